@@ -54,5 +54,6 @@ def test_the_data_are_as_received():
         r"(?m)^([0-9a-f]{64})  (\S+)$", (ROOT / "data/README.md").read_text("utf-8")
     )
     assert {name: digest for digest, name in listed} == {
-        path.name: checksum(path) for path in (ROOT / "data").glob("*.csv")
+        path.relative_to(ROOT / "data").as_posix(): checksum(path)
+        for path in [*ROOT.glob("data/*.csv"), *ROOT.glob("data/tables/*.csv")]
     }

@@ -1,7 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
-from helpers import line_study, run, toy_study
+from helpers import REFERENCE, line_study, run, toy_study
 from scipy import stats
+from sklearn.dummy import DummyClassifier
+from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.proportion import proportion_confint
 
 import clincompare as cc
@@ -29,8 +34,22 @@ def test_the_corrected_t_test_by_hand(make_plan):
         2 * stats.t.sf(abs(gaps.mean()) / error, 9),
     ]
     assert list(table.loc[0, ["difference", "low", "high", "p"]]) == pytest.approx(expected)
-    holm = np.minimum(np.maximum.accumulate(np.sort(table["p"]) * [3, 2, 1]), 1)
-    np.testing.assert_allclose(np.sort(table["p_adjusted"]), holm)
+    np.testing.assert_allclose(table["p_adjusted"], multipletests(table["p"], method="holm")[1])
+
+
+def test_holms_adjustment_passes_over_a_missing_p():
+    found = inference._holm(np.array([0.04, np.nan, 0.011, 0.01, 0.7]))
+    np.testing.assert_allclose(found, [0.08, np.nan, 0.04, 0.04, 0.7])
+
+
+@pytest.mark.parametrize("test", ["two_way", "corrected_t"])
+@pytest.mark.parametrize("metric", ["error", "sensitivity", "auc"])
+def test_the_released_tests_give_their_released_values(test, metric):
+    study = toy_study()
+    found = run(METHODS, study, cc.bootstrap(study, 10)).differences(metric, test)
+    released = pd.read_csv(REFERENCE / "released_differences.csv").set_index(["test", "metric"])
+    expected = released.sort_index(kind="stable").loc[test, metric].reset_index(drop=True)
+    pd.testing.assert_frame_equal(found, expected)
 
 
 def fixed_rule(study, plan, wrong):
@@ -92,3 +111,52 @@ def test_the_simulations_rules_equal_compare(rule):
     slow = run(setting.methods(), study, plan).predictions.groupby("method")
     for (_, rows), fast in zip(slow, setting.scores(study, plan.counts, study), strict=True):
         np.testing.assert_allclose(fast[rows["resample"], rows["row"]], rows["score"], atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("make_plan", [cc.bootstrap, cc.cross_validation])
+def test_case_19_an_auc_near_one_has_a_high_lower_limit(make_plan, seed):
+    y = (np.arange(300) % 3 == 0).astype(int)
+    study = line_study(np.random.default_rng(seed).normal(size=300) + 4.6 * y, y)
+    found = run({"lda": LDA()}, study, make_plan(study)).intervals("auc").loc["lda"]
+    assert found["estimate"] > 0.995 and found["low"] > 0.95
+
+
+def assert_one_estimate(results):
+    for metric in estimates.METRICS:
+        shown, pairs = results.intervals(metric)["estimate"], results.differences(metric)
+        gaps = shown[pairs["method_a"]].to_numpy() - shown[pairs["method_b"]].to_numpy()
+        np.testing.assert_allclose(pairs["difference"], gaps, atol=1e-12)
+    error, accuracy = results.intervals("error"), results.intervals("accuracy")
+    np.testing.assert_allclose(error + accuracy[["estimate", "high", "low"]].to_numpy(), 1)
+    same = ["sensitivity", "specificity", "auc"]
+    shown = pd.DataFrame({metric: results.intervals(metric)["estimate"] for metric in same})
+    pd.testing.assert_frame_equal(shown, results.summary()[same])
+
+
+def test_case_20_a_difference_is_that_of_the_estimates():
+    study = cc.read_study(REFERENCE / "icu.csv", "outcome", "1")
+    methods = cc.rosters.for_own_data(keys="random_forest") | {"majority": DummyClassifier()}
+    results = run(methods, study, cc.bootstrap(study, 20, 0))
+    assert list((100 * results.intervals()["estimate"]).round(1)) == [17.0, 20.0]
+    assert round(100 * results.differences()["difference"][0], 1) == -3.0
+    assert_one_estimate(results)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_one_estimate_with_patients_and_failed_fits(seed):
+    study = toy_study(seed=seed, n=83)
+    study = replace(study, patients=np.random.default_rng(seed).integers(50, size=83))
+    plan = cc.bootstrap(study, 8) if seed % 2 else cc.cross_validation(study, 4, 2)
+    results = run(METHODS, study, plan)
+    kept = results.predictions.query("not (method == 'knn' and resample in [1, 4])")
+    assert_one_estimate(replace(results, predictions=kept))
+
+
+@pytest.mark.parametrize("metric", estimates.METRICS)
+def test_swapping_two_methods_mirrors_their_difference(metric):
+    study = toy_study()
+    plan = cc.cross_validation(study, 5, 3)
+    a, b, _ = run(METHODS, study, plan).measured(metric).values()
+    gap, low, high, p = inference.paired_test(a.minus(b), plan)
+    assert inference.paired_test(b.minus(a), plan) == pytest.approx((-gap, -high, -low, p))

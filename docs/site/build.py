@@ -14,7 +14,10 @@ from clincompare.publishing.reproduce import JOBS, LESSONS, STUDIES
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-MANUAL = ["own-data", "reproducing", "library", "methods", "performance", "teaching", "publishing"]
+MANUAL = [
+    "own-data", "reproducing", "library", "methods", "inference", "performance", "teaching",
+    "publishing",
+]  # fmt: skip
 COHORTS = {"mci_paquid": "PAQUID", "mci_adrc": "ADRC", "mci_simulated": "simulated"}
 
 
@@ -49,7 +52,7 @@ def adapt(path, report):
 def assemble(source):
     """Lay the pages out as in the repository, so that their links hold in both."""
     for folder in ("reports", "docs", "data"):
-        skipped = shutil.ignore_patterns("site", ".*")
+        skipped = shutil.ignore_patterns("site", ".*", "*.py")
         shutil.copytree(ROOT / folder, source / folder, ignore=skipped)
     for report in JOBS:
         adapt(source / f"{page(report)}.ipynb", report)

@@ -4,18 +4,24 @@ Predictions come as arrays with a row for each resample and a column for each ro
 and NaN wherever a row was not predicted.
 """
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from scipy.stats import rankdata
+from numba import njit
 
+from . import influence
 from ._checks import require_known
 
 METRICS = ("error", "accuracy", "sensitivity", "specificity", "auc")
+CLASS_RATES = ("sensitivity", "specificity")
 
 
-class Measured(NamedTuple):
-    """One metric of one method, or the difference between two methods."""
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """One metric of one method."""
 
     values: np.ndarray  # for each resample
     # For each resample and row, the row's own value: its loss, its hit, or for the AUC the share
@@ -23,10 +29,46 @@ class Measured(NamedTuple):
     cells: np.ndarray
     # The rows that the metric averages over; the AUC averages over each class separately.
     strata: tuple[np.ndarray, ...]
+    metric: str = "error"
+    lean: float = 0.0  # See `influence.lean`; only one class's rate has any.
 
-    def minus(self, other: "Measured") -> "Measured":
-        """The paired difference, on the resamples that both have."""
-        return Measured(self.values - other.values, self.cells - other.cells, self.strata)
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.values, self.cells, self.strata))
+
+    def minus(self, other: "Measured") -> "Gap":
+        """The paired difference."""
+        values, cells = self.values - other.values, self.cells - other.cells
+        return Gap(values, cells, self.strata, self.metric, first=self, second=other)
+
+    @cached_property
+    def expansion(self) -> influence.Expansion:
+        """The one estimate that readers see, and what each row adds to it."""
+        return influence.expand(self.cells, self._weights(), len(self.strata), self.lean)
+
+    def _weights(self) -> np.ndarray:
+        """Equal for each resample (AUC), each prediction (a class's rate) or each row (others)."""
+        known = ~np.isnan(self.cells)
+        if self.metric == "auc":
+            classes = np.array(self.strata, dtype=float)
+            sizes = known @ classes.T * known.any(axis=1).sum()
+            return known * (1 / np.maximum(sizes, 1) @ classes)
+        if self.metric in CLASS_RATES:
+            return known / max(known.sum(), 1)
+        times = known.sum(axis=0)
+        return known / np.maximum(times * np.count_nonzero(times), 1)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Gap(Measured):
+    """Two methods' difference. Its values and cells are missing where either method's are."""
+
+    first: Measured
+    second: Measured
+
+    @cached_property
+    def expansion(self) -> influence.Expansion:
+        """The difference of the two estimates that readers see, even where a fit failed."""
+        return self.first.expansion.minus(self.second.expansion)
 
 
 def mean_of_known(values: np.ndarray, axis: int | None = None) -> np.ndarray:
@@ -41,29 +83,48 @@ def measure(metric: str, truth: np.ndarray, predicted: np.ndarray, score: np.nda
     require_known("metric", metric, METRICS)
     positive = truth == 1
     if metric == "auc":
-        cells = _placements(positive, score)
-        return Measured(mean_of_known(cells[:, positive], axis=1), cells, (positive, ~positive))
-    rows = {"sensitivity": positive, "specificity": ~positive}.get(metric, truth >= 0)
-    wrong = np.where(rows, np.abs(predicted - truth), np.nan)
-    cells = wrong if metric == "error" else 1 - wrong
-    return Measured(mean_of_known(cells, axis=1), cells, (rows,))
+        cells = _placements(positive, np.ascontiguousarray(score, dtype=float))
+        values = mean_of_known(cells[:, positive], axis=1)
+        return Measured(values, cells, (positive, ~positive), metric)
+    wrong = np.abs(predicted - truth)
+    if metric not in CLASS_RATES:
+        cells = wrong if metric == "error" else 1 - wrong
+        return Measured(mean_of_known(cells, axis=1), cells, (truth >= 0,), metric)
+    rows = positive if metric == "sensitivity" else ~positive
+    cells = np.where(rows, 1 - wrong, np.nan)
+    rate, other_rate = (1 - float(mean_of_known(wrong[:, part])) for part in (rows, ~rows))
+    lean = influence.lean(rate, other_rate, rows.sum(), (~rows).sum())
+    return Measured(mean_of_known(cells, axis=1), cells, (rows,), metric, lean)
 
 
+@njit(cache=True)
 def _placements(positive: np.ndarray, score: np.ndarray) -> np.ndarray:
-    """DeLong's placement values, a tie counting a half."""
-    known = ~np.isnan(score)
-    # Rows without a score go last, where they change no other row's rank.
-    score = np.where(known, np.clip(score, -1e300, 1e300), np.inf)
-    overall, cells = rankdata(score, axis=1), np.empty(score.shape)
-    for members in (positive, ~positive):
-        n_others = known[:, ~members].sum(axis=1, keepdims=True)
-        below = overall[:, members] - rankdata(score[:, members], axis=1)
-        cells[:, members] = below / np.where(n_others > 0, n_others, np.nan)
-    return np.where(known, np.where(positive, cells, 1 - cells), np.nan)
+    """DeLong's placement values, a tie counting a half. SciPy's ranks take ten times as long."""
+    cells = np.full(score.shape, np.nan)
+    for resample in range(len(score)):
+        scores = score[resample]
+        rows = np.flatnonzero(~np.isnan(scores))
+        rows = rows[np.argsort(scores[rows])]
+        n_cases = positive[rows].sum()
+        if n_cases in (0, len(rows)):
+            continue
+        start = cases_below = 0
+        while start < len(rows):
+            end, tied_cases = start, 0
+            while end < len(rows) and scores[rows[end]] == scores[rows[start]]:
+                tied_cases += positive[rows[end]]
+                end += 1
+            cases = cases_below + tied_cases / 2
+            controls = (start + end) / 2 - cases
+            for row in rows[start:end]:
+                beaten = controls / (len(rows) - n_cases) if positive[row] else 1 - cases / n_cases
+                cells[resample, row] = beaten
+            start, cases_below = end, cases_below + tied_cases
+    return cells
 
 
 def overall(metric: str, measured: Measured) -> float:
-    """The headline value: the AUC is averaged over resamples, and a rate pools its predictions."""
+    """The value in `summary`: the AUC is averaged over resamples, and a rate pools its cells."""
     return float(mean_of_known(measured.values if metric == "auc" else measured.cells))
 
 

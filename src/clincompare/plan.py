@@ -75,10 +75,27 @@ class Plan:
         return np.array([np.bincount(rows, minlength=len(self.groups)) for rows in self.train])
 
     @cached_property
+    def held_out(self) -> np.ndarray:
+        """Whether each resample (a row) tests each row of the study (a column)."""
+        return (self.by_patient(self.counts) == 0)[:, self.groups]
+
+    @cached_property
     def test(self) -> tuple[np.ndarray, ...]:
         """Each resample's held-out rows."""
-        seen = (np.bincount(self.groups[rows], minlength=len(self.groups)) for rows in self.train)
-        return tuple(np.flatnonzero(times[self.groups] == 0) for times in seen)
+        return tuple(map(np.flatnonzero, self.held_out))
+
+    @cached_property
+    def n_patients(self) -> int:
+        """The number of patients."""
+        return len(np.unique(self.groups))
+
+    def by_patient(self, cells: np.ndarray) -> np.ndarray:
+        """A resample x row table, with each patient's rows added up into one column."""
+        width = self.groups.max() + 1
+        if np.array_equal(self.groups, np.arange(width)):
+            return cells
+        places = self.groups + width * np.arange(len(cells))[:, None]
+        return np.bincount(places.ravel(), cells.ravel()).reshape(len(cells), width)
 
     def __len__(self) -> int:
         return len(self.train)
@@ -97,11 +114,11 @@ def bootstrap(study: Study, n_samples: int = 100, seed: int = 2008) -> Plan:
     rng, groups = np.random.default_rng(seed), study.groups
     sizes = np.bincount(groups)
     by_patient, starts = np.argsort(groups, kind="stable"), sizes.cumsum() - sizes
-    samples = []
-    for _ in range(n_samples):
-        drawn = rng.integers(len(sizes), size=len(sizes))
-        shifts = np.repeat(starts[drawn] - sizes[drawn].cumsum() + sizes[drawn], sizes[drawn])
-        samples.append(by_patient[shifts + np.arange(len(shifts))])
+    drawn = rng.integers(len(sizes), size=n_samples * len(sizes))
+    ends = sizes[drawn].cumsum()
+    shifts = np.repeat(starts[drawn] - ends + sizes[drawn], sizes[drawn])
+    rows = by_patient[shifts + np.arange(len(shifts))]
+    samples = np.split(rows, ends.reshape(n_samples, -1)[:-1, -1])
     return Plan(BOOTSTRAP, tuple(samples), groups, seed)
 
 

@@ -12,6 +12,7 @@ from scipy.stats import rankdata
 from sklearn.metrics import roc_curve
 
 from ._text import not_math
+from .decisions import against
 from .results import Results
 from .rosters import label
 
@@ -129,16 +130,6 @@ def intervals(
     if beside:
         ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, columnspacing=1)
     return _percent(ax, xlabel)
-
-
-def against(table: pd.DataFrame, method: str) -> pd.DataFrame:
-    """The rows of `Results.differences` that hold `method`, each as the other one minus it."""
-    swapped = table.rename(
-        columns={"method_a": "method_b", "method_b": "method_a", "low": "high", "high": "low"}
-    )
-    swapped[["difference", "low", "high"]] *= -1
-    both = pd.concat([table, swapped], ignore_index=True)
-    return both[both["method_b"] == method].sort_values("difference", kind="stable")
 
 
 def differences(

@@ -1,14 +1,13 @@
 """Every held-out prediction of a comparison, and what can be read from them."""
 
 from dataclasses import dataclass
-from itertools import combinations
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from . import _storage, estimates, inference
+from . import _storage, decisions, estimates, inference
 from ._checks import require_known
 from ._fitting import ALL_ROWS
 from .estimates import Measured
@@ -99,7 +98,8 @@ class Results:
         """A row for each method. Rates pool the held-out predictions; the AUC is a mean.
 
         `n_failed` counts failed resamples. A bootstrap adds the out-of-bag, .632+ and apparent
-        errors.
+        errors. `err_oob` weighs rows equally, so it and the pooled accuracy need not add up to 1;
+        the error and accuracy of `intervals` do.
         """
         table = pd.DataFrame(index=pd.Index(self.methods, name="method"))
         for metric in ("accuracy", "sensitivity", "specificity", "auc"):
@@ -132,28 +132,62 @@ class Results:
         )
 
     def differences(
-        self, metric: str = "error", test: str = inference.DEFAULT_TEST
+        self, metric: str = "error", test: str = inference.DEFAULT_TEST, margin: float | None = None
     ) -> pd.DataFrame:
         """Whether each pair of methods would differ on new patients.
 
-        `difference` is the mean of a - b over the resamples that both have, `low` and `high` its
-        95% interval, and `p_adjusted` is Holm's adjustment of `p` over all pairs. `test` is
-        "two_way" or "corrected_t". A method that mostly failed is left out, with a warning.
-        """
-        from statsmodels.stats.multitest import multipletests  # Slow to import in every worker.
+        `difference` is a's estimate minus b's, as `intervals` gives them, `low` and `high` its 95%
+        interval, and `p_adjusted` is Holm's adjustment of `p` over all pairs. A method that mostly
+        failed is left out, with a warning.
 
-        require_known("test", test, inference.TESTS)
-        measured = self.measured(metric)
-        methods = usable_methods(pd.DataFrame({key: m.values for key, m in measured.items()}))
-        rows = [
-            (a, b, *inference.paired_test(measured[a].minus(measured[b]), self.plan, test))
-            for a, b in combinations(methods, 2)
-        ]
-        table = pd.DataFrame(rows, columns=["method_a", "method_b", *inference.Difference._fields])
-        table["p_adjusted"], tested = np.nan, table["p"].notna()
-        if tested.any():
-            table.loc[tested, "p_adjusted"] = multipletests(table["p"][tested], method="holm")[1]
+        Parameters
+        ----------
+        metric : str
+            As in `scores`.
+        test : {"influence", "two_way", "corrected_t"}
+            The last two test, and give as `difference`, the mean of a - b over the resamples that
+            both have.
+        margin : float, optional
+            The largest gap that does not matter, as a fraction. It adds `verdict`, for a against
+            b: "equivalent" if the interval is within the margin, or else "better" or "worse" if
+            `p_adjusted` is under 0.05, or else "undecided".
+        """
+        table = inference.pairwise(self._usable(metric), self.plan, test)
+        if margin is not None:
+            table["verdict"] = decisions.verdicts(table, metric, margin)
         return table
+
+    def contenders(self, metric: str = "error") -> list[str]:
+        """The methods that could be the best, best estimate first.
+
+        The truly best method is meant to be among them in at least 95% of studies.
+        """
+        return decisions.contenders(*self._evidence(metric), metric)
+
+    def winner(self, metric: str = "error") -> decisions.Winner:
+        """The `method` with the best `estimate`, and that estimate `corrected` for being picked."""
+        return decisions.winner(*self._evidence(metric), metric)
+
+    def patients_needed(
+        self, metric: str = "error", margin: float = decisions.MARGIN
+    ) -> pd.DataFrame:
+        """The undecided pairs of `differences`, with roughly how many `patients` would settle each.
+
+        That is the size of a new study with an 80% chance of a verdict, given today's interval.
+        """
+        table = self.differences(metric, margin=margin)
+        table["patients"] = decisions.patients_needed(table, margin, self.plan.n_patients)
+        return table[table.pop("verdict") == "undecided"]
+
+    def _usable(self, metric: str) -> dict[str, Measured]:
+        measured = self.measured(metric)
+        scores = pd.DataFrame({method: found.values for method, found in measured.items()})
+        return {method: measured[method] for method in usable_methods(scores)}
+
+    def _evidence(self, metric: str) -> tuple[pd.DataFrame, pd.Series]:
+        usable = self._usable(metric)
+        values = {method: found.expansion.estimate for method, found in usable.items()}
+        return inference.pairwise(usable, self.plan), pd.Series(values, dtype=float)
 
     def save(self, folder: str | Path) -> None:
         """Write `results.json` and `predictions.csv` into `folder`. No predictor is stored."""

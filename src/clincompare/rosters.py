@@ -131,6 +131,14 @@ LABELS = {
     "bundling_ld": "Bundling (LD)",
     "bundling_all": "Bundling (LD, sLDA, 5-NN, 10-NN)",
     "majority": "Majority rule",
+    "age_alone": "Age alone",
+    "best_test": "The best single test",
+    "age_and_tests": "Age and all the tests",
+    "naive_bayes": "Naive Bayes",
+    "knn5": "5 nearest neighbours",
+    "tuned_knn": "Tuned nearest neighbours",
+    "small_forest": "Small random forest",
+    "lda_equal_priors": "LDA with equal priors",
 }
 
 

@@ -1,7 +1,7 @@
-"""Simulated studies in which the truth is known, and rules fast enough to fit a million times.
+"""Simulated studies in which the truth is known.
 
-Each rule is fitted on all of a plan's resamples at once. `Setting.methods` gives the same rules
-as ordinary estimators, so that the short cut can be checked against `compare`.
+`Setting.scores` fits fast rules. `Setting.methods` gives the same rules as ordinary estimators,
+so that the short cut can be checked against `compare`.
 """
 
 from dataclasses import dataclass
@@ -9,46 +9,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.spatial.distance import cdist
-from scipy.special import expit
 from sklearn.compose import make_column_transformer
 from sklearn.pipeline import make_pipeline
 
 from .classifiers import KNN, LDA, RPart
-from .classifiers._grower import as_columns, grow, sort_columns
+from .fast_rules import lda_rule, nearest_rule, tree_rule
 from .study import Study
-
-
-def lda_rule(X: np.ndarray, y: np.ndarray, counts: np.ndarray, X_new: np.ndarray) -> np.ndarray:
-    """LDA's probabilities at `X_new`, one row for each row of training `counts`."""
-    weights = np.stack([counts * (1 - y), counts * y])
-    sizes = weights.sum(axis=2)
-    means = weights @ X / sizes[:, :, None]
-    squares = (counts[:, None, :] * X.T) @ X - np.einsum("kb,kbi,kbj->bij", sizes, means, means)
-    covariances = squares / (sizes.sum(axis=0) - 2)[:, None, None]
-    slopes = np.linalg.solve(covariances, (means[1] - means[0])[:, :, None])[:, :, 0]
-    intercepts = np.log(sizes[1] / sizes[0]) - (slopes * means.mean(axis=0)).sum(axis=1)
-    return expit(slopes @ X_new.T + intercepts[:, None])
-
-
-def nearest_rule(X: np.ndarray, y: np.ndarray, counts: np.ndarray, X_new: np.ndarray) -> np.ndarray:
-    """The class of the nearest training row."""
-    distances = cdist(X_new, X)
-    found = np.full((len(counts), len(X_new)), np.nan)
-    while np.isnan(found).any():
-        nearest = distances.argmin(axis=1)
-        found = np.where(np.isnan(found) & (counts[:, nearest] > 0), y[nearest], found)
-        distances[np.arange(len(X_new)), nearest] = np.inf
-    return found
-
-
-def tree_rule(X: np.ndarray, y: np.ndarray, counts: np.ndarray, X_new: np.ndarray) -> np.ndarray:
-    """The class given by a fully grown tree."""
-    columns, new_columns = as_columns(X), as_columns(X_new)
-    order = sort_columns(columns)
-    trees = (grow(columns, order, y, row) for row in counts.astype(float))
-    return np.array([tree.votes(new_columns) for tree in trees], dtype=float)
-
 
 RULES = {
     "lda": (lda_rule, LDA()),

@@ -6,6 +6,7 @@ They ask whether methods differ on this table, and their p-values fall as resamp
 
 import string
 import warnings
+from functools import lru_cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
@@ -82,7 +83,15 @@ def wilcoxon_p(a: np.ndarray, b: np.ndarray) -> float:
         return np.nan
     differences, scale = (a - b)[both], np.abs([a[both], b[both]]).max()
     sizes = _without_rounding_noise(np.append(np.abs(differences), 0), scale)[:-1]
-    return float(stats.wilcoxon(np.sign(differences) * sizes).pvalue) if sizes.any() else 1.0
+    order = np.unique(sizes, return_inverse=True)[1] + 1
+    signed = np.sort(np.sign(differences * sizes) * order)
+    return _signed_rank_p(tuple(signed)) if sizes.any() else 1.0
+
+
+@lru_cache(maxsize=4096)
+def _signed_rank_p(signed: tuple[float, ...]) -> float:
+    """Remembered, since SciPy is slow on a few tied blocks, and they have few patterns."""
+    return float(stats.wilcoxon(signed).pvalue)
 
 
 def pairwise_wilcoxon(scores: Any) -> pd.DataFrame:
