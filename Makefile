@@ -1,5 +1,5 @@
 # The studies always run when asked: their cache, not file dates, decides what to recompute.
-.PHONY: help env reproduce quick verify test lab compare site course bench scaling lock
+.PHONY: help env reproduce quick verify test lab compare site course readme bench scaling lock
 .NOTPARALLEL:
 
 PYTHON ?= python3
@@ -60,6 +60,9 @@ site: $(ENV) ## Build the site from reports/, offline, into build/site/
 course: $(ENV) ## The students' folder, into build/course/ [SEED=] [COHORT=] [OUT=]
 	$(BIN)/clincompare course --out "$(or $(OUT),build/course)" \
 		$(if $(SEED),--seed $(SEED)) $(if $(COHORT),--cohort $(COHORT))
+
+readme: $(ENV) ## Rewrite the README's findings from reports/
+	$(BIN)/python docs/findings.py
 
 bench: $(ENV) ## CPU time beside R's [SAMPLES=4]
 	$(BIN)/python benchmarks/against_r.py --samples $(SAMPLES)

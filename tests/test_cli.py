@@ -29,11 +29,12 @@ def refusal(capsys, *arguments):
         (TABLE.iloc[:0, :0], [], ["is empty"]),
         (None, [], ["There is no file"]),
         (TABLE, ["--methods", "lda", "forrest"], ["Unknown method 'forrest'"]),
+        (TABLE, ["--margin", "2"], ["margin must be a fraction", "not 2.0"]),
         (TABLE, ["--workers", "0"], ["--workers", "not 0"]),
         (TABLE, ["--samples", "0"], ["samples", "not 0"]),
         (TABLE, ["--protocol", "cross-validation", "--folds", "30"], ["30 folds", "24 'ill'"]),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_compare_names_the_cause_and_the_values(table, options, expected, tmp_path, capsys):
     if table is not None:

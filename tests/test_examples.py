@@ -3,6 +3,7 @@
 import doctest
 import pkgutil
 import re
+import runpy
 from importlib import import_module
 
 from helpers import ROOT
@@ -24,3 +25,10 @@ def test_the_manual(tmp_path, monkeypatch):
     ):
         exec(block, names)
     assert cc.Results.load("my_results").summary().equals(names["results"].summary())
+
+
+def test_the_readmes_findings_are_those_of_the_reports():
+    refreshed = runpy.run_path(ROOT / "docs/findings.py")["refreshed"]
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert refreshed(readme) == readme, "Run `make readme`."
+    assert refreshed(readme.replace("error rates replicate", "error rates differ")) == readme

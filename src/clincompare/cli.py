@@ -11,6 +11,7 @@ from . import __version__, rosters
 from ._checks import require_whole
 from ._text import counted
 from .course.student_copy import build_course
+from .decisions import MARGIN, require_margin
 from .own_data.screening import plan_for_report, read_for_report
 from .publishing import reproduce, verify
 from .publishing.runner import run_notebook
@@ -18,7 +19,7 @@ from .publishing.runner import run_notebook
 READING = ("outcome", "positive", "patient", "use", "drop", "categories", "missing")
 FILE_FORMAT = ("sheet", "encoding", "decimal")
 PLAN = ("protocol", "n_samples", "n_folds", "n_repeats", "seed")
-DESIGN = (*PLAN, "roster", "methods")
+DESIGN = (*PLAN, "roster", "methods", "margin")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -56,6 +57,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--repeats", dest="n_repeats", type=int, default=10, help="cross-validation repeats (10)")
     add("--roster", default="default", choices=["default", "adler", "maroco"])
     add("--methods", **many, metavar="KEY", help="only these methods, such as lda svm")
+    add("--margin", type=float, default=MARGIN, help="a gap in error too small to matter (0.02)")
     add("--seed", type=int, default=0)
     add("--cache", **cache)
 
@@ -101,6 +103,7 @@ def _compare(arguments: argparse.Namespace) -> int:
     with warnings.catch_warnings(action="ignore"):
         study = read_for_report(arguments.file, **options)
     rosters.for_own_data(arguments.roster, arguments.methods)
+    require_margin(arguments.margin)
     design, local = {name: getattr(arguments, name) for name in DESIGN}, _local(arguments)
     plan_for_report(study, **{name: design[name] for name in PLAN})
     predictors = counted(study.X.shape[1], "predictor")

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from helpers import run, toy_study
 from sklearn.dummy import DummyClassifier
@@ -9,10 +11,10 @@ from clincompare.own_data import narrative
 COIN = DummyClassifier(strategy="uniform")
 
 
-def conclusion(methods, **table):
+def conclusion(methods, margin=0.02, **table):
     study = toy_study(n=200, **table)
     results = run(methods | {"majority": DummyClassifier()}, study, cc.bootstrap(study, 30))
-    return narrative.conclusion(study, results, results.differences())
+    return narrative.conclusion(study, results, results.differences(), margin)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -29,8 +31,23 @@ def test_a_clear_winner():
 
 
 def test_a_winner_with_a_close_second():
-    found = conclusion({"coin": COIN, "lda": LDA(), "logistic": Logistic()}, shift=2)
+    found = conclusion({"coin": COIN, "lda": LDA(), "logistic": Logistic()}, 0.005, shift=2)
     assert "fewer errors than coin, but cannot be told apart from" in found[0]
+    assert re.match(
+        r"The methods that could be the best are L\w+ [\w ]+\. The lowest of 3", found[3]
+    )
+    assert re.search(r"within 0.5 points, is roughly [\d,]+ for L", found[4])
+
+
+def test_a_winner_with_an_equal():
+    found = conclusion({"coin": COIN, "lda": LDA(), "logistic": Logistic()}, 0.05, shift=2)
+    assert "fewer errors than coin, and is equivalent to" in found[0]
+    assert "is within 5 points of that of" in found[4] and len(found) == 5
+
+
+def test_methods_that_are_all_equivalent():
+    found = conclusion({"lda": LDA(), "logistic": Logistic()}, 0.05, shift=2)
+    assert found[0] == "These 2 methods are equivalent: their errors are within 5 points."
 
 
 @pytest.mark.filterwarnings("ignore:Left out")

@@ -70,3 +70,15 @@ def test_the_saved_results_give_the_summary(out):
 def test_the_users_files_are_kept(out):
     assert (out / "report.kept-1.html").read_text() == "Mine"
     assert len(pd.read_csv(out / "data.csv", sep=";")) == 60
+
+
+def test_the_readers_tables_show_one_estimate(out):
+    errors = pd.read_csv(out / "tables/estimates.csv").query("metric == 'error'")
+    errors, pairs = (
+        errors.set_index("method")["estimate"],
+        pd.read_csv(out / "tables/differences.csv"),
+    )
+    gaps = errors[pairs["method_a"]].to_numpy() - errors[pairs["method_b"]].to_numpy()
+    assert list(pairs["difference"]) == pytest.approx(list(gaps))
+    assert "accuracy" not in (out / "tables/summary.tex").read_text("utf-8")
+    assert (pairs["patients"].notna() == (pairs["verdict"] == "undecided")).all()

@@ -94,11 +94,15 @@ class Report:
         percent: Iterable[str] = (),
         decimals: int = 2,
         show: bool = True,
+        csv_only: Iterable[str] = (),
     ) -> None:
-        """Save and show a table. The CSV keeps fractions; `percent` columns display as percent."""
+        """Save and show a table. The CSV keeps fractions; `percent` columns display as percent.
+
+        Columns in `csv_only` are for programs, and are left out of what is typeset for readers.
+        """
         data = flat(table).assign(cohort=self.cohort) if self.cohort else flat(table)
         caption = f"{self.cohort}. {caption}" if self.cohort else caption
-        formatted = Formatted.of(table, caption, percent, decimals)
+        formatted = Formatted.of(table.drop(columns=list(csv_only)), caption, percent, decimals)
         self._path("tables", f"{name}.csv").write_bytes(csv_text(data).encode())
         self._path("tables", f"{name}.tex").write_bytes(formatted.latex().encode())
         self.html[name] = formatted.html()

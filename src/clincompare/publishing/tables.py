@@ -20,6 +20,7 @@ HEADINGS = {
     "n_failed": "failed fits",
     "n_fits": "fits",
     "left_out": "left out",
+    "patients": "patients to settle it",
     "supported_if": "supported if",
     "contradicted_if": "contradicted if",
     "monte_carlo": "Monte Carlo error",
