@@ -13,7 +13,7 @@ import pandas as pd
 from measure import run
 
 import clincompare as cc
-from clincompare.cohorts import reference_samples
+from clincompare.data.cohorts import reference_samples
 
 ROOT = Path(__file__).resolve().parents[1]
 R_PACKAGES = ["MASS", "ipred", "mda", "nnet", "e1071", "class", "rpart", "randomForest"]

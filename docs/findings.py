@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from clincompare._text import in_words
-from clincompare.rosters import label
+from clincompare.reporting.names import label
 
 ROOT = Path(__file__).resolve().parents[1]
 SECTION = re.compile(r"(?s)(?<=## What we found\n\n).*?(?=\n\n## )")

@@ -4,7 +4,7 @@ import pytest
 from helpers import clinic_table
 
 from clincompare import cli
-from clincompare.own_data import screening
+from clincompare.data import screening
 
 TABLE = clinic_table().drop(columns="patient")
 

@@ -5,6 +5,7 @@ import pkgutil
 import re
 import runpy
 from importlib import import_module
+from operator import attrgetter
 
 from helpers import ROOT
 
@@ -19,7 +20,9 @@ def test_docstrings():
 
 def test_the_manual(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    names = {}
+    for table in ("evaluation.metrics.BY_NAME", "data.files.READERS"):  # The manual adds to them.
+        monkeypatch.setattr(f"clincompare.{table}", dict(attrgetter(table)(cc)))
+    names = {"__name__": "__main__"}
     for block in re.findall(
         r"(?s)```python\n(.*?)```", (ROOT / "docs/library.md").read_text("utf-8")
     ):

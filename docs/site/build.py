@@ -9,8 +9,8 @@ import nbformat
 from nbformat.v4 import new_markdown_cell
 from sphinx.cmd.build import main as sphinx
 
-from clincompare.course.student_copy import blank
-from clincompare.publishing.reproduce import JOBS, LESSONS, STUDIES
+from clincompare.compendium.reproduce import JOBS, LESSONS, STUDIES
+from clincompare.compendium.student_copy import blank
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]

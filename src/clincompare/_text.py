@@ -26,7 +26,7 @@ def not_math(text: Any) -> str:
 
 def counted(number: int, noun: str) -> str:
     """ "1 predictor", "2 predictors"."""
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def in_words(items: list[str]) -> str:

@@ -7,14 +7,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from . import __version__, rosters
+from . import __version__
 from ._checks import require_whole
 from ._text import counted
-from .course.student_copy import build_course
-from .decisions import MARGIN, require_margin
-from .own_data.screening import plan_for_report, read_for_report
-from .publishing import reproduce, verify
-from .publishing.runner import run_notebook
+from .compendium import reproduce, verify
+from .compendium.runner import run_notebook
+from .compendium.student_copy import build_course
+from .data.screening import read_for_report
+from .design import rosters
+from .design.plan import plan_for_report
+from .evaluation.decisions import MARGIN, require_margin
 
 READING = ("outcome", "positive", "patient", "use", "drop", "categories", "missing")
 FILE_FORMAT = ("sheet", "encoding", "decimal")
@@ -64,12 +66,8 @@ def _parser() -> argparse.ArgumentParser:
     add = command("reproduce", _reproduce)
     add("--out", required=True, type=Path, metavar="DIR", help="gets a folder for each report")
     add("--quick", action="store_true", help="few resamples: a check that everything runs")
-    add(
-        "--only",
-        **many,
-        metavar="REPORT",
-        help=", ".join([*reproduce.STUDIES, "lessons", "overview"]),
-    )
+    reports = ", ".join([*reproduce.STUDIES, "lessons", "overview"])
+    add("--only", **many, metavar="REPORT", help=reports)
     add("-p", "--parameter", **many, metavar="NAME=VALUE", help="set a notebook parameter")
     add("--cache", **cache)
 

@@ -7,7 +7,7 @@ from helpers import REFERENCE, run
 
 import clincompare as cc
 from clincompare import classifiers as c
-from clincompare.cohorts import published, reference_samples
+from clincompare.data.cohorts import published, reference_samples
 
 LEAST_AGREEMENT = {"lda": 0.995, "slda": 0.995, "pda": 0.995, "rpart": 0.95, "logistic": 0.99}
 WIDER = ("fda_mars1", "fda_mars2", "mda", "mlp")

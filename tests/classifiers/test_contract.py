@@ -1,8 +1,10 @@
 """What every estimator promises."""
 
 import ast
+import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from helpers import ROOT, gaussian
 from sklearn.base import clone
@@ -11,6 +13,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import clincompare as cc
 from clincompare import classifiers as c
+from clincompare.classifiers.abilities import Abilities, abilities_of
 
 SMALL = {"n_trees": 10, "sizes": (4,), "random_state": 0}
 
@@ -60,7 +63,7 @@ def test_a_grid_scored_at_once_equals_one_fit_a_candidate(model, grid):
 
     X, y = gaussian(n=300)
     train, candidates = np.random.default_rng(0).integers(100, size=100), list(ParameterGrid(grid))
-    fast = clone(model)._predict_grid(candidates, X[train], y[train], X[100:])
+    fast = clone(model).predict_grid(candidates, X[train], y[train], X[100:])
     fits = (clone(model).set_params(**each).fit(X[train], y[train]) for each in candidates)
     agreement = (np.array(fast) == [fit.predict(X[100:]) for fit in fits]).mean(axis=1)
     # Two SVM solvers stop within a tolerance, so a row on the boundary may go either way.
@@ -81,3 +84,54 @@ def test_classifiers_import_nothing_else_from_the_package():
     imports = [node for node in nodes if isinstance(node, ast.ImportFrom)]
     assert {node.level for node in imports} == {0, 1}
     assert not any("clincompare" in node.module for node in imports)
+
+
+@pytest.mark.parametrize("names", [list("abcd"), [0, 1, 2, 3]], ids=["text", "numbers"])
+@pytest.mark.parametrize(
+    "model",
+    [
+        *map(small, c.__all__),
+        cc.prepared(c.LDA()),
+        cc.Tuned(LogisticRegression(), {"C": [1]}),
+        cc.prepared(cc.Tuned(c.KNN(), {"k": [1, 3]})),
+    ],
+    ids=lambda model: type(model).__name__,
+)
+def test_case_18_columns_in_another_order_are_refused(model, names):
+    X, y = gaussian()
+    table = pd.DataFrame(X, columns=names)
+    assert len(model.fit(table, y).predict(table)) == 80
+    with pytest.raises(ValueError, match="their order differs"):
+        model.predict(table[names[::-1]])
+    with pytest.raises(ValueError, match=f"only one of them has {names[0]!r}"):
+        model.predict(table[names[1:]])
+
+
+def test_a_prepared_model_still_takes_an_array(glaucoma):
+    model = cc.prepared(c.LDA()).fit(glaucoma.X, glaucoma.y)
+    assert (model.predict(glaucoma.X.to_numpy()) == model.predict(glaucoma.X)).all()
+
+
+@pytest.mark.parametrize("name", c.__all__)
+def test_each_has_references_and_an_example(name):
+    text = getattr(c, name).__doc__
+    assert (
+        re.search(r"References\n\s+-+\n.+\(\d{4}\)", text) and f"{name}(" in text.split(">>>")[-1]
+    )
+
+
+def test_abilities_are_declared_and_not_inherited():
+    class Contrary(c.KNN):
+        def predict(self, X):
+            return 1 - super().predict(X)
+
+    class Quick(LogisticRegression):
+        abilities = Abilities(scores_grid=True)
+
+        def predict_grid(self, candidates, X, y, X_test):
+            return [np.zeros(len(X_test), int) for _ in candidates]
+
+    X, y = gaussian(shift=5)
+    assert cc.Tuned(Contrary(), {"k": [1]}).fit(X, y).errors_[0] > 0.9
+    assert cc.Tuned(Quick(), {"C": [1]}).fit(X, y).errors_[0] == pytest.approx(0.4, abs=0.01)
+    assert abilities_of(c.KNN()) == (True, True, False) and abilities_of(c.TanhMLP()).takes_groups

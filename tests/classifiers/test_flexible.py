@@ -4,9 +4,18 @@ from helpers import gaussian
 from scipy.special import expit
 from sklearn.neighbors import KNeighborsClassifier
 
+import clincompare as cc
 from clincompare import classifiers as c
+from clincompare.classifiers import neighbours
 from clincompare.classifiers._mars_forward import term_values
+from clincompare.classifiers.neighbours import lvq3, olvq1
 from clincompare.classifiers.networks import _tanh_loss
+
+
+def four_corners():
+    rng = np.random.default_rng(0)
+    corners = rng.integers(2, size=(600, 2))
+    return 4 * corners + rng.normal(scale=0.6, size=(600, 2)), corners.sum(axis=1) == 1
 
 
 @pytest.mark.parametrize(
@@ -16,20 +25,59 @@ from clincompare.classifiers.networks import _tanh_loss
         c.FDAMARS(degree=2),
         c.DecayMLP(n_hidden=6, random_state=0),
         c.RBFNetwork(random_state=0),
-        c.LVQ(random_state=0),
+        c.SVM(),
+        c.QDA(),
+        cc.rosters.maroco()["mlp"].set_params(random_state=0),
     ],
 )
 def test_it_learns_what_no_line_can(model):
-    rng = np.random.default_rng(0)
-    corners = rng.integers(2, size=(600, 2))
-    X, y = 4 * corners + rng.normal(scale=0.6, size=(600, 2)), corners.sum(axis=1) == 1
-    X = (
-        np.column_stack([X, rng.normal(scale=0.1, size=(600, 8))])
-        if isinstance(model, c.LVQ)
-        else X
-    )
+    X, y = four_corners()
     assert c.LDA().fit(X[:300], y[:300]).score(X[300:], y[300:]) < 0.8
     assert model.fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.9
+
+
+def test_lvqs_codebook_grows_with_the_predictors():
+    # R's rule gives two predictors two vectors, which draw a line. Eight idle ones make it five.
+    X, y = four_corners()
+    wider = np.column_stack([X, np.random.default_rng(1).normal(scale=0.1, size=(600, 8))])
+    few, more = (c.LVQ(random_state=0).fit(Z[:300], y[:300]) for Z in (X, wider))
+    assert (len(few.codebook_), len(more.codebook_)) == (2, 5)
+    assert few.score(X[300:], y[300:]) < 0.8 < 0.9 < more.score(wider[300:], y[300:])
+
+
+@pytest.mark.parametrize(
+    "rule, codebook, labels, shown, expected",
+    [
+        # Toward a row of its class at 0.3, then away from another at 0.3 / 1.3.
+        (olvq1, [0, 10], [0, 1], [(2, 0), (1.9, 1)], [0.3, 10]),
+        # Inside the window both move, at 0.03; outside it neither does.
+        (lvq3, [0, 10], [0, 1], [(4.5, 1)], [-0.135, 9.835]),
+        (lvq3, [0, 10], [0, 1], [(2, 1)], [0, 10]),
+        # Two of the row's own class both come nearer, at a tenth of the rate.
+        (lvq3, [0, 10], [1, 1], [(2, 1)], [0.006, 9.976]),
+    ],
+)
+def test_lvqs_steps_by_hand(rule, codebook, labels, shown, expected):
+    codebook, (x, y) = np.array(codebook, float)[:, None], np.transpose(shown)
+    rule(codebook, np.array(labels), x[:, None].copy(), y.astype(int), np.arange(len(x)))
+    assert list(codebook[:, 0]) == pytest.approx(expected)
+
+
+def test_lvq_runs_both_stages_for_rs_number_of_steps(monkeypatch):
+    steps = []
+
+    def stage(name, shift):
+        def run(codebook, labels, X, y, shown):
+            steps.append((name, len(shown) / len(codebook)))
+            codebook += shift
+
+        return run
+
+    monkeypatch.setattr(neighbours, "olvq1", stage("olvq1", 1000))
+    monkeypatch.setattr(neighbours, "lvq3", stage("lvq3", 100))
+    model = c.LVQ(random_state=0).fit(*gaussian())
+    assert steps == [("olvq1", 40), ("lvq3", 100)]
+    assert (model.codebook_.round(-2) == 1100).all()
 
 
 def test_knn_equals_scikit_learn_without_ties():
@@ -96,3 +144,72 @@ def test_bundling_fits_its_extra_classifier_on_the_rows_left_out():
         np.testing.assert_allclose(
             lines["lda"][:-1], c.LDA().fit(X[counts > 0], y[counts > 0]).coef_[0]
         )
+
+
+def splits(model):
+    """How often the trees' roots split on each column, the extra classifiers' included."""
+    return np.bincount([tree.predictor[0] for tree in model.trees_], minlength=10)
+
+
+@pytest.mark.parametrize(
+    "key, parts",
+    [
+        ("bundling_lda", ["lda"]),
+        ("bundling_slda", ["slda"]),
+        ("bundling_ld", ["ld"]),
+        ("bundling_all", ["ld", "slda", "knn5", "knn10"]),
+    ],
+)
+def test_each_bundling_of_the_roster_offers_its_own_classifiers(key, parts):
+    X, y = gaussian(n=120)
+    model = cc.rosters.adler()[key].set_params(n_trees=1, random_state=0).fit(X, y)
+    left_out = model.left_out_counts_[0] > 0
+    alone = {
+        "lda": c.LDA(),
+        "slda": c.StabilisedLDA("ipred"),
+        "ld": c.LogisticDiscrimination(),
+        "knn5": c.KNN(5),
+        "knn10": c.KNN(10),
+    }
+    (offered,) = model._extra_columns(X)
+    for part, column in zip(parts, offered, strict=True):
+        risks = alone[part].fit(X[left_out], y[left_out]).predict_proba(X)[:, 1]
+        np.testing.assert_allclose(expit(column) if "lda" in part else column, risks, atol=1e-6)
+
+
+def test_bundlings_trees_use_the_neighbours_where_no_line_helps():
+    X, y = four_corners()
+    model = cc.rosters.adler()["bundling_all"].set_params(n_trees=20, random_state=0).fit(X, y)
+    assert splits(model)[4:6].sum() == 20
+
+
+def test_a_forest_draws_its_predictors_and_bagging_tries_them_all():
+    X, y = gaussian(n=200, p=8, shift=0)
+    X[:, 0] += 3 * y
+    forest, bagging = (
+        cc.rosters.adler()[key].set_params(random_state=0).fit(X, y)
+        for key in ("random_forest", "bagging")
+    )
+    assert splits(bagging)[0] == 200
+    assert splits(forest)[0] == pytest.approx(200 * 4 / 8, abs=20)  # log2(8) + 1 of the 8.
+    assert len({tree.threshold[0] for tree in bagging.trees_}) > 5  # Each has its own sample.
+
+
+@pytest.mark.parametrize("key", cc.rosters.maroco())
+def test_the_mci_rosters_priors(key):
+    X, y = gaussian(n=400, p=6, shift=0.8, prevalence=0.2)
+    called = []
+    for equal_priors in (False, True):
+        model = cc.rosters.maroco(equal_priors)[key]
+        model = model.estimator if isinstance(model, cc.Tuned) else model
+        model.set_params(**{"random_state": 0} if "random_state" in model.get_params() else {})
+        called.append(model.fit(X[:300], y[:300]).predict(X[300:]).mean())
+    if key in ("lda", "qda", "cart", "quest"):  # These have equal priors in the paper.
+        assert called[0] == called[1] > 0.2
+    else:
+        assert called[0] < 0.2 < called[1]
+
+
+def test_the_network_keeps_the_size_that_does_best_on_its_held_out_rows():
+    X, y = four_corners()
+    assert c.RBFNetwork(sizes=(1, 4, 2), random_state=0).fit(X, y).n_hidden_ == 4

@@ -7,8 +7,8 @@ from sklearn.datasets import load_iris
 from sklearn.tree import DecisionTreeClassifier
 
 from clincompare import classifiers as c
-from clincompare.classifiers._grower import as_columns, grow, sort_columns
 from clincompare.classifiers.chaid import bin_edges, bonferroni_multiplier
+from clincompare.classifiers.grower import as_columns, grow, sort_columns
 
 
 @pytest.mark.parametrize("seed", range(10))

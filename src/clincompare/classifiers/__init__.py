@@ -13,25 +13,7 @@ from .svm import SVM
 from .trees import CART, RPart
 
 __all__ = [
-    "CART",
-    "CHAID",
-    "FDAMARS",
-    "KNN",
-    "LDA",
-    "LVQ",
-    "MDA",
-    "PDA",
-    "QDA",
-    "QUEST",
-    "SVM",
-    "Bagging",
-    "Bundling",
-    "DecayMLP",
-    "Logistic",
-    "LogisticDiscrimination",
-    "RBFNetwork",
-    "RPart",
-    "RandomForest",
-    "StabilisedLDA",
-    "TanhMLP",
-]
+    "LDA", "QDA", "PDA", "StabilisedLDA", "MDA", "FDAMARS", "Logistic", "LogisticDiscrimination",
+    "DecayMLP", "TanhMLP", "RBFNetwork", "SVM", "KNN", "LVQ",
+    "RPart", "CART", "CHAID", "QUEST", "Bagging", "RandomForest", "Bundling",
+]  # fmt: skip

@@ -8,6 +8,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
+from .columns import column_names, require_same_columns
+
 
 @dataclass
 class Split:
@@ -42,6 +44,7 @@ class SignificanceTree(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Grow the tree on the predictors `X` and the classes `y`."""
+        self.columns_ = column_names(X)
         X, y = self._training_arrays(X, y)
         check_classification_targets(y)
         self.classes_, y = np.unique(y, return_inverse=True)
@@ -52,6 +55,7 @@ class SignificanceTree(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """The class shares, weighted by the priors, of the last node that each row reaches."""
         check_is_fitted(self)
+        require_same_columns(self, X)
         X = self._test_array(X)
         shares = np.empty((len(X), len(self.classes_)))
         waiting = [(self.root_, np.arange(len(X)))]

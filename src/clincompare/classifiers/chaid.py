@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass
 from itertools import combinations
-from math import comb, factorial, log
+from math import comb, log
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
+from scipy.special import chdtrc, stirling2
 from scipy.stats import rankdata
 from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from ._significance_tree import SignificanceTree, Split
+from .base import estimator
 
 MISSING = 0  # The code of a missing value. Bins and levels count from 1; an unseen level is -1.
 
@@ -50,10 +51,11 @@ def bonferroni_multiplier(n_categories: int, n_groups: int, ordered: bool, float
     """The number of ways to merge the categories into that many groups (Kass 1980)."""
     c, r = n_categories, n_groups
     if not ordered:
-        return sum((-1) ** v * comb(r, v) * (r - v) ** c for v in range(r)) // factorial(r)
+        return int(stirling2(c, r, exact=True))
     return comb(c - 2, r - 2) + r * comb(c - 2, r - 1) if floating else comb(c - 1, r - 1)
 
 
+@estimator
 class CHAID(SignificanceTree):
     """Chi-squared automatic interaction detection (Kass 1980), as SPSS grows it.
 
@@ -73,25 +75,28 @@ class CHAID(SignificanceTree):
         Levels below the root.
     equal_priors : bool
         Label the leaves as if the classes were equally common. The tree is the same.
+
+    References
+    ----------
+    Kass GV (1980). An exploratory technique for investigating large quantities of categorical data.
+    Applied Statistics 29, 119-127.
+
+    Examples
+    --------
+    One split with three branches:
+
+    >>> X, y = [[x] for x in range(90)], [0] * 30 + [1] * 30 + [0] * 30
+    >>> CHAID(n_bins=9).fit(X, y).root_.split.conditions
+    ['<= 29', '> 29 and <= 59', '> 59']
     """
 
-    def __init__(
-        self,
-        alpha_split: float = 0.05,
-        alpha_merge: float = 0.05,
-        n_bins: int = 10,
-        min_split: int = 5,
-        min_leaf: int = 1,
-        max_depth: int = 3,
-        equal_priors: bool = False,
-    ) -> None:
-        self.alpha_split = alpha_split
-        self.alpha_merge = alpha_merge
-        self.n_bins = n_bins
-        self.min_split = min_split
-        self.min_leaf = min_leaf
-        self.max_depth = max_depth
-        self.equal_priors = equal_priors
+    alpha_split: float = 0.05
+    alpha_merge: float = 0.05
+    n_bins: int = 10
+    min_split: int = 5
+    min_leaf: int = 1
+    max_depth: int = 3
+    equal_priors: bool = False
 
     def _training_arrays(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         self.levels_ = {
@@ -174,7 +179,7 @@ class CHAID(SignificanceTree):
         closed, start = [], 1
         for group in groups:
             end = len(self.edges_[j]) + 1 if group is groups[-1] else max(group)
-            closed.append([MISSING] * (MISSING in group) + list(range(start, end + 1)))
+            closed.append([*({MISSING} & {*group}), *range(start, end + 1)])
             start = end + 1
         return closed
 
@@ -187,9 +192,9 @@ class CHAID(SignificanceTree):
         else:
             edges = [-np.inf, *self.edges_[j].tolist(), np.inf]
             low, high = edges[codes[0] - 1], edges[codes[-1]]
-            sides = [f"> {low:g}"] * (low > -np.inf) + [f"<= {high:g}"] * (high < np.inf)
+            sides = [f"{s} {end:g}" for s, end in ((">", low), ("<=", high)) if np.isfinite(end)]
             text = " and ".join(sides) or "present"
-        return text + " or missing" * (MISSING in group)
+        return f"{text} or missing" if MISSING in group else text
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -4,7 +4,8 @@ import numpy as np
 from scipy.linalg import solve
 from scipy.special import expit, logit
 
-from ._base import LinearClassifier, ProbabilityClassifier, standardisation
+from ._inputs import standardisation
+from .base import LinearClassifier, ProbabilityClassifier, estimator
 
 # A direction whose standardised variance is below this counts as absent, as in R's MASS.
 RANK_TOLERANCE = 1e-8
@@ -80,6 +81,7 @@ def scoring_line(explained: float, prevalence: float) -> tuple[float, float]:
     return slope, logit(prevalence) - slope * explained * scores.mean()
 
 
+@estimator
 class LDA(LinearClassifier):
     """Linear discriminant analysis (Fisher 1936) with the unbiased pooled covariance.
 
@@ -91,19 +93,24 @@ class LDA(LinearClassifier):
     equal_priors : bool
         Priors of a half each, in place of the training proportions.
 
+    References
+    ----------
+    Fisher RA (1936). The use of multiple measurements in taxonomic problems. Annals of Eugenics 7,
+    179-188.
+
     Examples
     --------
     >>> LDA().fit([[1], [2], [6], [7]], [0, 0, 1, 1]).predict([[3], [5]])
     array([0, 1])
     """
 
-    def __init__(self, equal_priors: bool = False) -> None:
-        self.equal_priors = equal_priors
+    equal_priors: bool = False
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         self._set_line(*fisher_line(X, y, np.ones(len(y))))
 
 
+@estimator
 class StabilisedLDA(LinearClassifier):
     """LDA on a few directions of the predictors (Läuter 1992). No Python library has it.
 
@@ -113,16 +120,28 @@ class StabilisedLDA(LinearClassifier):
         Läuter keeps the principal components of the correlation matrix with an eigenvalue
         over 1. R's ipred 0.9-13 centres the table differently, keeps more directions, and
         depends on the order of the rows.
+
+    References
+    ----------
+    Läuter J (1992). Stabile multivariate Verfahren. Akademie Verlag.
+
+    Examples
+    --------
+    Three predictors that repeat one another become one direction:
+
+    >>> X = [[x, 2 * x + x % 3, 5 * x - x % 2] for x in range(40)]
+    >>> StabilisedLDA().fit(X, [0] * 20 + [1] * 20).n_components_
+    1
     """
 
-    def __init__(self, variant: str = "lauter") -> None:
-        self.variant = variant
+    variant: str = "lauter"
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         self.n_components_ = stabilising_projection(X, self.variant).shape[1]
         self._set_line(*stabilised_line(X, y, self.variant))
 
 
+@estimator
 class PDA(LinearClassifier):
     """Penalised discriminant analysis: optimal scoring by ridge regression.
 
@@ -132,10 +151,22 @@ class PDA(LinearClassifier):
     ----------
     penalty : float
         The weight of the squared slopes against the sum of squares. Inputs are not scaled.
+
+    References
+    ----------
+    Hastie T, Buja A, Tibshirani R (1995). Penalized discriminant analysis. Annals of Statistics 23,
+    73-102.
+
+    Examples
+    --------
+    The penalty lets it fit more predictors than rows:
+
+    >>> X = [[1, 2, 0, 1, 3], [2, 1, 1, 0, 2], [6, 7, 1, 1, 8], [7, 5, 0, 0, 9]]
+    >>> PDA().fit(X, [0, 0, 1, 1]).predict([[2, 2, 0, 0, 2], [6, 6, 1, 1, 9]])
+    array([0, 1])
     """
 
-    def __init__(self, penalty: float = 1.0) -> None:
-        self.penalty = penalty
+    penalty: float = 1.0
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         centre, scores = X.mean(axis=0), class_scores(y)
@@ -146,6 +177,7 @@ class PDA(LinearClassifier):
         self._set_line(scale * slopes, intercept - scale * centre @ slopes)
 
 
+@estimator
 class QDA(ProbabilityClassifier):
     """Quadratic discriminant analysis with unbiased covariances, as in R's MASS.
 
@@ -156,10 +188,21 @@ class QDA(ProbabilityClassifier):
     ----------
     equal_priors : bool
         Priors of a half each, in place of the training proportions.
+
+    References
+    ----------
+    Venables WN, Ripley BD (2002). Modern Applied Statistics with S, 4th edition. Springer.
+
+    Examples
+    --------
+    Cases in the middle of the range, which no single cut can find:
+
+    >>> X, y = [[x] for x in range(90)], [0] * 30 + [1] * 30 + [0] * 30
+    >>> QDA().fit(X, y).predict([[10], [45], [80]])
+    array([0, 1, 0])
     """
 
-    def __init__(self, equal_priors: bool = False) -> None:
-        self.equal_priors = equal_priors
+    equal_priors: bool = False
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         self.centre_, self.basis_ = whitening(X)

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ._base import ProbabilityClassifier, distinct_rows, draw_seed, require_counts
 from ._bfgs import network_output, train, with_ones
-from ._grower import as_columns, grow, sort_columns
+from ._inputs import distinct_rows, draw_seed, require_counts
+from .abilities import Abilities
+from .base import ProbabilityClassifier, estimator
 from .discriminant import fisher_line, stabilised_line
+from .grower import as_columns, grow, sort_columns
 from .neighbours import neighbour_shares
 
 LINEAR_PARTS = ("lda", "slda", "ld")
@@ -50,6 +52,7 @@ class _Forest(ProbabilityClassifier):
         return np.mean([tree.votes(columns) for tree in self.trees_], axis=0)
 
 
+@estimator
 class Bagging(_Forest):
     """The vote of full trees on bootstrap samples (Breiman 1996), like R's ipred.
 
@@ -61,16 +64,30 @@ class Bagging(_Forest):
         Trees.
     random_state : int or None
         Seeds the samples.
+
+    References
+    ----------
+    Breiman L (1996). Bagging predictors. Machine Learning 24, 123-140.
+
+    Examples
+    --------
+    Cases in the middle of the range, which no single cut can find:
+
+    >>> X, y = [[x] for x in range(90)], [0] * 30 + [1] * 30 + [0] * 30
+    >>> Bagging(n_trees=20, random_state=0).fit(X, y).predict([[10], [45], [80]])
+    array([0, 1, 0])
     """
 
-    def __init__(self, n_trees: int = 200, random_state: Any = None) -> None:
-        self.n_trees = n_trees
-        self.random_state = random_state
+    n_trees: int = 200
+    random_state: Any = None
+
+    abilities = Abilities(compiled=True)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         self._grow(X, y, max_features=0)
 
 
+@estimator
 class RandomForest(_Forest):
     """Bagging with a random set of predictors at each split (Breiman 2001), like R's.
 
@@ -86,19 +103,26 @@ class RandomForest(_Forest):
         Move the cut from half of the votes to the training prevalence.
     random_state : int or None
         Seeds the samples and the predictors.
+
+    References
+    ----------
+    Breiman L (2001). Random forests. Machine Learning 45, 5-32.
+
+    Examples
+    --------
+    Cases in the middle of the range, which no single cut can find:
+
+    >>> X, y = [[x] for x in range(90)], [0] * 30 + [1] * 30 + [0] * 30
+    >>> RandomForest(n_trees=20, random_state=0).fit(X, y).predict([[10], [45], [80]])
+    array([0, 1, 0])
     """
 
-    def __init__(
-        self,
-        n_trees: int = 200,
-        max_features: int | None = None,
-        equal_priors: bool = False,
-        random_state: Any = None,
-    ) -> None:
-        self.n_trees = n_trees
-        self.max_features = max_features
-        self.equal_priors = equal_priors
-        self.random_state = random_state
+    n_trees: int = 200
+    max_features: int | None = None
+    equal_priors: bool = False
+    random_state: Any = None
+
+    abilities = Abilities(scores_grid=True, compiled=True)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         p = X.shape[1]
@@ -107,6 +131,7 @@ class RandomForest(_Forest):
         self._grow(X, y, min(max_features, p))
 
 
+@estimator
 class Bundling(ProbabilityClassifier):
     """Bagging in which each tree may also split on other classifiers' outputs.
 
@@ -122,14 +147,24 @@ class Bundling(ProbabilityClassifier):
         Trees.
     random_state : int or None
         Seeds the samples.
+
+    References
+    ----------
+    Hothorn T, Lausen B (2005). Bundling classifiers by bagging trees. Computational Statistics and
+    Data Analysis 49, 1068-1078.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(40)], [0] * 20 + [1] * 20
+    >>> Bundling(("lda", "knn5"), n_trees=20, random_state=0).fit(X, y).predict([[5], [35]])
+    array([0, 1])
     """
 
-    def __init__(
-        self, parts: tuple[str, ...] = ("lda",), n_trees: int = 200, random_state: Any = None
-    ) -> None:
-        self.parts = parts
-        self.n_trees = n_trees
-        self.random_state = random_state
+    parts: tuple[str, ...] = ("lda",)
+    n_trees: int = 200
+    random_state: Any = None
+
+    abilities = Abilities(compiled=True)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         known = [*LINEAR_PARTS, *NEIGHBOUR_PARTS]
@@ -143,15 +178,11 @@ class Bundling(ProbabilityClassifier):
             {part: self._line(part, X[rows], y[rows], counts) for part in self._linear_parts()}
             for rows, counts in zip(left_out, self.left_out_counts_, strict=True)
         ]
-        self.trees_ = [
-            grow(
-                np.concatenate([bags.columns, extra]),
-                np.concatenate([bags.order, sort_columns(extra)]),
-                bags.y,
-                bags.counts(drawn),
-            )
-            for drawn, extra in zip(bags.drawn, self._extra_columns(bags.X), strict=True)
-        ]
+        self.trees_ = []
+        for drawn, extra in zip(bags.drawn, self._extra_columns(bags.X), strict=True):
+            columns = np.concatenate([bags.columns, extra])
+            order = np.concatenate([bags.order, sort_columns(extra)])
+            self.trees_.append(grow(columns, order, bags.y, bags.counts(drawn)))
 
     def _linear_parts(self) -> list[str]:
         return [part for part in self.parts if part in LINEAR_PARTS]

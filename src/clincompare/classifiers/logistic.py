@@ -7,11 +7,14 @@ from scipy.special import logit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from ._base import LinearClassifier, distinct_rows, require_counts
 from ._bfgs import train, with_ones
+from ._inputs import distinct_rows, require_counts
+from .abilities import Abilities
+from .base import LinearClassifier, estimator
 from .discriminant import whitening
 
 
+@estimator
 class LogisticDiscrimination(LinearClassifier):
     """Logistic regression by a limited number of BFGS steps from zero, like R's `multinom`.
 
@@ -22,10 +25,26 @@ class LogisticDiscrimination(LinearClassifier):
     ----------
     n_iter : int
         The iteration at which the fit stops.
+
+    References
+    ----------
+    Cox DR (1958). The regression analysis of binary sequences. Journal of the Royal Statistical
+    Society B 20, 215-242.
+
+    Venables WN, Ripley BD (2002). Modern Applied Statistics with S, 4th edition. Springer.
+
+    Examples
+    --------
+    The slope is the log of the odds ratio, 9:
+
+    >>> X, y = [[0]] * 4 + [[1]] * 4, [0, 0, 0, 1, 0, 1, 1, 1]
+    >>> LogisticDiscrimination().fit(X, y).coef_.round(2)
+    array([[2.2]])
     """
 
-    def __init__(self, n_iter: int = 100) -> None:
-        self.n_iter = n_iter
+    n_iter: int = 100
+
+    abilities = Abilities(compiled=True)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         require_counts(n_iter=self.n_iter)
@@ -35,6 +54,7 @@ class LogisticDiscrimination(LinearClassifier):
         self._set_line(weights[:-1], weights[-1])
 
 
+@estimator
 class Logistic(LinearClassifier):
     """Maximum-likelihood logistic regression, like R's `glm`.
 
@@ -45,10 +65,22 @@ class Logistic(LinearClassifier):
     ----------
     equal_priors : bool
         Move the cut from a probability of a half to the training prevalence.
+
+    References
+    ----------
+    Cox DR (1958). The regression analysis of binary sequences. Journal of the Royal Statistical
+    Society B 20, 215-242.
+
+    Examples
+    --------
+    The slope is the log of the odds ratio, 9:
+
+    >>> X, y = [[0]] * 4 + [[1]] * 4, [0, 0, 0, 1, 0, 1, 1, 1]
+    >>> Logistic().fit(X, y).coef_.round(2)
+    array([[2.2]])
     """
 
-    def __init__(self, equal_priors: bool = False) -> None:
-        self.equal_priors = equal_priors
+    equal_priors: bool = False
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         centre, basis = whitening(X)

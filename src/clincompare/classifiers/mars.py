@@ -5,8 +5,10 @@ from numba import njit
 from scipy.linalg import solve_triangular
 from scipy.special import expit
 
-from ._base import Candidates, GridLabels, ProbabilityClassifier, require_counts, varies_only
+from ._inputs import require_counts
 from ._mars_forward import ForwardPass, forward_pass, gcv, term_values
+from .abilities import Abilities
+from .base import Candidates, GridLabels, ProbabilityClassifier, estimator, varies_only
 from .discriminant import class_scores, scoring_line
 
 
@@ -41,6 +43,7 @@ def backward_pass(inverse: np.ndarray, fit: np.ndarray) -> tuple[np.ndarray, np.
     return leaving, costs
 
 
+@estimator
 class FDAMARS(ProbabilityClassifier):
     """Optimal scoring by MARS (Friedman 1991; Hastie, Tibshirani and Buja 1994), like R's mda.
 
@@ -58,11 +61,27 @@ class FDAMARS(ProbabilityClassifier):
     ----------
     terms_ : list
         The kept terms, each a tuple of (predictor, sign, knot).
+
+    References
+    ----------
+    Friedman JH (1991). Multivariate adaptive regression splines. Annals of Statistics 19, 1-67.
+
+    Hastie T, Tibshirani R, Buja A (1994). Flexible discriminant analysis by optimal scoring.
+    Journal of the American Statistical Association 89, 1255-1270.
+
+    Examples
+    --------
+    Cases in the middle of the range, which no single cut can find:
+
+    >>> X, y = [[x] for x in range(90)], [0] * 30 + [1] * 30 + [0] * 30
+    >>> FDAMARS().fit(X, y).predict([[10], [45], [80]])
+    array([0, 1, 0])
     """
 
-    def __init__(self, degree: int = 1, max_terms: int = 15) -> None:
-        self.degree = degree
-        self.max_terms = max_terms
+    degree: int = 1
+    max_terms: int = 15
+
+    abilities = Abilities(scores_grid=True, compiled=True)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         require_counts(degree=self.degree, max_terms=self.max_terms)

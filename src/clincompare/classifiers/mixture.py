@@ -6,16 +6,11 @@ from typing import Any
 import numpy as np
 from numba import njit
 from scipy.spatial.distance import cdist
+from scipy.special import softmax
 
-from ._base import (
-    Candidates,
-    GridLabels,
-    ProbabilityClassifier,
-    distinct_rows,
-    draw_seed,
-    require_counts,
-    varies_only,
-)
+from ._inputs import distinct_rows, draw_seed, require_counts
+from .abilities import Abilities
+from .base import Candidates, GridLabels, ProbabilityClassifier, estimator, varies_only
 from .discriminant import RANK_TOLERANCE, whitening
 
 # Slopes and intercepts of each subclass's log weight, and whether it is of the positive class.
@@ -78,11 +73,6 @@ def _start(X: np.ndarray, y: np.ndarray, k: int, seed: int) -> tuple[np.ndarray,
     return min(tries, key=lambda attempt: attempt[0])[1], positive
 
 
-def _normalised(log_weights: np.ndarray) -> np.ndarray:
-    weights = np.exp(np.maximum(log_weights - log_weights.max(axis=1, keepdims=True), -600))
-    return weights / weights.sum(axis=1, keepdims=True)
-
-
 def em_steps(
     Z: np.ndarray, y: np.ndarray, subclass: np.ndarray, positive: np.ndarray
 ) -> Iterator[Mixture]:
@@ -103,16 +93,17 @@ def em_steps(
             inverse = (vectors / np.maximum(1 - values, RANK_TOLERANCE)) @ vectors.T
             slopes = means + means @ between.T @ inverse @ between
             intercepts = np.log(sizes / len(Z)) - (slopes * means).sum(axis=1) / 2
-            updated = _normalised(Z @ slopes.T + intercepts + other_class)
+            updated = softmax(Z @ slopes.T + intercepts + other_class, axis=1)
             settled, membership = bool(np.abs(updated - membership).max() < 1e-14), updated
         yield slopes, intercepts, positive
 
 
 def _positive_share(Z: np.ndarray, mixture: Mixture) -> np.ndarray:
     slopes, intercepts, positive = mixture
-    return np.minimum(_normalised(Z @ slopes.T + intercepts) @ positive, 1)
+    return np.minimum(softmax(Z @ slopes.T + intercepts, axis=1) @ positive, 1)
 
 
+@estimator
 class MDA(ProbabilityClassifier):
     """Gaussian subclasses with one shared covariance, fitted by EM (Hastie and Tibshirani 1996).
 
@@ -126,12 +117,26 @@ class MDA(ProbabilityClassifier):
         EM steps.
     random_state : int or None
         Seeds the k-means starts.
+
+    References
+    ----------
+    Hastie T, Tibshirani R (1996). Discriminant analysis by Gaussian mixtures. Journal of the Royal
+    Statistical Society B 58, 155-176.
+
+    Examples
+    --------
+    Cases in the middle of the range, which no single cut can find:
+
+    >>> X, y = [[x] for x in range(90)], [0] * 30 + [1] * 30 + [0] * 30
+    >>> MDA(random_state=0).fit(X, y).predict([[10], [45], [80]])
+    array([0, 1, 0])
     """
 
-    def __init__(self, n_subclasses: int = 3, n_iter: int = 5, random_state: Any = None) -> None:
-        self.n_subclasses = n_subclasses
-        self.n_iter = n_iter
-        self.random_state = random_state
+    n_subclasses: int = 3
+    n_iter: int = 5
+    random_state: Any = None
+
+    abilities = Abilities(scores_grid=True, compiled=True)
 
     def _path(self, X: np.ndarray, y: np.ndarray, n_subclasses: int, n_iter: int) -> list[Mixture]:
         start = _start(X, y, n_subclasses, draw_seed(self.random_state))

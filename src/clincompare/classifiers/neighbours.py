@@ -6,14 +6,14 @@ import numpy as np
 from numba import njit
 from scipy.spatial.distance import cdist
 
-from ._base import (
+from ._inputs import distinct_rows, draw_seed, require_counts
+from .abilities import Abilities
+from .base import (
     BinaryClassifier,
     Candidates,
     GridLabels,
     ProbabilityClassifier,
-    distinct_rows,
-    draw_seed,
-    require_counts,
+    estimator,
     varies_only,
 )
 
@@ -55,6 +55,7 @@ def neighbour_shares(
     return np.concatenate(blocks, axis=2)
 
 
+@estimator
 class KNN(ProbabilityClassifier):
     """k nearest neighbours, in which every point tied with the k-th votes, like R's `knn`.
 
@@ -66,11 +67,26 @@ class KNN(ProbabilityClassifier):
         Neighbours, by Euclidean distance on the inputs as they are.
     random_state : int or None
         Seeds the coin that settles a tied vote. A row always gets the same toss.
+
+    References
+    ----------
+    Cover TM, Hart PE (1967). Nearest neighbor pattern classification. IEEE Transactions on
+    Information Theory 13, 21-27.
+
+    Venables WN, Ripley BD (2002). Modern Applied Statistics with S, 4th edition. Springer.
+
+    Examples
+    --------
+    Three points tie for nearest, and all of them vote:
+
+    >>> KNN(k=1).fit([[-1], [1], [1], [5]], [0, 1, 1, 0]).predict_proba([[0]]).round(2)
+    array([[0.33, 0.67]])
     """
 
-    def __init__(self, k: int = 5, random_state: Any = None) -> None:
-        self.k = k
-        self.random_state = random_state
+    k: int = 5
+    random_state: Any = None
+
+    abilities = Abilities(scores_grid=True, compiled=True)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         require_counts(k=self.k)
@@ -157,20 +173,33 @@ def lvq3(
                 _pull(codebook[vector], X[row], rate if right else -rate)
 
 
+@estimator
 class LVQ(BinaryClassifier):
     """Learning vector quantisation, OLVQ1 then LVQ3 (Kohonen 1990), with R's default settings.
 
     No maintained Python library has these two rules. The codebook starts from rows that
-    leave-one-out 5-NN gets right, shared between the classes by their size.
+    leave-one-out 5-NN gets right, shared between the classes by their size. Its size grows with the
+    predictors, so with only a few it has one vector a class, and the boundary is a line.
 
     Parameters
     ----------
     random_state : int or None
         Seeds the first codebook and the order in which rows are shown.
+
+    References
+    ----------
+    Kohonen T (1990). The self-organizing map. Proceedings of the IEEE 78, 1464-1480.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(40)], [0] * 20 + [1] * 20
+    >>> LVQ(random_state=0).fit(X, y).predict([[5], [35]])
+    array([0, 1])
     """
 
-    def __init__(self, random_state: Any = None) -> None:
-        self.random_state = random_state
+    random_state: Any = None
+
+    abilities = Abilities(compiled=True)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """How much nearer the second class's closest vector is than the first class's."""

@@ -3,21 +3,21 @@
 from typing import Any, Self
 
 import numpy as np
+from numpy.random import Generator
 from scipy.optimize import OptimizeResult, minimize
 from scipy.spatial.distance import cdist
 from scipy.special import expit, softmax
 from sklearn.cluster import KMeans
 
-from ._base import (
-    ProbabilityClassifier,
-    distinct_rows,
-    draw_seed,
-    require_counts,
-    standardisation,
-)
 from ._bfgs import network_output, train, with_ones
+from ._inputs import distinct_rows, draw_seed, require_counts, standardisation
+from .abilities import Abilities
+from .base import ProbabilityClassifier, estimator
+
+Part = tuple[np.ndarray, np.ndarray]  # inputs and outcome
 
 
+@estimator
 class DecayMLP(ProbabilityClassifier):
     """A logistic hidden layer with weight decay, trained by BFGS, like R's `nnet`.
 
@@ -34,30 +34,32 @@ class DecayMLP(ProbabilityClassifier):
         The iteration at which the fit stops.
     random_state : int or None
         Seeds the starting weights, uniform between -0.7 and 0.7.
+
+    References
+    ----------
+    Venables WN, Ripley BD (2002). Modern Applied Statistics with S, 4th edition. Springer.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(40)], [0] * 20 + [1] * 20
+    >>> DecayMLP(random_state=0).fit(X, y).predict([[5], [35]])
+    array([0, 1])
     """
 
-    def __init__(
-        self, n_hidden: int = 3, decay: float = 0.1, n_iter: int = 100, random_state: Any = None
-    ) -> None:
-        self.n_hidden = n_hidden
-        self.decay = decay
-        self.n_iter = n_iter
-        self.random_state = random_state
+    n_hidden: int = 3
+    decay: float = 0.1
+    n_iter: int = 100
+    random_state: Any = None
+
+    abilities = Abilities(scores_grid=True, compiled=True)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         require_counts(n_hidden=self.n_hidden, n_iter=self.n_iter)
         rows, _, counts = distinct_rows(X, y)
         rng = np.random.default_rng(draw_seed(self.random_state))
         start = rng.uniform(-0.7, 0.7, self.n_hidden * (X.shape[1] + 2) + 1)
-        self.weights_ = train(
-            with_ones(X[rows]),
-            y[rows],
-            counts,
-            start,
-            self.n_hidden,
-            float(self.decay),
-            self.n_iter,
-        )
+        table = with_ones(X[rows]), y[rows], counts
+        self.weights_ = train(*table, start, self.n_hidden, float(self.decay), self.n_iter)
 
     def _probability(self, X: np.ndarray) -> np.ndarray:
         return network_output(with_ones(X), self.weights_, self.n_hidden)
@@ -84,19 +86,12 @@ class _HoldoutNetwork(ProbabilityClassifier):
             raise ValueError("Too few rows for the network's internal 80:20 split.")
         self.centre_, self.spread_ = standardisation(X[~held])
         Z = (X - self.centre_) / self.spread_
-        fits = [self._train(size, Z[~held], y[~held], Z[held], y[held], rng) for size in self.sizes]
+        parts = (Z[~held], y[~held]), (Z[held], y[held])
+        fits = [self._train(size, *parts, rng) for size in self.sizes]
         best = int(np.argmin([error for error, _ in fits]))
         self.n_hidden_, self.network_ = self.sizes[best], fits[best][1]
 
-    def _train(
-        self,
-        size: int,
-        Z: np.ndarray,
-        y: np.ndarray,
-        Z_held: np.ndarray,
-        y_held: np.ndarray,
-        rng: np.random.Generator,
-    ) -> tuple[float, Any]:
+    def _train(self, size: int, part: Part, held: Part, rng: Generator) -> tuple[float, Any]:
         """The held-out error and the parameters of a network of one size."""
         raise NotImplementedError
 
@@ -116,6 +111,7 @@ def _tanh_loss(weights: np.ndarray, Z: np.ndarray, y: np.ndarray) -> tuple[float
     return np.mean(np.logaddexp(0, log_odds) - y * log_odds), slope
 
 
+@estimator
 class TanhMLP(_HoldoutNetwork):
     """SPSS's multilayer perceptron: a tanh layer, softmax output and cross-entropy.
 
@@ -131,28 +127,24 @@ class TanhMLP(_HoldoutNetwork):
         Move the cut from a probability of a half to the training prevalence.
     random_state : int or None
         Seeds the split and the starting weights: the best of ten draws within 0.5 of zero.
+
+    References
+    ----------
+    Bishop CM (1995). Neural Networks for Pattern Recognition. Oxford University Press.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(40)], [0] * 20 + [1] * 20
+    >>> TanhMLP(random_state=0).fit(X, y).predict([[5], [35]])
+    array([0, 1])
     """
 
-    def __init__(
-        self,
-        sizes: tuple[int, ...] = (4, 5, 6, 7),
-        equal_priors: bool = False,
-        random_state: Any = None,
-    ) -> None:
-        self.sizes = sizes
-        self.equal_priors = equal_priors
-        self.random_state = random_state
+    sizes: tuple[int, ...] = (4, 5, 6, 7)
+    equal_priors: bool = False
+    random_state: Any = None
 
-    def _train(
-        self,
-        size: int,
-        Z: np.ndarray,
-        y: np.ndarray,
-        Z_held: np.ndarray,
-        y_held: np.ndarray,
-        rng: np.random.Generator,
-    ) -> tuple[float, Any]:
-        Z, Z_held = with_ones(Z), with_ones(Z_held)
+    def _train(self, size: int, part: Part, held: Part, rng: Generator) -> tuple[float, Any]:
+        (Z, y), (Z_held, y_held) = ((with_ones(Z), y) for Z, y in (part, held))
         draws = rng.uniform(-0.5, 0.5, (10, size * (Z.shape[1] + 1) + 1))
         start = min(draws, key=lambda weights: _tanh_loss(weights, Z, y)[0])
         best, training_error = (np.inf, start), np.inf
@@ -180,6 +172,7 @@ def _normalised_gaussians(Z: np.ndarray, centres: np.ndarray, widths: np.ndarray
     return softmax(-cdist(Z, centres, "sqeuclidean") / (2 * widths), axis=1)
 
 
+@estimator
 class RBFNetwork(_HoldoutNetwork):
     """SPSS's radial basis function network: normalised Gaussian units and a linear output.
 
@@ -194,27 +187,27 @@ class RBFNetwork(_HoldoutNetwork):
         Move the cut from a probability of a half to the training prevalence.
     random_state : int or None
         Seeds the split and the clustering.
+
+    References
+    ----------
+    Moody J, Darken CJ (1989). Fast learning in networks of locally-tuned processing units. Neural
+    Computation 1, 281-294.
+
+    Examples
+    --------
+    Cases in the middle of the range, which no single cut can find:
+
+    >>> X, y = [[x] for x in range(90)], [0] * 30 + [1] * 30 + [0] * 30
+    >>> RBFNetwork(random_state=0).fit(X, y).predict([[10], [45], [80]])
+    array([0, 1, 0])
     """
 
-    def __init__(
-        self,
-        sizes: tuple[int, ...] = (2, 3, 4, 5, 6, 7, 8),
-        equal_priors: bool = False,
-        random_state: Any = None,
-    ) -> None:
-        self.sizes = sizes
-        self.equal_priors = equal_priors
-        self.random_state = random_state
+    sizes: tuple[int, ...] = (2, 3, 4, 5, 6, 7, 8)
+    equal_priors: bool = False
+    random_state: Any = None
 
-    def _train(
-        self,
-        size: int,
-        Z: np.ndarray,
-        y: np.ndarray,
-        Z_held: np.ndarray,
-        y_held: np.ndarray,
-        rng: np.random.Generator,
-    ) -> tuple[float, Any]:
+    def _train(self, size: int, part: Part, held: Part, rng: Generator) -> tuple[float, Any]:
+        (Z, y), (Z_held, y_held) = part, held
         size = min(size, len(np.unique(Z, axis=0)))
         clusters = KMeans(size, n_init=3, random_state=int(rng.integers(2**31))).fit(Z)
         overlap = 1 + 0.1 * Z.shape[1]

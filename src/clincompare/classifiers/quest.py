@@ -8,6 +8,7 @@ from scipy.special import fdtrc
 from sklearn.utils.validation import validate_data
 
 from ._significance_tree import SignificanceTree, Split
+from .base import estimator
 
 
 @dataclass
@@ -69,6 +70,7 @@ def quadratic_cut(a: np.ndarray, b: np.ndarray, odds: float) -> float:
     return float(origin + unit * (cut + 1e-9))  # A value on the cut goes left in any units.
 
 
+@estimator
 class QUEST(SignificanceTree):
     """The quick, unbiased, efficient statistical tree (Loh and Shih 1997), as SPSS grows it.
 
@@ -84,21 +86,24 @@ class QUEST(SignificanceTree):
         Levels below the root.
     equal_priors : bool
         Equal priors in the cuts and the leaves.
+
+    References
+    ----------
+    Loh WY, Shih YS (1997). Split selection methods for classification trees. Statistica Sinica 7,
+    815-840.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(40)], [0] * 20 + [1] * 20
+    >>> QUEST().fit(X, y).root_.split.conditions
+    ['<= 19.5', '> 19.5']
     """
 
-    def __init__(
-        self,
-        alpha: float = 0.05,
-        min_split: int = 5,
-        min_leaf: int = 1,
-        max_depth: int = 5,
-        equal_priors: bool = False,
-    ) -> None:
-        self.alpha = alpha
-        self.min_split = min_split
-        self.min_leaf = min_leaf
-        self.max_depth = max_depth
-        self.equal_priors = equal_priors
+    alpha: float = 0.05
+    min_split: int = 5
+    min_leaf: int = 1
+    max_depth: int = 5
+    equal_priors: bool = False
 
     def _training_arrays(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         return validate_data(self, X, y, dtype=np.float64)

@@ -7,14 +7,9 @@ from numba import njit
 from scipy.spatial.distance import cdist
 from sklearn.svm import SVC
 
-from ._base import (
-    BinaryClassifier,
-    Candidates,
-    GridLabels,
-    distinct_rows,
-    standardisation,
-    varies_only,
-)
+from ._inputs import distinct_rows, standardisation
+from .abilities import Abilities
+from .base import BinaryClassifier, Candidates, GridLabels, estimator, varies_only
 
 TOLERANCE = 1e-3  # libsvm's
 MAX_STEPS = 10_000_000  # libsvm's
@@ -63,6 +58,7 @@ def _solve_dual(
     return total / free if free else (top + bottom) / 2
 
 
+@estimator
 class SVM(BinaryClassifier):
     """libsvm's C-classifier with a radial kernel on standardised inputs, like R's e1071.
 
@@ -77,14 +73,25 @@ class SVM(BinaryClassifier):
         The kernel is exp(-gamma x squared distance); None is 1 / the number of predictors.
     equal_priors : bool
         Weight the classes inversely to their size.
+
+    References
+    ----------
+    Cortes C, Vapnik V (1995). Support-vector networks. Machine Learning 20, 273-297.
+
+    Examples
+    --------
+    Cases in the middle of the range, which no single cut can find:
+
+    >>> X, y = [[x] for x in range(90)], [0] * 30 + [1] * 30 + [0] * 30
+    >>> SVM().fit(X, y).predict([[10], [45], [80]])
+    array([0, 1, 0])
     """
 
-    def __init__(
-        self, C: float = 1.0, gamma: float | None = None, equal_priors: bool = False
-    ) -> None:
-        self.C = C
-        self.gamma = gamma
-        self.equal_priors = equal_priors
+    C: float = 1.0
+    gamma: float | None = None
+    equal_priors: bool = False
+
+    abilities = Abilities(scores_grid=True, compiled=True)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The signed distance from the boundary; positive for the second class."""

@@ -1,11 +1,13 @@
 """Single Gini trees, pruned on misclassification as R and SPSS do."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from ._base import ProbabilityClassifier
-from ._grower import LEAF, Tree, as_columns, grow, sort_columns
+from .abilities import Abilities
+from .base import ProbabilityClassifier, estimator
+from .grower import LEAF, Tree, as_columns, grow, sort_columns
 
 
 def prune(tree: Tree, alpha: float) -> Tree:
@@ -50,6 +52,13 @@ def weakest_link_sequence(tree: Tree) -> Iterator[Tree]:
 
 class _GiniTree(ProbabilityClassifier):
     tree_: Tree
+    min_split: int
+    min_leaf: int
+
+    def _grown(self, X: np.ndarray, y: np.ndarray, **options: Any) -> Tree:
+        options |= {"min_split": self.min_split, "min_leaf": self.min_leaf}
+        columns = as_columns(X)
+        return grow(columns, sort_columns(columns), y, np.ones(len(y)), **options)
 
     def _posterior(self, X: np.ndarray) -> np.ndarray:
         # The priors are in the node weights already.
@@ -57,6 +66,7 @@ class _GiniTree(ProbabilityClassifier):
         return (weights[:, 1] / weights.sum(axis=1)).round(12)
 
 
+@estimator
 class RPart(_GiniTree):
     """A classification tree with the defaults of R's rpart (Therneau and Atkinson 1997).
 
@@ -68,27 +78,33 @@ class RPart(_GiniTree):
         The fewest rows in a node that is split, and in a leaf.
     cp : float
         Each split must be worth this share of the root's errors.
+
+    References
+    ----------
+    Therneau TM, Atkinson EJ (1997). An introduction to recursive partitioning using the RPART
+    routines. Technical report 61, Mayo Clinic.
+
+    Examples
+    --------
+    Cases in the middle of the range, which no single cut can find:
+
+    >>> X, y = [[x] for x in range(90)], [0] * 30 + [1] * 30 + [0] * 30
+    >>> RPart().fit(X, y).predict([[10], [45], [80]])
+    array([0, 1, 0])
     """
 
-    def __init__(self, min_split: int = 20, min_leaf: int = 7, cp: float = 0.01) -> None:
-        self.min_split = min_split
-        self.min_leaf = min_leaf
-        self.cp = cp
+    min_split: int = 20
+    min_leaf: int = 7
+    cp: float = 0.01
+
+    abilities = Abilities(compiled=True)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
-        columns = as_columns(X)
-        tree = grow(
-            columns,
-            sort_columns(columns),
-            y,
-            np.ones(len(y)),
-            min_split=self.min_split,
-            min_leaf=self.min_leaf,
-            max_depth=30,
-        )
+        tree = self._grown(X, y, max_depth=30)
         self.tree_ = prune(tree, self.cp * tree.weights[0].min())
 
 
+@estimator
 class CART(_GiniTree):
     """SPSS's CRT (Breiman, Friedman, Olshen and Stone 1984), pruned by the one-SE rule.
 
@@ -103,30 +119,33 @@ class CART(_GiniTree):
         Levels below the root.
     equal_priors : bool
         Priors of a half each, in splitting, pruning and labelling.
+
+    References
+    ----------
+    Breiman L, Friedman JH, Olshen RA, Stone CJ (1984). Classification and Regression Trees.
+    Wadsworth.
+
+    Examples
+    --------
+    Cases in the middle of the range, which no single cut can find:
+
+    >>> X, y = [[x] for x in range(90)], [0] * 30 + [1] * 30 + [0] * 30
+    >>> CART().fit(X, y).predict([[10], [45], [80]])
+    array([0, 1, 0])
     """
 
-    def __init__(
-        self, min_split: int = 5, min_leaf: int = 1, max_depth: int = 5, equal_priors: bool = False
-    ) -> None:
-        self.min_split = min_split
-        self.min_leaf = min_leaf
-        self.max_depth = max_depth
-        self.equal_priors = equal_priors
+    min_split: int = 5
+    min_leaf: int = 1
+    max_depth: int = 5
+    equal_priors: bool = False
+
+    abilities = Abilities(compiled=True)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         sizes, columns = np.bincount(y), as_columns(X)
         priors = np.full(2, 0.5) if self.equal_priors else sizes / len(y)
-        tree = grow(
-            columns,
-            sort_columns(columns),
-            y,
-            np.ones(len(y)),
-            class_weights=tuple(priors / sizes),
-            min_split=self.min_split,
-            min_leaf=self.min_leaf,
-            max_depth=self.max_depth,
-            min_gain=1e-4,
-        )
+        weights = tuple(priors / sizes)
+        tree = self._grown(X, y, class_weights=weights, max_depth=self.max_depth, min_gain=1e-4)
         subtrees = list(weakest_link_sequence(tree))
         rates = np.array([np.bincount(y, t.votes(columns) != y) / sizes for t in subtrees])
         risks = rates @ priors

@@ -1,0 +1,33 @@
+"""What an estimator can do for those that run it, as the estimator itself declares."""
+
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.utils.validation import has_fit_parameter
+
+
+class Abilities(NamedTuple):
+    """A class declares these in its attribute `abilities`."""
+
+    scores_grid: bool = False  # It has `predict_grid`, which is quicker than a fit a candidate.
+    compiled: bool = False  # It has Numba kernels, to be compiled before workers start.
+    takes_groups: bool = False  # Declared by a parameter `groups` of `fit`.
+
+
+def abilities_of(estimator: Any) -> Abilities:
+    """Nothing is inherited: a subclass may change `fit`, which its parent's short cut passes by."""
+    declared = vars(type(estimator)).get("abilities", Abilities())
+    return declared._replace(takes_groups=has_fit_parameter(estimator, "groups"))
+
+
+@cache
+def compile_kernels(family: type) -> None:
+    """Run a family once on a toy table, which compiles its kernels into Numba's disk cache."""
+    y = np.arange(24) % 2
+    X = np.random.default_rng(0).normal(size=(24, 2)) + y[:, None]
+    model = family()
+    small = {"n_trees": 2, "parts": ("ld", "knn5"), "random_state": 0}
+    model.set_params(**{name: small[name] for name in small.keys() & model.get_params()})
+    model.fit(X, y).predict(X)
+    model.predict_grid([{}], X, y, X)

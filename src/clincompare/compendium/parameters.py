@@ -1,0 +1,66 @@
+"""Checks on notebook parameters, which papermill itself passes through unseen."""
+
+import ast
+from collections.abc import Mapping
+from typing import Any
+
+from .._checks import require_known
+
+# These say where and how a notebook runs, never what it finds, and so stay out of the reports.
+LOCAL = ("output_dir", "reports_dir", "n_jobs", "cache", "scheduler")
+_TYPES = {"bool": bool, "int": int, "float": float, "str": str, "list": list}
+
+
+def _assignments(source: str) -> dict[str, tuple[Any, tuple[type, ...]]]:
+    """Each name's literal value and its types: those of its annotation, or else its own."""
+    found = {}
+    for line in ast.parse(source).body:
+        if isinstance(line, ast.AnnAssign) and line.value:
+            names = ast.unparse(line.annotation).split(" | ")
+            kinds = tuple(_TYPES[name] for name in names)
+            found[ast.unparse(line.target)] = (ast.literal_eval(line.value), kinds)
+        elif isinstance(line, ast.Assign):
+            value = ast.literal_eval(line.value)
+            found[ast.unparse(line.targets[0])] = (value, (type(value),))
+    return found
+
+
+def values_in(source: str) -> dict[str, Any]:
+    """The values that a parameters cell sets."""
+    return {name: value for name, (value, _) in _assignments(source).items()}
+
+
+def check(parameters_cell: str, given: Mapping[str, Any]) -> None:
+    """Refuse a name that the cell does not set, or a value of another type."""
+    declared = _assignments(parameters_cell)
+    for name, value in given.items():
+        require_known("parameter", name, declared)
+        kinds = declared[name][1]
+        if type(value) not in kinds and not (type(value) is int and float in kinds):
+            expected = " or ".join(kind.__name__ for kind in kinds)
+            raise ValueError(f"Parameter {name!r} must be of type {expected}, not {value!r}.")
+
+
+def from_text(parameters_cell: str, name: str, text: str) -> Any:
+    """A value typed on the command line, as the parameter's type if it can be read as one."""
+    declared = _assignments(parameters_cell)
+    if name in declared and str in declared[name][1]:
+        return text
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return text
+
+
+def check_injected() -> None:
+    """Inside a notebook that papermill was called on directly, check what it injected.
+
+    IPython's history is the only place that has the defaults and the injected values apart: the
+    namespace has them merged, and papermill tells the kernel neither the notebook's path nor its
+    parameters. Our own runner checks them beforehand, and does not depend on this.
+    """
+    from IPython import get_ipython
+
+    cells = getattr(get_ipython(), "user_ns", {}).get("In", [])
+    if len(cells) > 2 and cells[2].startswith("# Parameters\n"):
+        check(cells[1], values_in(cells[2]))

@@ -1,0 +1,123 @@
+"""What a notebook shows and saves: tables as CSV and LaTeX, figures as PNG and PDF."""
+
+import base64
+import html
+from collections.abc import Iterable
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from IPython.display import Markdown, display
+
+from .._text import csv_text, not_math
+from ..reporting import plots
+from ..reporting.tables import Formatted, flat
+from .parameters import check_injected
+
+
+def say(markdown: str) -> None:
+    """Show prose whose numbers were computed. Not for a user's text, which may hold markup."""
+    display(Markdown(markdown))
+
+
+def _show_html(markup: str, plain: str) -> None:
+    # The classes keep MathJax from typesetting a dollar sign in the user's text.
+    wrapped = f'<div class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto">{markup}</div>'
+    display({"text/html": wrapped, "text/plain": plain}, raw=True)
+
+
+def show_text(paragraphs: str | Iterable[str]) -> None:
+    """Show paragraphs exactly as written."""
+    paragraphs = [paragraphs] if isinstance(paragraphs, str) else list(paragraphs)
+    _show_html("".join(f"<p>{html.escape(p)}</p>" for p in paragraphs), "\n".join(paragraphs))
+
+
+def show_png(png: bytes, alt: str) -> None:
+    """Show a picture with alternative text."""
+    content = {"image/png": base64.b64encode(png).decode(), "text/plain": alt}
+    display(content, raw=True, metadata={"image/png": {"alt": alt}})
+
+
+def _png(drawing: Any) -> bytes:
+    figure, png = drawing.figure, BytesIO()
+    figure.savefig(png, format="png", dpi=110, bbox_inches="tight", metadata={"Software": None})
+    plt.close(figure)
+    return png.getvalue()
+
+
+def show_figure(drawing: Any, alt: str) -> None:
+    """Show a figure, or the figure of some axes, with alternative text."""
+    show_png(_png(drawing), alt)
+
+
+def show_table(
+    table: pd.DataFrame, caption: str, percent: Iterable[str] = (), decimals: int = 2
+) -> None:
+    """Show a table, with the `percent` columns as percentages."""
+    formatted = Formatted.of(table, caption, percent, decimals)
+    _show_html(formatted.html(), formatted.plain())
+
+
+class Report:
+    """A notebook's output folder.
+
+    Parameters
+    ----------
+    folder : path
+        Gets `tables/` and `figures/`.
+    cohort : str, optional
+        Named in every table and figure.
+
+    Attributes
+    ----------
+    html : dict
+        Each table and figure so far, by name, as self-contained HTML.
+    """
+
+    def __init__(self, folder: str | Path, cohort: str | None = None) -> None:
+        check_injected()
+        plots.use_style()
+        self.folder, self.cohort = Path(folder), cohort
+        self.html: dict[str, str] = {}
+
+    def _path(self, kind: str, file: str) -> Path:
+        (self.folder / kind).mkdir(parents=True, exist_ok=True)
+        return self.folder / kind / file
+
+    def table(
+        self,
+        name: str,
+        table: pd.DataFrame,
+        caption: str,
+        percent: Iterable[str] = (),
+        decimals: int = 2,
+        show: bool = True,
+        csv_only: Iterable[str] = (),
+    ) -> None:
+        """Save and show a table. The CSV keeps fractions; `percent` columns display as percent.
+
+        Columns in `csv_only` are for programs, and are left out of what is typeset for readers.
+        """
+        data = flat(table).assign(cohort=self.cohort) if self.cohort else flat(table)
+        caption = f"{self.cohort}. {caption}" if self.cohort else caption
+        formatted = Formatted.of(table.drop(columns=list(csv_only)), caption, percent, decimals)
+        self._path("tables", f"{name}.csv").write_bytes(csv_text(data).encode())
+        self._path("tables", f"{name}.tex").write_bytes(formatted.latex().encode())
+        self.html[name] = formatted.html()
+        if show:
+            _show_html(self.html[name], formatted.plain())
+
+    def figure(self, name: str, drawing: Any, alt: str) -> None:
+        """Save and show a figure. `alt` says what it shows, for a reader who cannot see it."""
+        figure = drawing.figure
+        if self.cohort:
+            figure.suptitle(not_math(self.cohort), x=0.01, ha="left", fontsize=10, weight="bold")
+        pdf = self._path("figures", f"{name}.pdf")
+        figure.savefig(pdf, bbox_inches="tight", metadata={"CreationDate": None})
+        png = _png(figure)
+        self._path("figures", f"{name}.png").write_bytes(png)
+        source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+        self.html[name] = f'<img alt="{html.escape(alt)}" src="{source}">'
+        show_png(png, f"{self.cohort}. {alt}" if self.cohort else alt)

@@ -1,0 +1,84 @@
+"""A table of patients, ready for a comparison."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+
+class Outcome(NamedTuple):
+    """What `y` stands for: its column in the user's table, and the labels of 1 and 0."""
+
+    column: str
+    positive: str
+    negative: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """Predictors and a two-class outcome. `load_study` and `read_study` make one.
+
+    Attributes
+    ----------
+    X : DataFrame
+        The predictors, with their categories and missing values.
+    y : ndarray
+        1 for the positive class, 0 for the other.
+    patients : ndarray or None
+        Each row's patient, when a patient may have several rows.
+    name, positive, negative : str
+        What to call the study and its classes.
+    notes : tuple of str
+        What was changed or left out in reading.
+    flow : DataFrame or None
+        How many people a bundled cohort lost at each step.
+    details : DataFrame or None
+        Columns that describe the rows and are not predictors.
+    simulated : bool
+        Whether the rows are made up.
+    column : str
+        The outcome's column in the table that was read.
+    """
+
+    X: pd.DataFrame
+    y: np.ndarray
+    patients: np.ndarray | None = None
+    name: str = "study"
+    positive: str = "1"
+    negative: str = "0"
+    notes: tuple[str, ...] = ()
+    flow: pd.DataFrame | None = None
+    details: pd.DataFrame | None = None
+    simulated: bool = False
+    column: str = "outcome"
+
+    def __post_init__(self) -> None:
+        if not np.isin(self.y, [0, 1]).all():
+            raise ValueError("y must be 0 or 1; read_study takes an outcome with other labels.")
+        object.__setattr__(self, "X", pd.DataFrame(self.X).reset_index(drop=True))
+        object.__setattr__(self, "y", np.asarray(self.y, dtype=int))
+        if len(self.X) != len(self.y):
+            raise ValueError(f"X has {len(self.X)} rows and y has {len(self.y)}.")
+        if self.patients is not None:
+            object.__setattr__(self, "patients", np.asarray(self.patients))
+            if len(self.patients) != len(self.y) or pd.isna(self.patients).any():
+                raise ValueError("patients must name a patient for every row.")
+
+    @property
+    def outcome(self) -> Outcome:
+        """The outcome's column and labels."""
+        return Outcome(self.column, self.positive, self.negative)
+
+    @property
+    def groups(self) -> np.ndarray:
+        """A number for each row's patient; the row's own number when no patients are given."""
+        return np.arange(len(self.y)) if self.patients is None else pd.factorize(self.patients)[0]
+
+    @property
+    def class_counts(self) -> str:
+        """The sizes of the two classes, in words."""
+        return f"{self.y.sum()} {self.positive!r} and {(1 - self.y).sum()} {self.negative!r}"
+
+    def __repr__(self) -> str:
+        return f"<Study {self.name}: {self.X.shape[1]} predictors; {self.class_counts}>"

@@ -1,0 +1,1 @@
+"""What is compared, and on which rows: plans, tuning, preparation and rosters."""

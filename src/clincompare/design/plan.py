@@ -1,0 +1,178 @@
+"""Resampling plans: which rows train and which rows test, the same for every method."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from .._checks import require_known, require_whole
+from ..data.study import Study
+
+BOOTSTRAP, CROSS_VALIDATION = "bootstrap", "cross_validation"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan:
+    """Training and test rows for each resample. Iterating gives (train, test) pairs.
+
+    Attributes
+    ----------
+    kind : {"bootstrap", "cross_validation"}
+    train : tuple of ndarray
+        Each resample's training rows, with copies in a bootstrap.
+    groups : ndarray
+        A number for each row's patient. A resample tests the patients that it does not train on.
+    seed : int
+        The source of every method's random numbers.
+    n_repeats : int
+        How often cross-validation runs through the rows.
+    stratified : bool
+        Whether the folds are known to have been dealt by class.
+    """
+
+    kind: str
+    train: tuple[np.ndarray, ...]
+    groups: np.ndarray
+    seed: int
+    n_repeats: int = 1
+    stratified: bool = False
+
+    def __post_init__(self) -> None:
+        require_whole("seed", self.seed, 0)
+
+    @classmethod
+    def from_samples(cls, study: Study, rows: Any, seed: int = 0) -> Self:
+        """A bootstrap plan from given samples, each a sequence of zero-based row numbers."""
+        samples = tuple(np.asarray(sample) for sample in getattr(rows, "values", rows))
+        require_whole("The number of samples", len(samples), 1)
+        for number, sample in enumerate(samples):
+            if sample.ndim != 1 or not sample.size:
+                raise ValueError(f"Sample {number} must be a sequence of row numbers.")
+            wrong = sample[~np.isin(sample, np.arange(len(study.y)))]
+            if wrong.size:
+                raise ValueError(
+                    f"Sample {number} has row {wrong[0]}; rows run from 0 to {len(study.y) - 1}."
+                )
+        return cls(BOOTSTRAP, tuple(s.astype(int) for s in samples), study.groups, seed)
+
+    @classmethod
+    def from_folds(cls, study: Study, fold_of_each_row: Any, seed: int = 0) -> Self:
+        """A cross-validation plan from each row's fold; one such sequence for each repeat."""
+        repeats, groups = np.atleast_2d(np.asarray(fold_of_each_row)), study.groups
+        if repeats.shape[1:] != study.y.shape or (repeats != repeats).any():
+            raise ValueError(f"Give a fold for each of the study's {len(study.y)} rows.")
+        first_row_of_patient = np.unique(groups, return_index=True)[1][groups]
+        for folds in repeats:
+            require_whole("The number of folds", len(np.unique(folds)), 2)
+            apart = np.flatnonzero(folds != folds[first_row_of_patient])
+            if apart.size:
+                rows = f"{first_row_of_patient[apart[0]]} and {apart[0]}"
+                raise ValueError(f"Rows {rows} are of one patient but in different folds.")
+        train = (np.flatnonzero(folds != fold) for folds in repeats for fold in np.unique(folds))
+        return cls(CROSS_VALIDATION, tuple(train), groups, seed, len(repeats))
+
+    @property
+    def with_replacement(self) -> bool:
+        """Whether this is a bootstrap."""
+        return self.kind == BOOTSTRAP
+
+    @property
+    def description(self) -> str:
+        """How the plan was made, as it stands in a sentence."""
+        if self.with_replacement:
+            return f"{len(self)} bootstrap samples"
+        kind = "stratified cross-validation" if self.stratified else "cross-validation"
+        text = f"{len(self) // self.n_repeats}-fold {kind}"
+        return f"{text}, repeated {self.n_repeats} times" if self.n_repeats > 1 else text
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """How often each resample (a row) trains on each row of the study (a column)."""
+        return np.array([np.bincount(rows, minlength=len(self.groups)) for rows in self.train])
+
+    @cached_property
+    def held_out(self) -> np.ndarray:
+        """Whether each resample (a row) tests each row of the study (a column)."""
+        return (self.by_patient(self.counts) == 0)[:, self.groups]
+
+    @cached_property
+    def test(self) -> tuple[np.ndarray, ...]:
+        """Each resample's held-out rows."""
+        return tuple(map(np.flatnonzero, self.held_out))
+
+    @cached_property
+    def n_patients(self) -> int:
+        """The number of patients."""
+        return len(np.unique(self.groups))
+
+    def by_patient(self, cells: np.ndarray) -> np.ndarray:
+        """A resample x row table, with each patient's rows added up into one column."""
+        width = self.groups.max() + 1
+        if np.array_equal(self.groups, np.arange(width)):
+            return cells
+        places = self.groups + width * np.arange(len(cells))[:, None]
+        return np.bincount(places.ravel(), cells.ravel()).reshape(len(cells), width)
+
+    def __len__(self) -> int:
+        return len(self.train)
+
+    def __iter__(self) -> Any:
+        return zip(self.train, self.test, strict=True)
+
+    def __repr__(self) -> str:
+        return f"<Plan {self.kind}: {len(self)} resamples of {len(self.groups)} rows>"
+
+
+def bootstrap(study: Study, n_samples: int = 100, seed: int = 2008) -> Plan:
+    """Draw patients with replacement. More samples extend the same sequence."""
+    require_whole("n_samples", n_samples, 1)
+    require_whole("seed", seed, 0)
+    rng, groups = np.random.default_rng(seed), study.groups
+    sizes = np.bincount(groups)
+    by_patient, starts = np.argsort(groups, kind="stable"), sizes.cumsum() - sizes
+    drawn = rng.integers(len(sizes), size=n_samples * len(sizes))
+    ends = sizes[drawn].cumsum()
+    shifts = np.repeat(starts[drawn] - ends + sizes[drawn], sizes[drawn])
+    rows = by_patient[shifts + np.arange(len(shifts))]
+    samples = np.split(rows, ends.reshape(n_samples, -1)[:-1, -1])
+    return Plan(BOOTSTRAP, tuple(samples), groups, seed)
+
+
+def cross_validation(study: Study, n_folds: int = 5, n_repeats: int = 1, seed: int = 2011) -> Plan:
+    """Stratified folds of whole patients. More repeats extend the same sequence."""
+    require_whole("n_folds", n_folds, 2)
+    require_whole("n_repeats", n_repeats, 1)
+    require_whole("seed", seed, 0)
+    rng, groups = np.random.default_rng(seed), study.groups
+    if min(*np.bincount(study.y, minlength=2), groups.max() + 1) < n_folds:
+        raise ValueError(
+            f"{study.name} is too small for {n_folds} folds: it has {study.class_counts}, "
+            f"from {groups.max() + 1} patients. Every fold needs a row of each class."
+        )
+    folds = [stratified_folds(study.y, groups, n_folds, rng) for _ in range(n_repeats)]
+    return replace(Plan.from_folds(study, folds, seed), stratified=True)
+
+
+def plan_for_report(
+    study: Study, protocol: str, n_samples: int, n_folds: int, n_repeats: int, seed: int
+) -> Plan:
+    """A "bootstrap" or "cross-validation" plan with enough resamples for an interval."""
+    require_known("protocol", protocol, ["bootstrap", "cross-validation"])
+    if protocol == "cross-validation":
+        return cross_validation(study, n_folds, n_repeats, seed)
+    require_whole("The number of samples", n_samples, 2)
+    return bootstrap(study, n_samples, seed)
+
+
+def stratified_folds(
+    y: np.ndarray, groups: np.ndarray, n_folds: int, rng: np.random.Generator
+) -> np.ndarray:
+    """Each row's fold: whole groups are shuffled, sorted by class and size, and dealt in turn.
+
+    scikit-learn's StratifiedGroupKFold loops over groups in Python, too slowly for inner folds.
+    """
+    groups = np.unique(groups, return_inverse=True)[1]
+    sizes = np.bincount(groups)
+    order = np.lexsort([rng.random(len(sizes)), -sizes, np.bincount(groups, y) / sizes])
+    return (np.argsort(order) % n_folds)[groups]

@@ -1,0 +1,1 @@
+"""Fitting every method on every resample, and keeping the predictions."""

@@ -1,0 +1,50 @@
+"""A folder of finished fits, one file each, that several runs may share."""
+
+import gzip
+import json
+import os
+import uuid
+import zlib
+from pathlib import Path
+
+from .fitting import Fit
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Write beside the target and rename, so that a reader sees all of it or none."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    aside = path.with_name(f".{uuid.uuid4().hex}.part")
+    try:
+        aside.write_bytes(content)
+        os.replace(aside, path)
+    finally:
+        aside.unlink(missing_ok=True)
+
+
+class Cache:
+    """Entries are gzipped JSON: the checksum shows damage, and reading one runs no code."""
+
+    def __init__(self, folder: str | Path) -> None:
+        self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+
+    def _path(self, key: str) -> Path:
+        return self.folder / key[:2] / f"{key}.json.gz"
+
+    def get(self, key: str) -> Fit | None:
+        """The stored fit, or None if it is absent or damaged."""
+        try:
+            return Fit(**json.loads(gzip.decompress(self._path(key).read_bytes()))[key])
+        except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError):
+            return None
+
+    def put(self, key: str, fit: Fit) -> None:
+        """Store a fit."""
+        try:
+            write_atomically(self._path(key), gzip.compress(json.dumps({key: vars(fit)}).encode()))
+        except OSError as error:
+            raise OSError(
+                error.errno,
+                f"Cannot write to the cache in {self.folder}: {error.strerror}. "
+                "The fits already there are kept; run again to go on from them",
+            ) from error

@@ -1,0 +1,154 @@
+"""Run every method on every resample."""
+
+import hashlib
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from tqdm import tqdm
+
+from ..classifiers.abilities import abilities_of, compile_kernels
+from ..data.study import Study
+from ..design.plan import Plan
+from ..design.tuning import Tuned
+from .cache import Cache
+from .fingerprint import fingerprint
+from .fitting import ALL_ROWS, Fit, components, fit_resample, seeded
+from .results import Results
+from .workers import run_tasks
+
+Task = tuple[str, int]  # method and resample
+
+
+def compare(
+    methods: Mapping[str, Any],
+    study: Study,
+    plan: Plan,
+    n_jobs: int = -1,
+    cache: str | Path | None = None,
+    *,
+    scheduler: str | None = None,
+    progress: bool = True,
+) -> Results:
+    """Fit each method on each resample's training rows and predict its held-out rows.
+
+    A method's random numbers follow from the plan's seed, its key and the resample, so the
+    workers, the order and the other methods never change a result. A fit that raises an error,
+    or whose training rows hold one class, is recorded as failed and the rest go on.
+
+    Parameters
+    ----------
+    methods : dict
+        A name for each scikit-learn classifier.
+    study, plan
+        The table, and the resamples made from it.
+    n_jobs : int
+        Worker processes; -1 is one for each core.
+    cache : path or None
+        A folder that keeps each finished fit, so that a rerun computes only what is new.
+    scheduler : str or None
+        The address of a Dask scheduler, whose workers then replace the local ones.
+    progress : bool
+        Show a bar with the time left, on standard error.
+
+    Examples
+    --------
+    >>> import clincompare as cc
+    >>> study = cc.load_study("glaucoma")
+    >>> methods = cc.rosters.select(cc.rosters.adler(), "lda,pda")
+    >>> results = cc.compare(methods, study, cc.bootstrap(study, 10), n_jobs=1, progress=False)
+    >>> results.scores("error").shape
+    (10, 2)
+    """
+    _check(methods, study, plan)
+    splits = dict(enumerate(plan))
+    if plan.with_replacement:
+        splits = {ALL_ROWS: (np.arange(len(study.y)),) * 2} | splits
+    # Resample by resample, so that the time left is a fair guess from the start.
+    tasks = [(key, resample) for resample in splits for key in methods]
+    store = Cache(cache) if cache else None
+    keys = _cache_keys(methods, study, plan, splits) if store else {}
+    fits = {task: fit for task in tasks if store and (fit := store.get(keys[task]))}
+    waiting = [task for task in tasks if task not in fits]
+    if not waiting:
+        return _assemble(list(methods), study, plan, splits, fits)
+
+    for part in components([methods[key] for key in {key for key, _ in waiting}]):
+        if abilities_of(part).compiled:
+            family: type = type(part)
+            compile_kernels(family)  # Once here, or every worker would compile the same.
+    table = (study.X, study.y, plan.groups)
+    work = (((k, r), (seeded(methods[k], plan.seed, k, r), *table, *splits[r])) for k, r in waiting)
+    bar = tqdm(
+        desc="Fitting",
+        total=len(tasks),
+        initial=len(fits),
+        smoothing=0,
+        disable=not progress,
+        mininterval=1,
+        delay=2,
+    )
+    with bar, closing(run_tasks(fit_resample, work, n_jobs, scheduler)) as finished:
+        for task, fit in finished:
+            fits[task] = fit
+            if store and fit.failure is None:  # A failure's cause may pass, so it is tried again.
+                store.put(keys[task], fit)
+            bar.update()
+    return _assemble(list(methods), study, plan, splits, fits)
+
+
+def _check(methods: Mapping[str, Any], study: Study, plan: Plan) -> None:
+    if not isinstance(methods, Mapping) or not methods:
+        raise ValueError("methods must be a dict with at least one name and classifier.")
+    for key, method in methods.items():
+        works = all(hasattr(method, name) for name in ("fit", "predict", "get_params"))
+        if not isinstance(key, str) or isinstance(method, type) or not works:
+            raise ValueError(f"Method {key!r} must be a name for an instance of a classifier.")
+        for part in components(method):
+            if isinstance(part, Tuned):
+                part.candidates()  # A mistyped grid stops the run, instead of failing every fit.
+    if not np.array_equal(plan.groups, study.groups):
+        raise ValueError(
+            f"The plan was made for other rows or patients: it has {len(plan.groups)} rows, "
+            f"and the study {len(study.y)}."
+        )
+
+
+def _cache_keys(
+    methods: Mapping[str, Any], study: Study, plan: Plan, splits: dict[int, Any]
+) -> dict[Task, str]:
+    X = study.X
+    cells = pd.util.hash_pandas_object(X, index=False).to_numpy()
+    kinds = [(str(kind), list(map(str, getattr(kind, "categories", [])))) for kind in X.dtypes]
+    table = [list(map(repr, X)), kinds, *(a.tobytes() for a in (cells, study.y, plan.groups))]
+    shared = fingerprint(table, int(plan.seed), seeded, fit_resample)
+    by_method = {key: fingerprint(shared, key, method) for key, method in methods.items()}
+    by_split = {r: hashlib.sha256(train.tobytes()).hexdigest() for r, (train, _) in splits.items()}
+    return {
+        (key, r): hashlib.sha256(f"{by_method[key]}/{r}/{by_split[r]}".encode()).hexdigest()
+        for key in methods
+        for r in splits
+    }
+
+
+def _assemble(
+    methods: list[str], study: Study, plan: Plan, splits: dict[int, Any], fits: dict[Task, Fit]
+) -> Results:
+    tasks = [(key, resample) for key in methods for resample in splits]
+    found = [fits[task] for task in tasks]
+    records = pd.DataFrame(tasks, columns=["method", "resample"]).assign(
+        parameters=[fit.parameters for fit in found],
+        warnings=[fit.warnings for fit in found],
+        failure=pd.Series([fit.failure for fit in found], dtype=object),
+    )
+    sizes = [len(fit.predicted) for fit in found]
+    rows = np.concatenate([splits[r][1][:size] for (_, r), size in zip(tasks, sizes, strict=True)])
+    table = records.loc[records.index.repeat(sizes), ["method", "resample"]]
+    table = table.assign(row=rows, truth=study.y[rows])
+    for column, kind in (("predicted", int), ("score", float), ("probability", float)):
+        parts = [getattr(fit, column) or [np.nan] * len(fit.predicted) for fit in found]
+        table[column] = np.concatenate(parts).astype(kind)
+    return Results.from_rows(table, records, plan, study.y)

@@ -1,0 +1,115 @@
+"""One unit of work: seed a method, fit it on one resample, and record what happened."""
+
+import hashlib
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import parallel_config
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+from threadpoolctl import ThreadpoolController
+
+from ..design.tuning import fit_with_groups, require_two_classes
+
+ALL_ROWS = -1  # The resample number of the fit on the whole table.
+
+
+@dataclass
+class Fit:
+    """What one method gave on one resample, in plain values that JSON can hold."""
+
+    predicted: list[int] = field(default_factory=list)
+    score: list[float] | None = None
+    probability: list[float] | None = None
+    parameters: dict[str, Any] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
+    failure: str | None = None
+
+
+def components(value: Any) -> Iterator[Any]:
+    """An estimator and every object among its parameters: steps, grid values and splitters."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list | tuple):
+        for item in value:
+            yield from components(item)
+    elif hasattr(value, "__dict__") and not isinstance(value, type):
+        yield value
+        if hasattr(value, "get_params"):
+            yield from components(value.get_params(deep=False))
+
+
+def seeded(estimator: Any, seed: int, key: str, resample: int) -> Any:
+    """A clone whose unset `random_state`s follow from the seed, the key and the resample alone."""
+    estimator = clone(estimator)
+    unset = (part for part in components(estimator) if getattr(part, "random_state", 0) is None)
+    for number, part in enumerate(unset):
+        digest = hashlib.sha256(f"{seed}/{key}/{resample}/{number}".encode()).digest()
+        part.random_state = int.from_bytes(digest[:4]) >> 1
+    return estimator
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def fit_resample(
+    estimator: Any,
+    X: pd.DataFrame,
+    y: np.ndarray,
+    groups: np.ndarray,
+    train: np.ndarray,
+    test: np.ndarray,
+) -> Fit:
+    """Fit on `train` and predict `test`. An error of the classifier's is a result, not a stop."""
+    # One thread, so that sums run in one order whatever the number of workers.
+    with (
+        _thread_pools().limit(limits=1),
+        parallel_config(backend="sequential"),
+        warnings.catch_warnings(record=True) as caught,
+    ):
+        warnings.simplefilter("always")
+        warnings.simplefilter("ignore", ResourceWarning)
+        # The ridge model is tuned over C, since scikit-learn before 1.10 has no alpha.
+        warnings.filterwarnings("ignore", "'C' was deprecated", FutureWarning)
+        try:
+            require_two_classes(y[train])
+            fit_with_groups(estimator, X.take(train), y[train], groups[train])
+            fit = _predictions(estimator, X.take(test)) if len(test) else Fit()
+            fit.parameters = _chosen(estimator)
+        except MemoryError:
+            raise
+        except Exception as error:
+            fit = Fit(failure=f"{type(error).__name__}: {error}")
+    fit.warnings = list(dict.fromkeys(f"{w.category.__name__}: {w.message}" for w in caught))
+    return fit
+
+
+def _predictions(model: Any, X: pd.DataFrame) -> Fit:
+    predicted = np.asarray(model.predict(X))
+    if predicted.shape != (len(X),) or not np.isin(predicted, [0, 1]).all():
+        raise ValueError("predict must return a 0 or a 1 for each row.")
+    fit = Fit(predicted.astype(int).tolist())
+    if hasattr(model, "predict_proba"):
+        fit.score = fit.probability = np.asarray(model.predict_proba(X), float)[:, 1].tolist()
+    elif hasattr(model, "decision_function"):
+        fit.score = np.asarray(model.decision_function(X), float).reshape(len(X)).tolist()
+    if fit.score is not None and np.isnan(fit.score).any():
+        raise ValueError("The classifier's scores include NaN.")
+    return fit
+
+
+def _chosen(model: Any) -> dict[str, Any]:
+    while isinstance(model, Pipeline):
+        model = model[-1]
+    chosen = dict(getattr(model, "best_params_", {}))
+    if hasattr(model, "n_hidden_"):
+        chosen["n_hidden"] = model.n_hidden_
+    plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in chosen.items()}
+    return {k: v if isinstance(v, int | float | str | None) else repr(v) for k, v in plain.items()}

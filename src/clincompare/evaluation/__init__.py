@@ -1,0 +1,1 @@
+"""From arrays to numbers: metrics, estimates, variances, tests and decisions."""

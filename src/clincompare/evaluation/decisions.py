@@ -1,0 +1,135 @@
+"""From a table of paired differences to decisions. `docs/inference.md` gives the rules.
+
+`differences` is a table as `Results.differences` makes it, and `estimates` has a value for each
+method that is to be considered.
+"""
+
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr, ndtri
+
+from .metrics import named
+
+ALPHA, POWER, MARGIN = 0.05, 0.8, 0.02
+N_DRAWS = 4000
+GROWTH = np.geomspace(1, 10_000, 700)  # The sizes tried, in multiples of the present study.
+
+
+class Winner(NamedTuple):
+    """The method with the best estimate, and that estimate without the luck that made it best."""
+
+    method: str
+    estimate: float
+    corrected: float
+
+
+def against(table: pd.DataFrame, method: str) -> pd.DataFrame:
+    """The rows of `Results.differences` that hold `method`, each as the other one minus it."""
+    swapped = table.rename(
+        columns={"method_a": "method_b", "method_b": "method_a", "low": "high", "high": "low"}
+    )
+    swapped[["difference", "low", "high"]] *= -1
+    if "verdict" in swapped:
+        swapped["verdict"] = swapped["verdict"].replace({"better": "worse", "worse": "better"})
+    both = pd.concat([table, swapped], ignore_index=True)
+    return both[both["method_b"] == method].sort_values("difference", kind="stable")
+
+
+def require_margin(margin: float) -> None:
+    """Refuse a margin that is not a fraction."""
+    if isinstance(margin, bool) or not isinstance(margin, Real) or not 0 <= float(margin) < 1:
+        raise ValueError(
+            f"margin must be a fraction under 1, such as 0.02 for two points, not {margin!r}."
+        )
+
+
+def verdicts(differences: pd.DataFrame, metric: str, margin: float) -> pd.Series:
+    """For the first method of each pair: "better", "worse", "equivalent" or "undecided"."""
+    require_margin(margin)
+    within = (differences["low"] > -margin) & (differences["high"] < margin)
+    lead = named(metric).direction * differences["difference"].where(
+        differences["p_adjusted"] < ALPHA
+    )
+    found = np.select([within, lead > 0, lead < 0], ["equivalent", "better", "worse"], "undecided")
+    return pd.Series(found, differences.index, name="verdict")
+
+
+def contenders(differences: pd.DataFrame, estimates: pd.Series, metric: str) -> list[str]:
+    """The methods that no other is shown to beat, best estimate first.
+
+    The best method can be lost only in its own k - 1 comparisons, and only on one side of each,
+    so those are what is allowed for. A pair that differs after Holm's adjustment counts too.
+    """
+    level = min(ALPHA, 2 * ALPHA / max(len(estimates) - 1, 1))
+    p, adjusted = (_square(differences, estimates, differences[c], 1) for c in ("p", "p_adjusted"))
+    merit = named(metric).direction * estimates.to_numpy()
+    beaten = (((p < level) | (adjusted < ALPHA)) & (merit[:, None] < merit)).any(axis=1)
+    return [estimates.index[i] for i in np.argsort(-merit, kind="stable") if not beaten[i]]
+
+
+def winner(differences: pd.DataFrame, estimates: pd.Series, metric: str) -> Winner:
+    """The best method, and its estimate corrected for having been picked.
+
+    The study is replayed with normal noise like the estimates' own. The mean luck of the method
+    that wins a replay is taken off: the parametric bootstrap's correction of a maximum.
+    """
+    if estimates.isna().all():
+        raise ValueError(f"No method has an estimate of the {metric}.")
+    merit = named(metric).direction * estimates.to_numpy()
+    draws = np.random.default_rng(0).normal(size=(N_DRAWS // 2, len(merit)))
+    noise = np.vstack([draws, -draws]) @ _root_covariance(differences, estimates)
+    picked = (merit + noise).argmax(axis=1)
+    luck, best = noise[np.arange(N_DRAWS), picked].mean(), int(merit.argmax())
+    corrected = float(np.clip(named(metric).direction * (merit[best] - luck), 0, 1))
+    return Winner(estimates.index[best], float(estimates.iloc[best]), corrected)
+
+
+def patients_needed(differences: pd.DataFrame, margin: float, n_patients: int) -> pd.Series:
+    """The size of a new study with an 80% chance of a verdict on each pair, to two digits.
+
+    The chance allows for the true gap being anywhere in today's interval. Standard errors are
+    taken to fall with the square root of the size. It is missing if no size in reach would do.
+    """
+    gap = differences["difference"].to_numpy(dtype=float)[:, None]
+    today = _standard_errors(differences).to_numpy(dtype=float)[:, None]
+    error = today / np.sqrt(GROWTH)
+    differ = error * ndtri(1 - ALPHA / 2 / max(differences["p"].count(), 1))
+    agree = np.clip(margin - error * ndtri(1 - ALPHA / 2), 0, differ)
+
+    def within(limit: np.ndarray) -> np.ndarray:
+        spread = np.hypot(today, error)
+        return ndtr((limit - gap) / spread) - ndtr((-limit - gap) / spread)
+
+    enough = 1 - within(differ) + within(agree) >= POWER
+    needed = [float(f"{n_patients * GROWTH[row.argmax()]:.2g}") for row in enough]
+    found = pd.Series(needed, differences.index, dtype=float, name="patients")
+    return found.where(enough.any(axis=1)).round().astype("Int64")
+
+
+def _standard_errors(differences: pd.DataFrame) -> pd.Series:
+    return (differences["high"] - differences["low"]) / (2 * ndtri(1 - ALPHA / 2))
+
+
+def _square(
+    differences: pd.DataFrame, estimates: pd.Series, values: pd.Series, otherwise: float
+) -> np.ndarray:
+    """Each pair's value in a symmetric table of the methods that have `estimates`."""
+    pairs = zip(differences["method_a"], differences["method_b"], strict=True)
+    known = dict(zip(map(frozenset, pairs), values.fillna(otherwise), strict=True))
+    methods = list(estimates.index)
+    table = [known.get(frozenset((a, b)), otherwise) for a in methods for b in methods]
+    return np.reshape(table, (len(methods), len(methods)))
+
+
+def _root_covariance(differences: pd.DataFrame, estimates: pd.Series) -> np.ndarray:
+    """The square root of a covariance of the estimates that gives each pair its standard error.
+
+    Noise that all methods share does not change which is picked, and is left out.
+    """
+    variances = _square(differences, estimates, _standard_errors(differences), 0) ** 2
+    centring = np.eye(len(estimates)) - 1 / len(estimates)
+    values, vectors = np.linalg.eigh(-centring @ variances @ centring / 2)
+    return vectors * np.sqrt(values.clip(0)) @ vectors.T

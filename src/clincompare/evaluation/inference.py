@@ -1,0 +1,173 @@
+"""How far an estimate from resampling may be from the truth for new patients.
+
+`04_test_calibration` measures the level, power and coverage of everything here.
+"""
+
+from collections.abc import Callable, Mapping
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr, stdtrit
+
+from .._checks import require_known
+from .estimates import Measured, mean_of_known
+from .influence import ONE_CLASS, Allowance, Plan, expansion_variance
+from .metrics import named
+
+DEFAULT_TEST = "influence"
+
+
+class Spread(NamedTuple):
+    """The variance of an estimate, and its degrees of freedom."""
+
+    variance: float
+    df: float
+
+
+class Difference(NamedTuple):
+    """A paired difference, its 95% interval and its two-sided p-value."""
+
+    difference: float
+    low: float
+    high: float
+    p: float
+
+
+def influence(measured: Measured, plan: Plan) -> Spread:
+    """The variance from each patient's influence, as one who is tested and as one who trains."""
+    variance, df = _expanded_spread(measured, plan, named(measured.metric).allowance)
+    # Identical results in a sample do not show that they are identical: allow for one patient.
+    n = _count_patients(measured.expansion.times > 0, plan)
+    return Spread(max(variance, 1 / max(n, 1) ** 2), df)
+
+
+def _expanded_spread(measured: Measured, plan: Plan, allowance: Allowance) -> Spread:
+    n = min(_patients_by_stratum(measured, plan))
+    if n < 2:
+        return Spread(np.nan, 1)
+    found = expansion_variance(measured.expansion, plan, n, _n_scored(measured), allowance)
+    return Spread(found, n - 1)
+
+
+def corrected_t(measured: Measured, plan: Plan) -> Spread:
+    """Nadeau and Bengio (2003): s^2 (1/J + n_test/n_train), counting distinct rows."""
+    known = ~np.isnan(measured.values)
+    values, trained = measured.values[known], np.count_nonzero(plan.counts[known])
+    ratio = (len(values) * len(plan.groups) - trained) / trained
+    return Spread(values.var(ddof=1) * (1 / len(values) + ratio), len(values) - 1)
+
+
+def two_way(measured: Measured, plan: Plan) -> Spread:
+    """The variance from which patients were tested, plus that from which were trained on.
+
+    The first part treats each patient's mean result as one observation. The second is half the
+    variance between resamples that is left once each row's mean is taken out; the half was
+    chosen by simulation. When no row is tested twice it cannot be estimated, and is taken to
+    equal the first, as it about does for the least stable rules.
+    """
+    row_means = mean_of_known(measured.cells, axis=0)
+    times = (~np.isnan(measured.cells)).sum(axis=0)
+    influence = np.zeros(len(times))
+    for stratum in measured.strata:
+        rows = stratum & (times > 0)
+        influence[rows] = (row_means[rows] - row_means[rows].mean()) / rows.sum()
+    n = min(_patients_by_stratum(measured, plan))
+    if n < 2:
+        return Spread(np.nan, 1)
+    patients = (np.bincount(plan.groups, influence) ** 2).sum() * n / (n - 1)
+    training = patients
+    if times.max() > 1:
+        residuals = (measured.cells - row_means) * np.sqrt(times / np.maximum(times - 1, 1))
+        training = np.nanvar(mean_of_known(residuals, axis=1)) / 2
+    # Identical results in a sample do not show that they are identical: allow for one patient.
+    return Spread(max(patients + training, 1 / n**2), n - 1)
+
+
+def _patients_by_stratum(measured: Measured, plan: Plan) -> list[int]:
+    tested = ~np.isnan(measured.cells).all(axis=0)
+    return [_count_patients(stratum & tested, plan) for stratum in measured.strata]
+
+
+def _count_patients(rows: np.ndarray, plan: Plan) -> int:
+    return int(np.count_nonzero(np.bincount(plan.groups, rows)))
+
+
+def _n_scored(measured: Measured) -> int:
+    return int(np.count_nonzero(~np.isnan(measured.values)))
+
+
+TESTS: dict[str, Callable[[Measured, Plan], Spread]] = {
+    "influence": influence,
+    "two_way": two_way,
+    "corrected_t": corrected_t,
+}
+
+
+def paired_test(measured: Measured, plan: Plan, test: str = DEFAULT_TEST) -> Difference:
+    """Test a paired difference against zero. With fewer than two resamples there is no test.
+
+    The default tests the difference of the two methods' estimates. The others are defined on the
+    mean difference over resamples.
+    """
+    require_known("test", test, TESTS)
+    if test == DEFAULT_TEST:
+        difference = measured.expansion.estimate
+    else:
+        difference = float(mean_of_known(measured.values))
+    if _n_scored(measured) < 2:
+        return Difference(difference, np.nan, np.nan, np.nan)
+    variance, df = TESTS[test](measured, plan)
+    error = np.sqrt(variance)
+    margin = stdtrit(df, 0.975) * error
+    p = float(difference == 0) if error == 0 else 2 * stdtr(df, -abs(difference) / error)
+    return Difference(difference, max(difference - margin, -1), min(difference + margin, 1), p)
+
+
+def pairwise(
+    measured: Mapping[str, Measured], plan: Plan, test: str = DEFAULT_TEST
+) -> pd.DataFrame:
+    """`paired_test` for every pair of methods, with Holm's adjustment."""
+    require_known("test", test, TESTS)
+    rows = [
+        (a, b, *paired_test(measured[a].minus(measured[b]), plan, test))
+        for a, b in combinations(measured, 2)
+    ]
+    table = pd.DataFrame(rows, columns=["method_a", "method_b", *Difference._fields])
+    return table.assign(p_adjusted=_holm(table["p"].to_numpy(dtype=float)))
+
+
+def _holm(p: np.ndarray) -> np.ndarray:
+    """statsmodels' runs the garbage collector, which takes far longer than the tests themselves."""
+    order, adjusted = np.argsort(p), np.empty(len(p))  # Missing values sort last, and stay so.
+    factors = np.count_nonzero(~np.isnan(p)) - np.arange(len(p))
+    adjusted[order] = np.minimum(np.maximum.accumulate(factors * p[order]), 1)
+    return adjusted
+
+
+def interval(metric: str, measured: Measured, plan: Plan) -> tuple[float, float, float]:
+    """One method's estimate and 95% interval for the `metric` that was measured.
+
+    This is Wilson's interval on the number of independent patients that would give the influence
+    variance, and never on more patients than there are. Two methods' drifts partly cancel and one
+    method's does not, so it allows for as much drift as a class's rate needs.
+    """
+    allowance = named(metric).allowance._replace(least_drift=ONE_CLASS.least_drift)
+    expansion = measured.expansion
+    estimate = float(np.clip(expansion.estimate, 0, 1))
+    variance, df = _expanded_spread(measured, plan, allowance)
+    if _n_scored(measured) < 2 or np.isnan(variance):
+        return estimate, np.nan, np.nan
+    sizes = np.array(_patients_by_stratum(measured, plan))
+    n = min(len(sizes) ** 2 / (1 / sizes).sum(), plan.n_patients)
+    if expansion.times.max() == 1:
+        n /= 1 + allowance.tested_once
+    if variance > 0:
+        # Half a patient from the edge, where a binomial variance would be nothing.
+        inside = np.clip(estimate, 0.5 / (n + 1), 1 - 0.5 / (n + 1))
+        n = min(n, inside * (1 - inside) / variance)
+    weight = stdtrit(df, 0.975) ** 2 / n
+    margin = np.sqrt(weight * estimate * (1 - estimate) + weight**2 / 4)
+    low, high = (estimate + weight / 2 + np.array([-margin, margin])) / (1 + weight)
+    return estimate, float(np.clip(low, 0, estimate)), float(np.clip(high, estimate, 1))

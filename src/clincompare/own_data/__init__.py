@@ -1,1 +1,0 @@
-"""The report on a user's own table: its checks, its wording and its page."""

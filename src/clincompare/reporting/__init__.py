@@ -1,0 +1,1 @@
+"""What readers see: names, figures, tables, prose and the page."""

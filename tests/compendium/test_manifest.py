@@ -1,0 +1,47 @@
+import shutil
+
+import pytest
+from helpers import contents
+
+from clincompare.compendium import manifest
+
+
+@pytest.fixture
+def publish(tmp_path_factory, tmp_path):
+    def publish(**files):
+        folder = tmp_path_factory.mktemp("finished")
+        for name, text in files.items():
+            (folder / name).write_text(text)
+        manifest.write(folder, "notebook", {}, 0, None)
+        manifest.publish(folder, tmp_path)
+        return {p.name: p.read_text() for p in tmp_path.iterdir() if p.name != "manifest.json"}
+
+    return publish
+
+
+def test_a_rerun_replaces_only_its_own_unchanged_files(publish, tmp_path):
+    publish(same="1", edited="1", outdated="1", annotated="1")
+    for name in ("edited", "annotated", "notes"):
+        (tmp_path / name).write_text("mine")
+    assert publish(same="2", edited="2") == {
+        "same": "2", "edited": "2", "edited.kept-1": "mine", "annotated": "mine", "notes": "mine",
+    }  # fmt: skip
+
+
+def test_a_manifest_of_the_users_is_kept(publish, tmp_path):
+    (tmp_path / "manifest.json").write_text("[1]")
+    assert publish(a="1") == {"a": "1", "manifest.kept-1.json": "[1]"}
+
+
+def test_a_full_disk_leaves_the_earlier_report_whole(publish, tmp_path, monkeypatch):
+    publish(a="1")
+    before = contents(tmp_path)
+
+    def half_copied(source, target, **_):
+        shutil.copy(source / "a", target)
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(shutil, "copytree", half_copied)
+    with pytest.raises(OSError, match="No space"):
+        publish(a="2", b="2")
+    assert contents(tmp_path) == before

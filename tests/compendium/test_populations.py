@@ -1,0 +1,69 @@
+"""The calibration's real cohorts, and its fast rules against ordinary estimators."""
+
+import numpy as np
+import pytest
+from helpers import run
+from sklearn.naive_bayes import GaussianNB
+
+import clincompare as cc
+from clincompare.classifiers import KNN, LDA, RandomForest, RPart
+from clincompare.compendium import fast_rules
+from clincompare.compendium.populations import Population, cohort
+from clincompare.evaluation import estimates
+
+
+def both_ways(key, estimator, cohort_name, n_samples):
+    rng, population = np.random.default_rng(0), Population(cohort_name, 150, methods=(key,))
+    study = population.draw(rng)
+    plan = cc.bootstrap(study, n_samples)
+    return run({key: estimator}, study, plan), population.risks(study, plan.counts, rng)[key]
+
+
+@pytest.mark.parametrize("cohort_name", ["flchain", "rotterdam"])
+@pytest.mark.parametrize(
+    "key, estimator",
+    [
+        ("lda", LDA()),
+        ("lda_equal_priors", LDA(equal_priors=True)),
+        ("naive_bayes", GaussianNB(var_smoothing=0.01)),
+        ("knn5", KNN(5)),
+        ("rpart", RPart()),
+    ],
+)
+def test_a_fast_rule_gives_its_estimators_risks(key, estimator, cohort_name):
+    results, risks = both_ways(key, estimator, cohort_name, 8)
+    rows = results.predictions
+    assert np.isfinite(risks).sum() == len(rows)
+    np.testing.assert_allclose(risks[rows["resample"], rows["row"]], rows["score"], atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    "key, estimator",
+    [
+        ("small_forest", RandomForest(fast_rules.FOREST_SIZE, max_features=2)),
+        ("tuned_knn", cc.Tuned(KNN(), {"k": fast_rules.NEIGHBOUR_GRID})),
+    ],
+)
+def test_a_rule_with_random_numbers_gives_its_estimators_mean_risks(key, estimator):
+    results, risks = both_ways(key, estimator, "flchain", 150)
+    slow = results.predictions.groupby("row")["score"].mean()
+    assert np.abs(estimates.mean_of_known(risks, axis=0) - slow).mean() < 0.025
+
+
+def test_the_cohorts_have_their_sources_counts():
+    assert [(len(s.y), s.y.sum()) for s in map(cohort, ["flchain", "rotterdam"])] == [
+        (5834, pytest.approx(0.275 * 5834, abs=3)),
+        (2837, 753),
+    ]
+
+
+def test_rare_outcomes_second_rows_and_failures():
+    rng = np.random.default_rng(0)
+    population = Population("flchain", 2000, 0.08, True, 0.2, ("lda",))
+    shares = [population.draw(rng).y.mean() for _ in range(20)]
+    assert np.mean(shares) == pytest.approx(0.08, abs=0.005)
+    study = population.draw(rng)
+    assert study.simulated
+    assert set(np.bincount(study.groups)) == {2}
+    (risks,) = population.risks(study, cc.bootstrap(study, 200).counts, rng).values()
+    assert np.isnan(risks).all(axis=1).mean() == pytest.approx(0.2, abs=0.07)

@@ -1,0 +1,50 @@
+import json
+import shutil
+
+import pytest
+from helpers import ROOT
+
+from clincompare.compendium import manifest, verify
+
+
+@pytest.fixture
+def pair(tmp_path):
+    return [shutil.copytree(ROOT / "reports/mci_adrc", tmp_path / name) for name in "ab"]
+
+
+def move(folder, table, by):
+    """Move a table's first number, as another run might."""
+    path = folder / "tables" / table
+    header, first, *rest = path.read_text().splitlines()
+    name, number, others = first.split(",", 2)
+    path.write_text("\n".join([header, f"{name},{float(number) + by},{others}", *rest]))
+
+
+@pytest.mark.parametrize(
+    "processor, table, by, fails",
+    [
+        ("same", "summary.csv", 1e-6, True),
+        ("same", "auc.csv", 1e-6, True),
+        ("other", "summary.csv", 0.01, False),
+        ("other", "summary.csv", 0.03, True),
+        ("other", "auc.csv", 0.03, False),
+    ],
+)
+def test_the_tolerances(pair, processor, table, by, fails):
+    assert list(verify.compare_reports(*pair)) == []
+    move(pair[1], table, by)
+    if processor == "other":
+        (pair[1] / "manifest.json").write_text(
+            json.dumps(manifest.read(pair[1]) | {"processor": "?"})
+        )
+    (finding,) = verify.compare_reports(*pair)
+    assert finding.fails == fails
+    assert f"{table}, line 2 (lda)" in finding.where and finding.what.endswith(f"by {by:g}")
+
+
+def test_a_committed_report_verifies_until_a_number_is_changed(tmp_path, capsys):
+    folder = shutil.copytree(ROOT / "reports/mci_adrc", tmp_path / "mci_adrc")
+    assert verify.verify(tmp_path, ["mci_adrc"], {"n_jobs": 1})
+    move(folder, "summary.csv", 0.001)
+    assert not verify.verify(tmp_path, ["mci_adrc"], {"n_jobs": 1})
+    assert "summary.csv, line 2 (lda), accuracy: stored" in capsys.readouterr().out

@@ -1,0 +1,80 @@
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import clinic_table, gaussian, line_study, run, toy_study
+from sklearn.model_selection import GridSearchCV, PredefinedSplit
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC
+
+import clincompare as cc
+from clincompare.classifiers import KNN, LDA, SVM
+from clincompare.design.preparation import Preparation
+
+
+def test_on_the_same_folds_it_equals_grid_search():
+    (X, y), grid = gaussian(), {"C": [0.1, 1, 10], "gamma": [0.1, 1]}
+    ours = cc.Tuned(SVC(), grid, random_state=0).fit(X, y)
+    folds = PredefinedSplit(ours._folds(y, np.arange(80)))
+    theirs = GridSearchCV(SVC(), grid, cv=folds).fit(X, y)
+    np.testing.assert_allclose(1 - ours.errors_, theirs.cv_results_["mean_test_score"])
+    assert ours.best_params_ == theirs.best_params_
+
+
+def test_ties_go_to_the_first_candidate():
+    assert cc.Tuned(KNN(), {"k": [3, 1, 5]}).fit(*gaussian(shift=30)).best_params_ == {"k": 3}
+
+
+def test_a_candidate_that_fails_in_a_fold_is_out():
+    model = cc.Tuned(KNeighborsClassifier(), {"n_neighbors": [70, 3]}).fit(*gaussian())
+    assert np.isnan(model.errors_[0]) and model.best_params_ == {"n_neighbors": 3}
+
+
+def test_case_5_every_candidate_fails():
+    study = line_study(range(9), [0] * 7 + [1, 1])
+    plan = cc.Plan.from_samples(study, [range(8)])
+    results = run({"svm": cc.Tuned(SVM(), {"C": [1, 10]})}, study, plan)
+    assert "Every tuning candidate failed" in results.failures.set_index("resample")["failure"][0]
+    assert results.chosen("svm").size == 0
+
+
+@pytest.mark.parametrize("twins", ["copies", "eyes"])
+def test_case_6_inner_folds_keep_twins_together(twins):
+    study = toy_study(shift=0.7)
+    if twins == "eyes":
+        study = cc.Study(
+            pd.concat([study.X, study.X + 0.01]), np.tile(study.y, 2), np.tile(np.arange(80), 2)
+        )
+    methods = {str(g): cc.Tuned(KNN(), {"k": [1, 9, 15]}, grouped=g) for g in (True, False)}
+    results = run(methods, study, cc.bootstrap(study, 20))
+    together, plain = ((results.chosen(key)["k"] == 1).mean() for key in methods)
+    assert together < 0.5 and plain > 0.9
+
+
+def test_a_mistyped_grid_stops_the_run():
+    study = toy_study()
+    with pytest.raises(ValueError, match="'gama'. Did you mean 'gamma'"):
+        run({"svm": cc.Tuned(SVM(), {"gama": [1]})}, study, cc.bootstrap(study, 2))
+
+
+def test_preparation_learns_from_the_training_rows_alone():
+    train = pd.DataFrame({"x": [1, 3, np.nan, 2], "site": ["a", "b", None, "a"]})
+    test = pd.DataFrame({"x": [np.nan, 2 + 0.5**0.5], "site": ["b", "new"]})
+    np.testing.assert_allclose(
+        Preparation().fit(train).transform(test), [[0, 0, 0, 1], [1, 0, 0, 0]]
+    )
+
+
+def test_prepared_goes_inside_tuned():
+    model = cc.prepared(cc.Tuned(SVM(), {"C": [1, 2]}))
+    assert isinstance(model, cc.Tuned) and isinstance(model.estimator[0], Preparation)
+    assert isinstance(cc.prepared(LDA())[0], Preparation)
+
+
+@pytest.mark.parametrize("name", ["default", "adler", "maroco"])
+def test_every_roster_works_with_categories_and_gaps(name):
+    study = cc.read_study(clinic_table(90), "dx", "ill", "patient")
+    methods = cc.rosters.for_own_data(name)
+    results = run(methods, study, cc.cross_validation(study, 2))
+    assert results.failures.empty
+    assert results.summary()["accuracy"].median() > 0.65
+    assert all(method.grouped for method in methods.values() if isinstance(method, cc.Tuned))
