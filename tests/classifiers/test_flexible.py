@@ -2,11 +2,12 @@ import numpy as np
 import pytest
 from helpers import gaussian
 from scipy.special import expit
+from scipy.stats import multivariate_normal
 from sklearn.neighbors import KNeighborsClassifier
 
 import clincompare as cc
 from clincompare import classifiers as c
-from clincompare.classifiers import neighbours
+from clincompare.classifiers import mixture, neighbours
 from clincompare.classifiers._mars_forward import term_values
 from clincompare.classifiers.neighbours import lvq3, olvq1
 from clincompare.classifiers.networks import _tanh_loss
@@ -213,3 +214,20 @@ def test_the_mci_rosters_priors(key):
 def test_the_network_keeps_the_size_that_does_best_on_its_held_out_rows():
     X, y = four_corners()
     assert c.RBFNetwork(sizes=(1, 4, 2), random_state=0).fit(X, y).n_hidden_ == 4
+
+
+def test_mdas_em_steps_against_plain_gaussians():
+    X, y = gaussian(n=150, p=3)
+    subclass, positive = mixture._start(X, y, 2, 0)
+    membership = np.eye(4)[subclass]
+    for n_iter in range(1, 5):
+        sizes = membership.sum(axis=0)
+        means = membership.T @ X / sizes[:, None]
+        shared = sum(
+            (m * (X - mean).T) @ (X - mean) for m, mean in zip(membership.T, means, strict=True)
+        )
+        joint = np.transpose([multivariate_normal(m, shared / 150).pdf(X) for m in means]) * sizes
+        found = c.MDA(2, n_iter, random_state=0).fit(X, y).predict_proba(X)[:, 1]
+        np.testing.assert_allclose(found, joint @ positive / joint.sum(axis=1))
+        membership = joint * (positive == y[:, None])
+        membership /= membership.sum(axis=1, keepdims=True)
