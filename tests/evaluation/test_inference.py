@@ -160,3 +160,12 @@ def test_swapping_two_methods_mirrors_their_difference(metric):
     a, b, _ = run(METHODS, study, plan).measured(metric).values()
     gap, low, high, p = inference.paired_test(a.minus(b), plan)
     assert inference.paired_test(b.minus(a), plan) == pytest.approx((-gap, -high, -low, p))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_method_that_lost_one_of_two_repeats_is_still_compared():
+    study = toy_study()
+    results = run(METHODS, study, cc.cross_validation(study, 4, 2))
+    kept = results.predictions.query("not (method == 'knn' and resample >= 4)")
+    pairs = replace(results, predictions=kept).differences()
+    assert len(pairs) == 3 and pairs["p"].between(0, 1).all()

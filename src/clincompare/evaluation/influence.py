@@ -98,8 +98,8 @@ def expansion_variance(
 
     totals, held_out = residuals.sum(axis=1), plan.held_out.mean()
     cross = -2 * totals @ (plan.held_out @ influence) / held_out
-    # A residual also holds the noise of the mean that it is measured from.
-    own_noise = 1 - 1 / times[times > 1].mean()
+    # A residual also holds the noise of the mean that it is measured from, so two tests at least.
+    own_noise = 1 - 1 / (times[times > 1].mean() if times.max() > 1 else 2)
     resampling = own_noise * totals @ totals
     separate = own_noise * np.square(plan.by_patient(residuals)).sum()
     common = max(resampling - separate, 0)
