@@ -4,7 +4,7 @@ import pytest
 from helpers import clinic_table
 
 from clincompare import cli
-from clincompare.data import screening
+from clincompare.data import limits
 
 TABLE = clinic_table().drop(columns="patient")
 
@@ -46,7 +46,7 @@ def test_compare_names_the_cause_and_the_values(table, options, expected, tmp_pa
 
 
 def test_a_table_past_the_size_limit(tmp_path, capsys):
-    TABLE.sample(screening.MAX_ROWS + 1, replace=True, random_state=0).to_csv(
+    TABLE.sample(limits.MAX_ROWS + 1, replace=True, random_state=0).to_csv(
         tmp_path / "t.csv", index=False
     )
     asked = ["--outcome", "dx", "--positive", "ill", "--out", tmp_path]

@@ -9,7 +9,7 @@ import nbformat
 from nbformat.v4 import new_markdown_cell
 from sphinx.cmd.build import main as sphinx
 
-from clincompare.compendium.reproduce import JOBS, LESSONS, STUDIES
+from clincompare.compendium.jobs import JOBS, LESSONS, STUDIES
 from clincompare.compendium.student_copy import blank
 
 HERE = Path(__file__).resolve().parent

@@ -2,28 +2,29 @@
 
 import sys
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from . import _aliases, classifiers
-from .data.cohorts import load_study
-from .data.study import Study
-from .data.table import read_study
-from .design.plan import Plan, bootstrap, cross_validation
-from .design.preparation import prepared
-from .design.tuning import Tuned
-from .engine.comparison import compare
-from .engine.results import Results
+from . import _aliases
+
+if TYPE_CHECKING:
+    from ._exports import *  # noqa: F403
 
 __version__ = "0.1.0"
-__all__ = [
-    "Study", "load_study", "read_study", "Plan", "bootstrap", "cross_validation", "Tuned",
-    "prepared", "compare", "Results", "classifiers", "plots", "rosters", "stats",
-]  # fmt: skip
 sys.meta_path.insert(0, _aliases.Aliases())
 
 
 def __getattr__(name: str) -> Any:
-    # Imported on first use, so that worker processes do not load Matplotlib.
-    if name in _aliases.MOVED:
+    # On first use, so that workers load no Matplotlib, and a refused file waits for no classifier.
+    if name in _aliases.MOVED or name == "classifiers":
         return import_module(f".{name}", __name__)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name == "__all__" or not name.startswith("_"):
+        exports = import_module("._exports", __name__)
+        globals().update({key: getattr(exports, key) for key in exports.__all__})
+        globals()["__all__"] = [*exports.__all__, "plots", "rosters", "stats"]
+    if name not in globals():
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*__getattr__("__all__"), *globals()})

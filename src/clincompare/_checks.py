@@ -1,26 +1,44 @@
 """Checks of arguments, with messages that name the value at fault."""
 
+import os
+import sys
 from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral
 from typing import Any
 
+from ._text import quoted
+
+# Set by the command, in the environment, so that the notebook which it runs knows too.
+ON_COMMAND_LINE = "CLINCOMPARE_COMMAND_LINE"
+
+
+def option(name: str) -> str:
+    """An option as its user would write it: a flag, a notebook's parameter, or else both."""
+    if os.environ.get(ON_COMMAND_LINE):
+        return f"--{name}"
+    if "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
+        return f"the parameter `{name}`"
+    return f"--{name} ({name}= in Python)"
+
 
 def listing(values: Iterable[Any], most: int = 12) -> str:
     """Values in quotes, cut short when there are many."""
-    shown = [repr(str(value)[:60]) for value in values]
+    shown = [quoted(str(value)[:60]) for value in values]
     rest = f" and {len(shown) - most} more" if len(shown) > most else ""
     return ", ".join(shown[:most]) + rest
 
 
-def require_known(kind: str, value: Any, known: Iterable[Any]) -> None:
-    """Refuse a name that is not among the known ones, suggesting the nearest."""
+def require_known(kind: str, value: Any, known: Iterable[Any], most: int = 60) -> None:
+    """Refuse a name that is not among the known ones: suggest the nearest, and list the `most`."""
     known = list(known)
     if value not in known:
         by_case = {str(name).casefold(): name for name in known}
         near = get_close_matches(str(value).casefold(), by_case, n=1)
-        hint = f" Did you mean {by_case[near[0]]!r}?" if near else ""
-        raise ValueError(f"Unknown {kind} {value!r}.{hint} There are: {listing(known, 20)}.")
+        hint = f" Did you mean {quoted(by_case[near[0]])}?" if near else ""
+        raise ValueError(
+            f"Unknown {kind} {quoted(value)}.{hint} There are: {listing(known, most)}."
+        )
 
 
 def require_whole(name: str, value: Any, least: int) -> None:

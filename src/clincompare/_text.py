@@ -1,10 +1,29 @@
 """Keeping users' text as text in each kind of output."""
 
+import re
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+
+
+def quoted(value: Any) -> str:
+    """Text in quotation marks, as written, apart from characters that would steer a terminal."""
+    return "'" + _CONTROL.sub("\ufffd", value) + "'" if isinstance(value, str) else str(value)
+
+
+def plain_number(value: float, digits: int = 4) -> str:
+    """A number to some significant digits, without an exponent: "248,200" or "0.00001235"."""
+    text = np.format_float_positional(value + 0.0, digits, fractional=False, trim="-")
+    return f"{int(text):,}" if abs(value) >= 10_000 else text
+
+
+def plain_warning(message: Any, *_: Any, **__: Any) -> str:
+    """For `warnings.formatwarning`: the message, without the source line that a user cannot use."""
+    return f"Warning: {message}\n"
 
 
 def not_a_formula(value: Any) -> Any:

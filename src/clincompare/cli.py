@@ -1,27 +1,25 @@
-"""The `clincompare` command."""
+"""The `clincompare` command. What takes seconds to import waits until the input is accepted."""
 
 import argparse
+import os
+import signal
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from . import __version__
-from ._checks import require_whole
-from ._text import counted
-from .compendium import reproduce, verify
-from .compendium.runner import run_notebook
-from .compendium.student_copy import build_course
+from ._checks import ON_COMMAND_LINE, require_whole
+from ._text import counted, plain_warning
+from .compendium.jobs import STUDIES, select
+from .compendium.parameters import DESIGN, FILE_FORMAT, PLAN, READING
 from .data.screening import read_for_report
-from .design import rosters
-from .design.plan import plan_for_report
-from .evaluation.decisions import MARGIN, require_margin
 
-READING = ("outcome", "positive", "patient", "use", "drop", "categories", "missing")
-FILE_FORMAT = ("sheet", "encoding", "decimal")
-PLAN = ("protocol", "n_samples", "n_folds", "n_repeats", "seed")
-DESIGN = (*PLAN, "roster", "methods", "margin")
+
+def _path(text: str) -> Path:
+    return Path(text).expanduser()  # No shell does it for --out=~/report, or for Make's variables.
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -41,17 +39,18 @@ def _parser() -> argparse.ArgumentParser:
     cache = {"metavar": "DIR", "help": 'finished fits (default: OUT/.cache; "" for none)'}
 
     add = command("compare", _compare)
-    add("file", type=Path, help="CSV, TSV, text, Excel, SPSS or Stata")
+    add("file", type=_path, help="CSV, TSV, text, Excel, SPSS or Stata")
     add("--outcome", required=True, metavar="COL", help="the column with the two classes")
     add("--positive", required=True, metavar="LABEL", help="the class to detect")
-    add("--out", required=True, type=Path, metavar="DIR", help="where the report goes")
+    add("--out", required=True, type=_path, metavar="DIR", help="where the report goes")
     add("--patient", default="", metavar="COL", help="keeps each patient's rows together")
     add("--use", **many, metavar="COL", help="the only predictors to use")
     add("--drop", **many, metavar="COL", help="columns to leave out")
     add("--categories", **many, metavar="COL", help="columns of codes")
     add("--missing", **many, metavar="CODE", help="codes for a gap: 999, or COL=9 for one column")
+    add("--trust", **many, metavar="COL", help="columns that you have checked: no warning on them")
     add("--sheet", default="", help="the name of a workbook's sheet")
-    add("--encoding", default="", help="if not UTF-8, UTF-16 or Windows-1252")
+    add("--encoding", default="", help="such as cp1250; if letters look wrong")
     add("--decimal", default="", metavar="MARK", help='"." or ","; only if a message asks')
     add("--protocol", default="bootstrap", choices=["bootstrap", "cross-validation"])
     add("--samples", dest="n_samples", type=int, default=100, help="bootstrap samples (100)")
@@ -59,24 +58,24 @@ def _parser() -> argparse.ArgumentParser:
     add("--repeats", dest="n_repeats", type=int, default=10, help="cross-validation repeats (10)")
     add("--roster", default="default", choices=["default", "adler", "maroco"])
     add("--methods", **many, metavar="KEY", help="only these methods, such as lda svm")
-    add("--margin", type=float, default=MARGIN, help="a gap in error too small to matter (0.02)")
+    add("--margin", type=float, default=0.02, help="a gap in error too small to matter (0.02)")
     add("--seed", type=int, default=0)
     add("--cache", **cache)
 
     add = command("reproduce", _reproduce)
-    add("--out", required=True, type=Path, metavar="DIR", help="gets a folder for each report")
+    add("--out", required=True, type=_path, metavar="DIR", help="gets a folder for each report")
     add("--quick", action="store_true", help="few resamples: a check that everything runs")
-    reports = ", ".join([*reproduce.STUDIES, "lessons", "overview"])
+    reports = ", ".join([*STUDIES, "lessons", "overview"])
     add("--only", **many, metavar="REPORT", help=reports)
     add("-p", "--parameter", **many, metavar="NAME=VALUE", help="set a notebook parameter")
     add("--cache", **cache)
 
     add = command("verify", _verify)
-    add("--reports", type=Path, default=Path("reports"), metavar="DIR")
-    add("--only", **many, metavar="STUDY", help=", ".join(reproduce.STUDIES))
+    add("--reports", type=_path, default=Path("reports"), metavar="DIR")
+    add("--only", **many, metavar="STUDY", help=", ".join(STUDIES))
 
     add = command("course", _course, computes=False)
-    add("--out", required=True, type=Path, metavar="DIR")
+    add("--out", required=True, type=_path, metavar="DIR")
     add("--seed", type=int, help="a variant with other splits and samples")
     add("--cohort", help="a variant of lesson 4: paquid, adrc or simulated_mci")
     return parser
@@ -89,7 +88,7 @@ def _local(arguments: argparse.Namespace) -> dict[str, Any]:
     local = {"n_jobs": arguments.workers, "scheduler": arguments.scheduler}
     if "cache" in arguments:
         cache = arguments.out / ".cache" if arguments.cache is None else arguments.cache
-        local["cache"] = str(Path(cache).resolve()) if cache else ""
+        local["cache"] = str(_path(cache).resolve()) if cache else ""
     return local
 
 
@@ -98,15 +97,24 @@ def _compare(arguments: argparse.Namespace) -> int:
     arguments.methods = ",".join(arguments.methods) or "all"
     options = {name: getattr(arguments, name) for name in READING + FILE_FORMAT}
     # Read here first, so that a fault in the file or the options is told at once.
-    with warnings.catch_warnings(action="ignore"):
-        study = read_for_report(arguments.file, **options)
-    rosters.for_own_data(arguments.roster, arguments.methods)
+    study = read_for_report(arguments.file, **options)
+
+    from .compendium.publishing import require_writable
+    from .compendium.runner import run_notebook
+    from .data.leaks import leak_warnings
+    from .design.plan import plan_for_report
+    from .design.rosters import for_own_data
+    from .evaluation.decisions import require_margin
+
+    for_own_data(arguments.roster, arguments.methods)
     require_margin(arguments.margin)
     design, local = {name: getattr(arguments, name) for name in DESIGN}, _local(arguments)
     plan_for_report(study, **{name: design[name] for name in PLAN})
+    require_writable(arguments.out)
     predictors = counted(study.X.shape[1], "predictor")
     summary = f"Read {len(study.y)} rows ({study.class_counts}) and {predictors}."
-    print(summary, *study.notes, sep="\n", file=sys.stderr)
+    leaks = [f"Warning: {text}" for text in leak_warnings(study)]
+    print(summary, *study.notes, *leaks, sep="\n", file=sys.stderr)
     given = {"file": str(arguments.file.absolute()), **options, **design, **local}
     run_notebook("03_own_data", arguments.out, given)
     print(f"The report is {arguments.out / 'report.html'}")
@@ -115,32 +123,52 @@ def _compare(arguments: argparse.Namespace) -> int:
 
 def _reproduce(arguments: argparse.Namespace) -> int:
     """Run the replications, the calibration and the lessons."""
+    from .compendium.reproduce import reproduce
+
     if malformed := [text for text in arguments.parameter if "=" not in text]:
         raise ValueError(f"Give a parameter as NAME=VALUE, not {malformed[0]!r}.")
     typed = dict(text.split("=", 1) for text in arguments.parameter)
-    jobs = reproduce.select(arguments.only)
-    reproduce.reproduce(arguments.out, jobs, _local(arguments), arguments.quick, typed)
+    reproduce(arguments.out, select(arguments.only), _local(arguments), arguments.quick, typed)
     return 0
 
 
 def _verify(arguments: argparse.Namespace) -> int:
     """Recompute the studies without the cache, and compare with the stored tables."""
-    return 0 if verify.verify(arguments.reports, arguments.only, _local(arguments)) else 1
+    from .compendium.verify import verify
+
+    return 0 if verify(arguments.reports, arguments.only, _local(arguments)) else 1
 
 
 def _course(arguments: argparse.Namespace) -> int:
     """Write the students' notebooks, with the library and data that they need."""
+    from .compendium.student_copy import build_course
+
     variant = {"seed": arguments.seed, "cohort": arguments.cohort}
     build_course(arguments.out, {k: v for k, v in variant.items() if v is not None})
     print(f"The students' folder is {arguments.out}")
     return 0
 
 
+@contextmanager
+def _as_a_command() -> Iterator[None]:
+    """Messages name flags, warnings are plain, and SIGTERM tidies up as Ctrl-C does."""
+    with ExitStack() as undo:
+        os.environ[ON_COMMAND_LINE] = "1"
+        undo.callback(os.environ.pop, ON_COMMAND_LINE, None)
+        undo.callback(setattr, warnings, "formatwarning", warnings.formatwarning)
+        warnings.formatwarning = plain_warning
+        with suppress(ValueError):  # Only the main thread can take signals.
+            before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+            undo.callback(signal.signal, signal.SIGTERM, before)
+        yield
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. A fault in the input is one message and status 1, without a traceback."""
     arguments = _parser().parse_args(argv)
     try:
-        return arguments.run(arguments)
+        with _as_a_command():
+            return arguments.run(arguments)
     except (ValueError, OSError, RuntimeError) as error:
         print(f"clincompare: {error}", file=sys.stderr)
         return 1

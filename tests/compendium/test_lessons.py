@@ -10,8 +10,8 @@ from helpers import ROOT
 from scipy import stats
 
 from clincompare import cli
+from clincompare.compendium.jobs import LESSONS
 from clincompare.compendium.marking import NotYet
-from clincompare.compendium.reproduce import LESSONS
 from clincompare.compendium.runner import read_notebook, run_notebook, tagged
 from clincompare.compendium.student_copy import student_notebook
 from clincompare.course import check

@@ -11,7 +11,7 @@ from helpers import ROOT, command, contents
 
 import clincompare as cc
 from clincompare.compendium import manifest
-from clincompare.compendium.reproduce import JOBS, STUDIES
+from clincompare.compendium.jobs import JOBS, STUDIES
 from clincompare.compendium.runner import read_notebook, relink, run_notebook
 
 

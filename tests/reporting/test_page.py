@@ -32,7 +32,10 @@ def out(tmp_path_factory):
 
 def test_in_a_browser_without_a_network(out, page):
     page.goto((out / "report.html").as_uri())
-    assert page.locator("h2").first.inner_text() == "Conclusion"
+    assert page.locator("section").evaluate_all("all => all.map(s => s.id)") == [
+        "warnings", "conclusion"
+    ]  # fmt: skip
+    assert "until the warning above is settled" in page.inner_text(".headline")
     assert "59 patients" in page.inner_text("body") and POSITIVE in page.inner_text("#conclusion")
     assert "'$x$' alone all but gives the outcome away" in page.inner_text("#warnings")
     assert "1 row has no outcome" in page.inner_text("body")

@@ -5,7 +5,8 @@ carry a last column of ones, and the output's bias is the last weight.
 """
 
 import numpy as np
-from numba import njit
+
+from .._kernels import compiled
 
 # Sums may be reordered, which lets them use vector instructions.
 VECTORISED = {"reassoc", "contract"}
@@ -16,7 +17,7 @@ SUFFICIENT_DECREASE, STEP_SHRINK = 1e-4, 0.2
 PERFECT_FIT, RELATIVE_TOLERANCE = 1e-4, 1e-8
 
 
-@njit(cache=True, fastmath=VECTORISED, inline="always")
+@compiled(fastmath=VECTORISED, inline="always")
 def _dot(a: np.ndarray, b: np.ndarray) -> float:
     total = 0.0
     for i in range(len(a)):
@@ -24,20 +25,20 @@ def _dot(a: np.ndarray, b: np.ndarray) -> float:
     return total
 
 
-@njit(cache=True, fastmath=VECTORISED, inline="always")
+@compiled(fastmath=VECTORISED, inline="always")
 def _add(target: np.ndarray, factor: float, source: np.ndarray) -> None:
     for i in range(len(target)):
         target[i] += factor * source[i]
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _logistic(z: float) -> float:
     if abs(z) > SATURATION:
         return 1.0 if z > 0 else 0.0
     return 1 / (1 + np.exp(-z))
 
 
-@njit(cache=True, fastmath=VECTORISED)
+@compiled(fastmath=VECTORISED)
 def forward(X: np.ndarray, weights: np.ndarray, hidden: np.ndarray, output: np.ndarray) -> None:
     """Fill `hidden` (rows x units) and `output` with the network's activations."""
     n_inputs, n_hidden = X.shape[1], hidden.shape[1]
@@ -53,7 +54,7 @@ def forward(X: np.ndarray, weights: np.ndarray, hidden: np.ndarray, output: np.n
         output[row] = _logistic(z)
 
 
-@njit(cache=True, fastmath=VECTORISED)
+@compiled(fastmath=VECTORISED)
 def loss(
     y: np.ndarray, counts: np.ndarray, weights: np.ndarray, decay: float, output: np.ndarray
 ) -> float:
@@ -66,7 +67,7 @@ def loss(
     return total
 
 
-@njit(cache=True, fastmath=VECTORISED)
+@compiled(fastmath=VECTORISED)
 def gradient(
     X: np.ndarray,
     y: np.ndarray,
@@ -95,7 +96,7 @@ def gradient(
     return slope
 
 
-@njit(cache=True, fastmath=VECTORISED)
+@compiled(fastmath=VECTORISED)
 def _direction(
     slope: np.ndarray, steps: np.ndarray, changes: np.ndarray, curvatures: np.ndarray
 ) -> np.ndarray:
@@ -110,7 +111,7 @@ def _direction(
     return direction
 
 
-@njit(cache=True, fastmath=VECTORISED)
+@compiled(fastmath=VECTORISED)
 def train(
     X: np.ndarray,
     y: np.ndarray,

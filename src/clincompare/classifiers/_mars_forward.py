@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from numba import njit
+
+from .._kernels import compiled
 
 Hinge = tuple[int, int, float]  # predictor, sign, knot
 Term = tuple[Hinge, ...]  # a product of hinges; the intercept is the empty product
@@ -32,7 +33,7 @@ def gcv(rss: float, n_terms: int, n_rows: int, degree: int) -> float:
     return rss / n_rows / (1 - cost / n_rows) ** 2 if cost != n_rows else np.inf
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _products(
     x: np.ndarray, order: np.ndarray, places: np.ndarray, values: np.ndarray, out: np.ndarray
 ) -> None:
@@ -53,7 +54,7 @@ def _products(
             k -= 1
 
 
-@njit(cache=True)
+@compiled()
 def _initial_moments(
     x: np.ndarray, order: np.ndarray, places: np.ndarray, parent: np.ndarray, target: np.ndarray
 ) -> np.ndarray:
@@ -77,7 +78,7 @@ def _initial_moments(
     return moments
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _best_pair(
     x: np.ndarray,
     order: np.ndarray,

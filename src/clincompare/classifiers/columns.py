@@ -5,6 +5,8 @@ scikit-learn checks that only where every name is text.
 
 from typing import Any
 
+from .._text import quoted
+
 
 def column_names(X: Any) -> list[Any] | None:
     """A table's names, to keep as `columns_`; None for an array."""
@@ -16,5 +18,5 @@ def require_same_columns(fitted: Any, X: Any) -> None:
     before, now = getattr(fitted, "columns_", None), column_names(X)
     if before is not None and now is not None and now != before:
         odd = [name for name in [*before, *now] if (name in before) != (name in now)]
-        fault = f"only one of them has {odd[0]!r}" if odd else "their order differs"
+        fault = f"only one of them has {quoted(odd[0])}" if odd else "their order differs"
         raise ValueError(f"The columns are not those that the model was fitted on: {fault}.")

@@ -7,7 +7,8 @@ each tree. scikit-learn's grower does both, and is several times slower on small
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from .._kernels import compiled
 
 LEAF = -1
 # Just short of the midpoint, so that rounding never decides the side of a value on it.
@@ -66,7 +67,7 @@ def grow(
     return Tree(*_grow(columns, order, y, counts, class_weights, limits, min_gain, seed))
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _grow(
     columns: np.ndarray,
     order: np.ndarray,
@@ -140,7 +141,7 @@ def _grow(
     return predictor[kept].copy(), threshold[kept].copy(), left[kept].copy(), weights[kept].copy()
 
 
-@njit(cache=True)
+@compiled()
 def _present_rows(order: np.ndarray, counts: np.ndarray, n: int) -> np.ndarray:
     rows = np.empty((len(order), n + 1), np.uint32)
     for column in range(len(order)):
@@ -151,7 +152,7 @@ def _present_rows(order: np.ndarray, counts: np.ndarray, n: int) -> np.ndarray:
     return rows
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _partition(rows: np.ndarray, goes_left: np.ndarray, spare: np.ndarray) -> None:
     """Put the left child's rows first, keeping both sides in order. It has no branch to miss."""
     n_left = n_right = np.uint64(0)
@@ -163,7 +164,7 @@ def _partition(rows: np.ndarray, goes_left: np.ndarray, spare: np.ndarray) -> No
         rows[n_left + np.uint64(place)] = spare[place]
 
 
-@njit(cache=True)
+@compiled()
 def _descend(
     columns: np.ndarray, predictor: np.ndarray, threshold: np.ndarray, left: np.ndarray
 ) -> np.ndarray:

@@ -1,10 +1,10 @@
 """Flexible discriminant analysis with multivariate adaptive regression splines."""
 
 import numpy as np
-from numba import njit
 from scipy.linalg import solve_triangular
 from scipy.special import expit
 
+from .._kernels import compiled
 from ._inputs import require_counts
 from ._mars_forward import ForwardPass, forward_pass, gcv, term_values
 from .abilities import Abilities
@@ -12,7 +12,7 @@ from .base import Candidates, GridLabels, ProbabilityClassifier, estimator, vari
 from .discriminant import class_scores, scoring_line
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def backward_pass(inverse: np.ndarray, fit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The order in which terms leave, least useful first, and the sum of squares each costs.
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from numba import njit
 from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
+from .._kernels import compiled
 from ._inputs import distinct_rows, draw_seed, require_counts
 from .abilities import Abilities
 from .base import Candidates, GridLabels, ProbabilityClassifier, estimator, varies_only
@@ -18,7 +18,7 @@ Mixture = tuple[np.ndarray, np.ndarray, np.ndarray]
 N_STARTS = 5
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def k_means(X: np.ndarray, cluster: np.ndarray, k: int) -> np.ndarray:
     """Improve `cluster` by Hartigan's single-row moves, in place, and return the centres.
 

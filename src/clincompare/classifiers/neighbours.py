@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from scipy.spatial.distance import cdist
 
+from .._kernels import compiled
 from ._inputs import distinct_rows, draw_seed, require_counts
 from .abilities import Abilities
 from .base import (
@@ -21,7 +21,7 @@ TIE = 1e-4  # Squared distances this close, relatively, count as tied in R's cla
 ROWS_AT_ONCE = 512
 
 
-@njit(cache=True)
+@compiled()
 def _votes(
     distances: np.ndarray, order: np.ndarray, y: np.ndarray, counts: np.ndarray, ks: np.ndarray
 ) -> np.ndarray:
@@ -120,7 +120,7 @@ class KNN(ProbabilityClassifier):
         return list(self._decide(self._shares(X_test, ks), X_test))
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _two_nearest(codebook: np.ndarray, x: np.ndarray) -> tuple[int, int, float]:
     """The nearest two vectors, and the ratio of their squared distances."""
     first, second, nearest, next_nearest = 0, 0, np.inf, np.inf
@@ -135,13 +135,13 @@ def _two_nearest(codebook: np.ndarray, x: np.ndarray) -> tuple[int, int, float]:
     return first, second, nearest / next_nearest if next_nearest > 0 else 1.0
 
 
-@njit(cache=True)
+@compiled()
 def _pull(vector: np.ndarray, x: np.ndarray, rate: float) -> None:
     for j in range(len(x)):
         vector[j] += rate * (x[j] - vector[j])
 
 
-@njit(cache=True)
+@compiled()
 def olvq1(
     codebook: np.ndarray, labels: np.ndarray, X: np.ndarray, y: np.ndarray, shown: np.ndarray
 ) -> None:
@@ -155,7 +155,7 @@ def olvq1(
         rates[winner] = min(first_rate, rates[winner] / (1 + signed))
 
 
-@njit(cache=True)
+@compiled()
 def lvq3(
     codebook: np.ndarray, labels: np.ndarray, X: np.ndarray, y: np.ndarray, shown: np.ndarray
 ) -> None:

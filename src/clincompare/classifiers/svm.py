@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from scipy.spatial.distance import cdist
 from sklearn.svm import SVC
 
+from .._kernels import compiled
 from ._inputs import distinct_rows, standardisation
 from .abilities import Abilities
 from .base import BinaryClassifier, Candidates, GridLabels, estimator, varies_only
@@ -17,7 +17,7 @@ MAX_STEPS = 10_000_000  # libsvm's
 MAX_ROWS_FOR_MATRIX = 5_500
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _solve_dual(
     kernel: np.ndarray, low: np.ndarray, high: np.ndarray, coef: np.ndarray, slack: np.ndarray
 ) -> float:

@@ -1,14 +1,14 @@
-"""A report's record of how it was made, and moving a finished report into place."""
+"""A report's record of how it was made."""
 
 import hashlib
 import json
 import platform
-import shutil
-import tempfile
+from collections.abc import Callable, Mapping
 from importlib.metadata import version
-from itertools import count
 from pathlib import Path
 from typing import Any
+
+import nbformat
 
 from .._paths import DATA
 
@@ -22,9 +22,11 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _checksums(folder: Path, pattern: str) -> dict[str, str]:
-    files = sorted(path for path in folder.rglob(pattern) if path.is_file())
-    return {path.relative_to(folder).as_posix(): checksum(path) for path in files}
+def _checksums(
+    folder: Path, pattern: str, digest: Callable[[Path], Any] = checksum
+) -> dict[str, str]:
+    files = sorted(p for p in folder.rglob(pattern) if p.is_file() and p != folder / MANIFEST)
+    return {path.relative_to(folder).as_posix(): digest(path) for path in files}
 
 
 def processor() -> str:
@@ -53,8 +55,9 @@ def write(
         "run_seconds": round(seconds),
         "data_sha256": {file.name: checksum(file)} if file else _checksums(DATA, "*.csv"),
         "files_sha256": _checksums(folder, "*"),
+        "notebooks_sha256": _checksums(folder, "*.ipynb", _notebook_checksum),
     }
-    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1, default=str) + "\n")
 
 
 def read(folder: Path) -> dict[str, Any]:
@@ -66,38 +69,28 @@ def read(folder: Path) -> dict[str, Any]:
     return manifest if isinstance(manifest, dict) and "files_sha256" in manifest else {}
 
 
-def publish(finished: Path, out: Path) -> list[Path]:
-    """Move a finished report into `out`, and return the files that were renamed to make room.
-
-    Only what the last manifest lists, unchanged since, is replaced or removed.
-    """
-    earlier, names = read(out), [*read(finished)["files_sha256"], MANIFEST]
-    ours = {
-        out / name
-        for name, digest in earlier.get("files_sha256", {}).items()
-        if (out / name).resolve().is_relative_to(out.resolve())
-        and (out / name).is_file()
-        and checksum(out / name) == digest
-    }
-    ours |= {out / MANIFEST} if earlier else set()
-    out.mkdir(parents=True, exist_ok=True)
-    kept = []
-    # Copied in full first, so that a full disk leaves the earlier report whole.
-    with tempfile.TemporaryDirectory(prefix=".incoming-", dir=out) as incoming:
-        shutil.copytree(finished, incoming, dirs_exist_ok=True)
-        for name in names:
-            target = out / name
-            if target.parent.is_file():
-                kept.append(_set_aside(target.parent))
-            if target.exists() and target not in ours:
-                kept.append(_set_aside(target))
-            target.parent.mkdir(parents=True, exist_ok=True)
-            (Path(incoming) / name).replace(target)
-    for outdated in ours - {out / name for name in names}:
-        outdated.unlink()
-    return kept
+def is_unchanged(folder: Path, name: str, manifest: Mapping[str, Any]) -> bool:
+    """Whether a listed file is as the run left it. A notebook may have been saved again."""
+    path, contents = folder / name, manifest.get("notebooks_sha256", {})
+    if not path.is_file():
+        return False
+    if checksum(path) == manifest["files_sha256"][name]:
+        return True
+    return name in contents and _notebook_checksum(path) == contents[name]
 
 
-def _set_aside(path: Path) -> Path:
-    names = (path.with_name(f"{path.stem}.kept-{number}{path.suffix}") for number in count(1))
-    return path.rename(next(name for name in names if not name.exists()))
+def _notebook_checksum(path: Path) -> str | None:
+    """Of the cells and what they show. JupyterLab rewrites the rest, and joins streams."""
+    try:
+        cells = nbformat.reads(path.read_text("utf-8"), as_version=4).cells
+        shown = [
+            [
+                cell["source"],
+                "".join(output.get("text", "") for output in cell.get("outputs", [])),
+                [output["data"] for output in cell.get("outputs", []) if "data" in output],
+            ]
+            for cell in cells
+        ]
+    except (ValueError, KeyError, AttributeError, nbformat.ValidationError):
+        return None
+    return hashlib.sha256(json.dumps(shown, sort_keys=True).encode()).hexdigest()

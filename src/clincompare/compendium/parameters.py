@@ -8,6 +8,11 @@ from .._checks import require_known
 
 # These say where and how a notebook runs, never what it finds, and so stay out of the reports.
 LOCAL = ("output_dir", "reports_dir", "n_jobs", "cache", "scheduler")
+# Those of the own-data notebook, which are the command's options too.
+READING = ("outcome", "positive", "patient", "use", "drop", "categories", "missing", "trust")
+FILE_FORMAT = ("sheet", "encoding", "decimal")
+PLAN = ("protocol", "n_samples", "n_folds", "n_repeats", "seed")
+DESIGN = (*PLAN, "roster", "methods", "margin")
 _TYPES = {"bool": bool, "int": int, "float": float, "str": str, "list": list}
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from .._checks import require_known
 from .._paths import DATA
-from ..data.screening import MIN_PER_CLASS
+from ..data.limits import MIN_PER_CLASS
 from ..data.study import Study
 from . import fast_rules
 

@@ -2,6 +2,7 @@
 
 import base64
 import html
+import warnings
 from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
@@ -9,9 +10,10 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
+from IPython import get_ipython
 from IPython.display import Markdown, display
 
-from .._text import csv_text, not_math
+from .._text import csv_text, not_math, plain_warning
 from ..reporting import plots
 from ..reporting.tables import Formatted, flat
 from .parameters import check_injected
@@ -79,7 +81,9 @@ class Report:
     def __init__(self, folder: str | Path, cohort: str | None = None) -> None:
         check_injected()
         plots.use_style()
-        self.folder, self.cohort = Path(folder), cohort
+        if get_ipython():
+            warnings.formatwarning = plain_warning
+        self.folder, self.cohort = Path(folder).expanduser(), cohort
         self.html: dict[str, str] = {}
 
     def _path(self, kind: str, file: str) -> Path:

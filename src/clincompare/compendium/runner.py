@@ -4,7 +4,6 @@ import logging
 import os
 import re
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -19,8 +18,11 @@ from nbformat import NotebookNode
 
 from .._paths import NOTEBOOKS
 from . import manifest, parameters
+from .publishing import in_the_way, publish, require_writable
+from .scratch import Scratch
 
 THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+LONGEST_SOCKET = 100  # in bytes; Linux and macOS take a few more
 NOTEBOOK_LINK = re.compile(r"\[([^\]]+)\]\((?:[\w./]*/)?(\w+)\.ipynb\)")
 
 
@@ -57,13 +59,13 @@ def run_notebook(
     notebook, start = read_notebook(name), time.monotonic()
     parameters.check(parameters_cell(notebook), given)
     defaults = parameters.values_in(parameters_cell(notebook))
-    out.mkdir(parents=True, exist_ok=True)  # A folder that cannot be made should stop us now.
-    with tempfile.TemporaryDirectory() as scratch:
-        aside = Path(scratch) / "report"
+    require_writable(out)
+    with Scratch() as scratch:
+        aside = scratch.path / "report"
         aside.mkdir()
         where = {"output_dir": str(aside)} if "output_dir" in defaults else {}
-        executed = _execute(notebook, {**given, **where}, Path(scratch), name)
-        file = Path(given["file"]) if given.get("file") else None
+        executed = _execute(notebook, {**given, **where}, scratch, name)
+        file = Path(given["file"]).expanduser() if given.get("file") else None
         recorded = {k: v for k, v in given.items() if k not in parameters.LOCAL}
         recorded |= {"file": file.name} if file else {}
         _remove_noise(executed, recorded)
@@ -71,28 +73,35 @@ def run_notebook(
         nbformat.write(executed, aside / f"{Path(name).name}.ipynb")
         settings = {k: v for k, v in (defaults | recorded).items() if k not in parameters.LOCAL}
         manifest.write(aside, name, settings, time.monotonic() - start, file)
-        for path in manifest.publish(aside, out):
-            print(f"A file of yours was in the way, and is now {path}", file=sys.stderr)
+        for path in publish(aside, out):
+            print(in_the_way(path), file=sys.stderr)
 
 
 def _execute(
-    notebook: NotebookNode, given: dict[str, Any], scratch: Path, name: str
+    notebook: NotebookNode, given: dict[str, Any], scratch: Scratch, name: str
 ) -> NotebookNode:
+    folder = scratch.path
+
     class OwnKernel(AsyncKernelManager):
         """This interpreter, whatever kernels the user has, on sockets no other run can take."""
 
         def __init__(self, **options: Any) -> None:
-            if os.name == "posix":
-                options |= {"transport": "ipc", "ip": str(scratch / "kernel")}
+            if os.name == "posix" and len(os.fsencode(folder / "kernel")) <= LONGEST_SOCKET:
+                options |= {"transport": "ipc", "ip": str(folder / "kernel")}
+            options["connection_file"] = str(folder / "kernel.json")
             super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
 
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
             # One thread: on tables this small more only contend, and change the order of sums.
-            own = {"IPYTHONDIR": str(scratch), "MPLBACKEND": "agg"} | dict.fromkeys(THREADS, "1")
-            await super().start_kernel(**options | {"env": os.environ | own})
+            own = {"MPLBACKEND": "agg"} | dict.fromkeys(THREADS, "1")
+            own |= dict.fromkeys(["IPYTHONDIR", "TMPDIR"], str(folder))
+            # What the cells print arrives as messages. The rest is tracebacks of being stopped.
+            with (folder / "kernel.log").open("w") as log:
+                await super().start_kernel(**options | {"env": os.environ | own, "stderr": log})
+            scratch.is_used_by(self.provisioner.pid)  # type: ignore[union-attr]
 
     logging.getLogger("papermill").setLevel(logging.ERROR)
-    source = scratch / "source.ipynb"
+    source = folder / "source.ipynb"
     nbformat.write(notebook, source)
     try:
         return papermill.execute_notebook(
@@ -101,7 +110,7 @@ def _execute(
             given,
             kernel_name="python3",
             kernel_manager_class=OwnKernel,
-            cwd=scratch,
+            cwd=folder,
             progress_bar=False,
             log_output=True,
             stderr_file=sys.stderr,
@@ -115,6 +124,9 @@ def _execute(
         raise RuntimeError(
             f"{name} stopped: its process died, perhaps for lack of memory."
         ) from error
+    except RuntimeError as error:  # The kernel did not start, and only its log says why.
+        last_words = (folder / "kernel.log").read_text(errors="replace").splitlines()[-1:]
+        raise RuntimeError(" ".join([f"{name} did not start: {error}.", *last_words])) from error
 
 
 def _remove_noise(notebook: NotebookNode, recorded: dict[str, Any]) -> None:

@@ -13,7 +13,7 @@ from sklearn.compose import make_column_transformer
 from sklearn.pipeline import make_pipeline
 
 from ..classifiers import KNN, LDA, RPart
-from ..data.screening import MIN_PER_CLASS
+from ..data.limits import MIN_PER_CLASS
 from ..data.study import Study
 from .fast_rules import lda_rule, nearest_rule, tree_rule
 

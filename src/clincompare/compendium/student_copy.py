@@ -17,7 +17,8 @@ from packaging.requirements import Requirement
 from .._checks import require_known, require_whole
 from .._paths import DATA, ROOT
 from . import manifest
-from .reproduce import LESSONS
+from .jobs import LESSONS
+from .publishing import publish
 from .runner import read_notebook, relink, tagged
 
 STUDIES = ("01_glaucoma_bootstrap", "02_mci_cross_validation", "03_own_data", "04_test_calibration")
@@ -92,5 +93,5 @@ def build_course(out: Path, variant: Mapping[str, Any]) -> None:
         (folder / "README.md").write_text(README)
         (folder / "requirements.txt").write_text(_requirements())
         manifest.write(folder, "lessons", dict(variant), time.monotonic() - start, None)
-        for path in manifest.publish(folder, out):
+        for path in publish(folder, out):
             print(f"A changed file was in the way, and is now {path}")

@@ -10,7 +10,8 @@ import pandas as pd
 
 from .._checks import require_known
 from . import manifest
-from .reproduce import STUDIES, Job, reproduce
+from .jobs import STUDIES, Job
+from .reproduce import reproduce
 
 SAME_PLATFORM = 1e-9  # for every number of every table
 OTHER_PLATFORM = 0.02  # for summary.csv; differences in other tables are shown, and pass
@@ -46,8 +47,8 @@ def compare_reports(stored: Path, fresh: Path) -> Iterator[Finding]:
     """Every difference between two folders of one report."""
     old, new = manifest.read(stored), manifest.read(fresh)
     # An edit by hand fails on any machine, however small it is.
-    for name, digest in old["files_sha256"].items():
-        if not (stored / name).is_file() or manifest.checksum(stored / name) != digest:
+    for name in old["files_sha256"]:
+        if not manifest.is_unchanged(stored, name, old):
             yield Finding(name, "is missing, or was changed after the run that made it", True)
     if old["data_sha256"] != new["data_sha256"]:
         yield Finding("data", "is not the data that the report was made from", True)

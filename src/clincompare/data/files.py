@@ -1,104 +1,111 @@
-"""The cells of a text file, a workbook, or an SPSS or Stata file, as the file has them."""
+"""The readers of text files and of SPSS and Stata files, and the list of all readers."""
 
 import csv
-import io
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import chain, count
 from math import inf
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from bs4 import UnicodeDammit
 
-from .cells import option
+from .._checks import option
+from .._text import quoted
+from .grid import HEAD_CELLS, Grid, RawTable, Row
+from .workbooks import read_workbook
 
 TEXT = (".csv", ".tsv", ".txt")
 WORKBOOK = (".xlsx", ".xlsm", ".xls", ".ods")
 LABELLED = (".sav", ".zsav", ".dta")
-Rows = dict[int, list[Any]]  # by line number
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_DATE_FORMAT = re.compile(r"[AEJS]?DATE|QYR|MOYR|WKYR|YMDHMS|%-?(t[cCdwmqhb]|d)")  # SPSS's, Stata's
+_TIME_FORMAT = re.compile(r"[DM]?TIME")
 
 
-@dataclass
-class RawTable:
-    """Cells as the file has them. The index is the line or row number that the user sees."""
-
-    cells: pd.DataFrame
-    value_labels: dict[str, dict[Any, str]] = field(default_factory=dict)
-    delimiter: str | None = None
-    notes: list[str] = field(default_factory=list)
-
-
-@dataclass(eq=False)
-class Grid:
-    """One way to read a file, with its header still to be found: a sheet, or a delimiter."""
-
-    rows: Rows
-    sheet: str | None = None
-    delimiter: str | None = None
-    fault: str | None = None
+def _encoding_note(path: Path, taken: str | None) -> str:
+    if (taken or "utf-8").lower() == "utf-8":
+        return ""
+    return (
+        f"{path.name} is not UTF-8, and was read as {taken}. If its letters look wrong, name its "
+        f"encoding with {option('encoding')}."
+    )
 
 
 def _read_text(path: Path, encoding: str | None) -> list[Grid]:
-    from charset_normalizer import from_path
-
-    try:
-        if encoding:
-            text = path.read_bytes().decode(encoding)
-        else:
-            # Valid UTF-8 is no accident, but the library ranks by how much a table reads as prose.
-            readings = from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=inf)
-            text = str(max(readings, key=lambda r: "utf_8" in r.could_be_from_charset))
-        if "\0" in text[:100]:
-            raise UnicodeError("A header holds no null character.")
-    except (LookupError, ValueError) as error:
-        tried = encoding or "UTF-8, UTF-16 or Windows-1252"
-        message = (
-            f"{path.name} cannot be read as {tried}. Name its encoding with {option('encoding')}."
+    encodings = [encoding] if encoding else ["utf-8", "windows-1252"]
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=encodings)
+    text, taken = decoded.unicode_markup or "", decoded.original_encoding
+    about = RawTable(pd.DataFrame(), encoding_note=_encoding_note(path, taken))
+    return [
+        Grid(
+            partial(_parse, text, delimiter),
+            lambda: max(text.count("\n"), text.count("\r")) + 1,
+            replace(about, delimiter=delimiter),
         )
-        raise ValueError(message) from error
-    return [_split(text.removeprefix("\ufeff"), delimiter) for delimiter in ",;\t"]
+        for delimiter in ",;\t"
+    ]
 
 
-def _split(text: str, delimiter: str) -> Grid:
-    lines = list(io.StringIO(text, newline=""))
-    # A last line of our own shows whether a quotation mark is left open at the end.
-    reader = csv.reader([*lines, "\n", "end"], delimiter=delimiter, skipinitialspace=True)
-    rows, start = {}, 1
+def _parse(text: str, delimiter: str) -> Iterator[Row]:
+    # Two empty lines of our own: only a quotation mark that is left open swallows the last.
+    lines = chain((line[0] for line in _LINE.finditer(text)), "\n\n")
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    last: Row = (0, [])
+    start = 1
     try:
         for row in reader:
-            rows[start], start = row, reader.line_num + 1
-        start, last = rows.popitem()
-        if last == ["end"]:
-            return Grid(rows, delimiter=delimiter)
-    except csv.Error:
-        pass
-    return Grid(rows, None, delimiter, f"a quotation mark on line {start} is never closed.")
+            yield last
+            last, start = (start, row), reader.line_num + 1
+    except csv.Error:  # The cell has outgrown the reader's limit.
+        last = (start, [""])
+    if last[1]:
+        raise ValueError(f"A quotation mark on line {last[0]} is never closed.")
 
 
-def _read_workbook(path: Path, encoding: str | None) -> list[Grid]:
-    try:
-        frames = pd.read_excel(
-            path, None, header=None, dtype=object, engine="calamine", na_filter=False
-        )
-    except Exception as error:
-        raise ValueError(f"{path.name} cannot be read as a workbook: {error}") from error
-    return [Grid(dict(enumerate(f.to_numpy().tolist(), 1)), name) for name, f in frames.items()]
-
-
-def _read_labelled(path: Path, encoding: str | None) -> RawTable:
+def _read_labelled(path: Path, encoding: str | None) -> list[Grid]:
     import pyreadstat
 
-    read: Any = pyreadstat.read_dta if path.suffix.lower() == ".dta" else pyreadstat.read_sav
-    try:
-        cells, description = read(str(path), encoding=encoding)  # Declared missing becomes NaN.
-    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
-        raise ValueError(f"{path.name} cannot be read: {error}") from error
-    return RawTable(cells.set_axis(cells.index + 1), description.variable_value_labels)
+    reader: Any = pyreadstat.read_dta if path.suffix.lower() == ".dta" else pyreadstat.read_sav
+
+    def read(**part: Any) -> Any:
+        # Converted, durations would wrap at 24 hours and far dates overflow.
+        try:
+            return reader(str(path), encoding=encoding, disable_datetime_conversion=True, **part)
+        except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
+            raise ValueError(
+                f"{path.name} cannot be read: {error}. If it is whole, but has older text, name "
+                f"its encoding with {option('encoding')}."
+            ) from error
+
+    def rows() -> Iterator[Row]:
+        yield 0, meta.column_names
+        step = HEAD_CELLS // max(meta.number_columns, 1) + 1
+        for done in count(0, step):
+            cells = read(row_offset=done, row_limit=step)[0]  # Declared missing becomes NaN.
+            yield from enumerate(cells.astype(object).to_numpy().tolist(), done + 1)
+            if len(cells) < step:
+                return
+
+    meta = read(metadataonly=True)[1]
+    formats = meta.original_variable_types
+    times = [name for name in formats if _TIME_FORMAT.match(formats[name] or "")]
+    about = RawTable(
+        pd.DataFrame(),
+        meta.variable_value_labels,
+        notes=[f"Column {quoted(name)} holds times, and was read in seconds." for name in times],
+        dates=frozenset(name for name in formats if _DATE_FORMAT.match(formats[name] or "")),
+        encoding_note=_encoding_note(path, encoding or meta.file_encoding),
+    )
+    return [Grid(rows, lambda: meta.number_rows or inf, about)]
 
 
 # A reader gives a finished table, or the grids among which the header is to be found.
 READERS: dict[str, Callable[[Path, str | None], RawTable | list[Grid]]] = {
     **dict.fromkeys(TEXT, _read_text),
-    **dict.fromkeys(WORKBOOK, _read_workbook),
+    **dict.fromkeys(WORKBOOK, read_workbook),
     **dict.fromkeys(LABELLED, _read_labelled),
 }

@@ -1,53 +1,81 @@
 """Find the table in a file: its sheet or delimiter, and its header. A column's name shows them."""
 
 from collections import Counter
-from itertools import islice
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from encodings import search_function
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from .._checks import listing, require_known
-from .cells import label_key, option
-from .files import READERS, WORKBOOK, Grid, RawTable, Rows
+from .._checks import listing, option, require_known
+from .._text import quoted
+from .body import is_remark, table_rows
+from .cells import DATE, as_text, is_number, label_key
+from .files import READERS, WORKBOOK
+from .grid import Grid, RawTable, Rows
+
+SizeCheck = Callable[[Grid, list[Any], int], None]  # Given the header and its last line.
 
 
-def read_file(path: Path, outcome: str, sheet: str | int | None, encoding: str | None) -> RawTable:
+def read_file(
+    path: Path,
+    outcome: str,
+    sheet: str | int | None,
+    encoding: str | None,
+    check_size: SizeCheck | None = None,
+) -> RawTable:
     """Read a file by its ending. The outcome's name helps to find the header and the sheet."""
-    suffix = path.suffix.lower()
+    path, suffix = path.expanduser(), path.suffix.lower()
     if not path.is_file():
-        raise FileNotFoundError(f"There is no file {str(path)!r}.")
+        raise FileNotFoundError(f"There is no file {quoted(str(path))}.")
     require_known("file type", suffix, READERS)
     if path.stat().st_size == 0:
         raise ValueError(f"{path.name} is empty.")
     if sheet is not None and suffix not in WORKBOOK:
         raise ValueError(f"{path.name} has no sheets, so leave out {option('sheet')}.")
+    if encoding and not search_function(encoding.lower()):
+        raise ValueError(f"Unknown encoding {quoted(encoding)}. Try utf-8, cp1252 or cp1250.")
     grids = READERS[suffix](path, encoding)
     if isinstance(grids, RawTable):
-        return grids
-    headers = {grid: _lines_naming(outcome, grid.rows) for grid in grids}
-    likely = [grid for grid in grids if headers[grid]]
-    if suffix not in WORKBOOK:
-        grid, source = max(likely or grids, key=lambda g: _regularity(g.rows)), path.name
-    elif sheet is None and len(likely) > 1:
-        raise ValueError(
-            f"Sheets {listing(g.sheet for g in likely)} all have a column {outcome!r}. "
-            f"Choose one with {option('sheet')}."
-        )
-    else:
-        grid = (
-            max(likely or grids, key=lambda g: len(g.rows))
-            if sheet is None
-            else _sheet(grids, sheet)
-        )
-        source = f"Sheet {grid.sheet!r} of {path.name}"
-    if grid.fault:
-        raise ValueError(f"{source}: {grid.fault}")
-    table = _below_header(grid.rows, headers[grid], source)
-    table.delimiter = grid.delimiter
+        return replace(grids, name=path.name)
+    grid = _likeliest(grids, outcome) if sheet is None else _sheet(grids, sheet)
+    source = f"Sheet {quoted(grid.sheet)} of {path.name}" if grid.sheet else path.name
+    with told_of_encoding(grid.about):
+        header, last, notes = _header(grid.head or dict(grid.rows()), outcome, source)
+        if check_size:
+            check_size(grid, header, last)
+        body = {line: row for line, row in grid.rows() if line > last}
+        body = {line: row for line, row in body.items() if row not in (header, grid.head[last])}
+        cells = table_rows(header, body, outcome, grid.about.delimiter, source, notes)
     if grid.sheet and len(grids) > 1:
-        table.notes.append(f"Of {len(grids)} sheets, {grid.sheet!r} was read.")
-    return table
+        notes.append(f"Of {len(grids)} sheets, {quoted(grid.sheet)} was read.")
+    notes = [note for note in (grid.about.encoding_note, *grid.about.notes, *notes) if note]
+    return replace(grid.about, cells=cells, notes=notes, name=path.name)
+
+
+@contextmanager
+def told_of_encoding(table: RawTable) -> Iterator[None]:
+    """Add to a refusal which encoding was taken."""
+    try:
+        yield
+    except ValueError as error:
+        error.args = (f"{error} {table.encoding_note}".strip(),)
+        raise
+
+
+def _likeliest(grids: list[Grid], outcome: str) -> Grid:
+    likely = [grid for grid in grids if _lines_naming(outcome, grid.head)]
+    if grids[0].sheet is None:
+        return max(likely or grids, key=lambda grid: _regularity(grid.head))
+    if len(likely) > 1:
+        raise ValueError(
+            f"Sheets {listing(grid.sheet for grid in likely)} all have a column "
+            f"{quoted(outcome)}. Choose one with {option('sheet')}."
+        )
+    return max(likely or grids, key=lambda grid: grid.height())
 
 
 def _sheet(grids: list[Grid], sheet: str | int) -> Grid:
@@ -57,58 +85,68 @@ def _sheet(grids: list[Grid], sheet: str | int) -> Grid:
     return next(grid for grid in grids if grid.sheet == sheet)
 
 
-def _n_filled(row: list[Any]) -> int:
-    return sum(bool(str(cell).strip()) for cell in row)
+def _filled(row: list[Any]) -> list[str]:
+    return [text for text in map(as_text, row) if text]
 
 
-def _lines_naming(column: str, rows: Rows) -> list[int]:
-    """Among the first lines, those that could be a header with this column."""
-    first = islice((line for line, row in rows.items() if _n_filled(row)), 50)
-    wide = (line for line in first if _n_filled(rows[line]) > 1)
-    return [line for line in wide if label_key(column) in map(label_key, rows[line])]
+def _lines_naming(column: str, head: Rows) -> list[int]:
+    """The lines that could be a header with this column."""
+    key, wide = label_key(column), (line for line in head if len(_filled(head[line])) > 1)
+    return [line for line in wide if key in map(label_key, head[line])]
 
 
-def _regularity(rows: Rows) -> int:
+def _regularity(head: Rows) -> int:
     """The right delimiter gives many rows of one width."""
-    first = [row for row in rows.values() if any(row)][:50]
-    return max(Counter(len(row) for row in first if len(row) > 1).values(), default=0)
+    return max(Counter(len(row) for row in head.values() if len(row) > 1).values(), default=0)
 
 
-def _below_header(rows: Rows, naming: list[int], source: str) -> RawTable:
-    rows = {line: row for line, row in rows.items() if _n_filled(row)}
-    if not rows:
+def _header(head: Rows, outcome: str, source: str) -> tuple[list[Any], int, list[str]]:
+    """The columns' names, the last line that they take, and notes."""
+    if not head:
         raise ValueError(f"{source} is empty.")
-    first = list(rows)[:50]
-    widest = max(_n_filled(rows[line]) for line in first)
-    wide = [line for line in first if 2 * _n_filled(rows[line]) > widest]
-    top = max(naming, key=lambda line: _n_filled(rows[line])) if naming else wide[0]
-    header, body = rows[top], {line: row for line, row in rows.items() if line > top}
-    body = {line: row for line, row in body.items() if row != header}
-    if not body:
-        raise ValueError(f"{source} has a header ({listing(header)}) but no rows.")
-    notes = []
-    if top != first[0]:
-        notes.append(f"The header is on line {top}; the text above it was skipped.")
-    overflowing = [line for line, row in body.items() if _n_filled(row[len(header) :])]
-    if overflowing and _has_row_names(body, len(header)):
-        header = ["", *header]
-    elif overflowing:
-        line = overflowing[0]
+    naming = _lines_naming(outcome, head)
+    line = max(naming, key=lambda n: len(_filled(head[n]))) if naming else _guess(head, source)
+    header, above, below = head[line], head.get(line - 1, []), head.get(line + 1, [])
+    first, last, notes = line, line, []
+    if below and _completes(below, header) and is_remark(line + 1, head, header, outcome):
+        header, last = _joined(header, below), line + 1
+    elif _completes(above, header) and len(set(_filled(above))) > 1 and len(above) <= len(header):
+        header, first = _joined(above, header), line - 1
+    if first != min(head):
+        notes.append(f"The header is on line {first}; the text above it was skipped.")
+    if first != last:
+        notes.append(f"Lines {first} and {last} were read together as the header.")
+    return header, last, notes
+
+
+def _guess(head: Rows, source: str) -> int:
+    """The first wide line, whose names a refusal can list, unless they are a patient's values."""
+    widest = max(len(_filled(row)) for row in head.values())
+    line = next(line for line, row in head.items() if 2 * len(_filled(row)) > widest)
+    cells = _filled(head[line])
+    if any("\0" in cell for cell in cells):
         raise ValueError(
-            f"Line {line} of {source} has {len(body[line])} cells, and the header {len(header)}. "
-            "A value that holds the delimiter needs quotation marks."
+            f"{source} is not plain text. If it is, name its encoding with {option('encoding')}."
         )
-    short = [line for line, row in body.items() if len(row) < len(header)]
-    if short:
-        notes.append(
-            f"Lines that end early: {len(short)} (first: {short[0]}). The rest is read as missing."
+    if 4 * sum(is_number(cell) or bool(DATE.fullmatch(cell)) for cell in cells) >= len(cells):
+        raise ValueError(
+            f"No line of {source} has the outcome's name, and line {line} holds values. "
+            "The table needs a header that names its columns."
         )
-    padded = [(row + [""] * len(header))[: len(header)] for row in body.values()]
-    return RawTable(pd.DataFrame(padded, list(body), header, dtype=object), notes=notes)
+    return line
 
 
-def _has_row_names(body: Rows, width: int) -> bool:
-    """R's write.table numbers every row and gives that column no heading."""
-    names = [str(row[0]) for row in body.values() if len(row) == width + 1]
-    numbers = [int(name) for name in names if name.isdecimal()]
-    return len(numbers) == len(body) and numbers == sorted(set(numbers))
+def _completes(other: list[Any], header: list[Any]) -> bool:
+    """Whether a line names a column that the header leaves blank or names twice."""
+    names = Counter(map(as_text, header))
+    pairs = zip(map(as_text, header), map(as_text, other), strict=False)
+    return any(extra not in ("", name) and (not name or names[name] > 1) for name, extra in pairs)
+
+
+def _joined(upper: list[Any], lower: list[Any]) -> list[str]:
+    """The lower line's names, or else the upper's; both where a name would occur twice."""
+    lines = pd.DataFrame([list(map(as_text, row)) for row in (upper, lower)]).T.fillna("")
+    names = lines[1].where(lines[1] != "", lines[0])
+    groups = lines[0].mask(lines[0] == "").ffill().fillna("")
+    twice = names.duplicated(keep=False) & (lines[1] != "")
+    return list(names.mask(twice, (groups + " " + names).str.strip()))

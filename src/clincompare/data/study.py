@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from .._text import quoted
+
 
 class Outcome(NamedTuple):
     """What `y` stands for: its column in the user's table, and the labels of 1 and 0."""
@@ -34,11 +36,16 @@ class Study:
     flow : DataFrame or None
         How many people a bundled cohort lost at each step.
     details : DataFrame or None
-        Columns that describe the rows and are not predictors.
+        Columns that describe the rows and are not predictors. `read_study` puts the columns that
+        it left out here, as ranks or codes, so that they can be checked and cannot be printed.
     simulated : bool
         Whether the rows are made up.
     column : str
         The outcome's column in the table that was read.
+    identifiers : tuple of str
+        The columns of `details` that look like a number or code for each patient.
+    trusted : tuple of str
+        The columns that the user has checked, which get no warning.
     """
 
     X: pd.DataFrame
@@ -52,6 +59,8 @@ class Study:
     details: pd.DataFrame | None = None
     simulated: bool = False
     column: str = "outcome"
+    identifiers: tuple[str, ...] = ()
+    trusted: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not np.isin(self.y, [0, 1]).all():
@@ -78,7 +87,8 @@ class Study:
     @property
     def class_counts(self) -> str:
         """The sizes of the two classes, in words."""
-        return f"{self.y.sum()} {self.positive!r} and {(1 - self.y).sum()} {self.negative!r}"
+        positive, negative = quoted(self.positive), quoted(self.negative)
+        return f"{self.y.sum()} {positive} and {(1 - self.y).sum()} {negative}"
 
     def __repr__(self) -> str:
         return f"<Study {self.name}: {self.X.shape[1]} predictors; {self.class_counts}>"

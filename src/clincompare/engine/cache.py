@@ -25,7 +25,7 @@ class Cache:
     """Entries are gzipped JSON: the checksum shows damage, and reading one runs no code."""
 
     def __init__(self, folder: str | Path) -> None:
-        self.folder = Path(folder)
+        self.folder = Path(folder).expanduser()
         self.folder.mkdir(parents=True, exist_ok=True)
 
     def _path(self, key: str) -> Path:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn import get_config
 from tqdm import tqdm
 
 from ..classifiers.abilities import abilities_of, compile_kernels
@@ -124,7 +125,8 @@ def _cache_keys(
     cells = pd.util.hash_pandas_object(X, index=False).to_numpy()
     kinds = [(str(kind), list(map(str, getattr(kind, "categories", [])))) for kind in X.dtypes]
     table = [list(map(repr, X)), kinds, *(a.tobytes() for a in (cells, study.y, plan.groups))]
-    shared = fingerprint(table, int(plan.seed), seeded, fit_resample)
+    config = {k: v for k, v in get_config().items() if k not in ("display", "print_changed_only")}
+    shared = fingerprint(table, config, int(plan.seed), seeded, fit_resample)
     by_method = {key: fingerprint(shared, key, method) for key, method in methods.items()}
     by_split = {r: hashlib.sha256(train.tobytes()).hexdigest() for r, (train, _) in splits.items()}
     return {

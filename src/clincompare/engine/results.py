@@ -192,12 +192,12 @@ class Results:
     def save(self, folder: str | Path) -> None:
         """Write `results.json` and `predictions.csv` into `folder`. No predictor is stored."""
         rows = pd.concat([self.predictions, self.apparent])
-        storage.save(Path(folder), rows, self.fits, self.plan, self.truth)
+        storage.save(Path(folder).expanduser(), rows, self.fits, self.plan, self.truth)
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
         """Read what `save` wrote."""
-        return cls.from_rows(*storage.load(Path(folder)))
+        return cls.from_rows(*storage.load(Path(folder).expanduser()))
 
     def __repr__(self) -> str:
         return f"<Results: {len(self.methods)} methods on {len(self.plan)} resamples>"

@@ -3,17 +3,23 @@
 import hashlib
 import io
 import json
+from collections.abc import Iterator
 from dataclasses import asdict
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._text import not_a_formula
-from ..design.plan import Plan
+from ..design.plan import BOOTSTRAP, CROSS_VALIDATION, Plan
 from .cache import write_atomically
+from .fitting import ALL_ROWS
 
 FORMAT, VERSION = "clincompare-results", 1
+Stored = tuple[pd.DataFrame, pd.DataFrame, Plan, np.ndarray]  # rows, fits, plan and truth
+SEAL = "description_sha256"
 NUMBERS = dict.fromkeys(["resample", "row", "truth", "predicted"], int) | {
     "score": float,
     "probability": float,
@@ -26,14 +32,17 @@ def save(
     """Write the two files."""
     names = {name: not_a_formula(name) for name in fits["method"].unique()}
     table = rows.assign(method=rows["method"].map(names)).to_csv(index=False, lineterminator="\n")
+    stored = asdict(plan)
     description = {
         "format": FORMAT,
         "version": VERSION,
         "predictions_sha256": _checksum(table),
         "truth": truth,
-        "plan": asdict(plan),
+        "stratified": stored.pop("stratified"),  # Beside the plan, where 0.1.0 passes over it.
+        "plan": stored,
         "fits": fits.to_dict("records"),
     }
+    description[SEAL] = _seal(description)
     write_atomically(folder / "predictions.csv", table.encode())
     write_atomically(folder / "results.json", json.dumps(description, default=_plain).encode())
 
@@ -47,23 +56,42 @@ def _checksum(text: str) -> str:
     return hashlib.sha256(text.replace("\r\n", "\n").encode()).hexdigest()
 
 
-def load(folder: Path) -> tuple[pd.DataFrame, pd.DataFrame, Plan, np.ndarray]:
-    """Read the two files, and refuse a pair that does not belong together."""
+def _seal(description: dict[str, Any]) -> str:
+    """A checksum of the values, whatever their order and spacing in the file."""
+    values = {key: value for key, value in description.items() if key != SEAL}
+    return _checksum(json.dumps(values, sort_keys=True, default=_plain))
+
+
+def load(folder: Path) -> Stored:
+    """Read the two files, and refuse them if either was changed."""
+    damaged = f"{folder / 'results.json'} is damaged, or is not saved results"
     try:
         description = json.loads((folder / "results.json").read_bytes())
         name, version = description["format"], description["version"]
     except (ValueError, KeyError, TypeError) as error:
-        raise ValueError(
-            f"{folder / 'results.json'} is damaged, or is not saved results."
-        ) from error
+        raise ValueError(f"{damaged}.") from error
     if (name, version) != (FORMAT, VERSION):
         raise ValueError(
             f"{folder} has format {name!r} version {version}; this release reads {FORMAT!r} "
             f"version {VERSION}. Upgrade clincompare to open it."
         )
+    is_sealed = description.keys() & {SEAL, "stratified"}  # What 0.1.0 saved has neither.
+    if is_sealed and description.get(SEAL) != _seal(description):
+        raise ValueError(f"{damaged}: it was changed after saving.")
     table = (folder / "predictions.csv").read_bytes().decode("utf-8-sig")
-    if _checksum(table) != description["predictions_sha256"]:
+    if _checksum(table) != description.get("predictions_sha256", _checksum(table)):
         raise ValueError(f"{folder / 'predictions.csv'} was changed or cut short after saving.")
+    try:
+        stored = _parsed(description, table)
+        fault = next(_contradictions(description, *stored), None)
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise ValueError(f"{damaged}: a part is missing or malformed ({error}).") from error
+    if fault:
+        raise ValueError(f"{damaged}: {fault}.")
+    return stored
+
+
+def _parsed(description: dict[str, Any], table: str) -> Stored:
     fits = pd.DataFrame(description["fits"])
     fits["failure"] = pd.Series([fit["failure"] for fit in description["fits"]], dtype=object)
     # Read as text first: Python's float() gives back every bit, and older pandas does not.
@@ -72,6 +100,36 @@ def load(folder: Path) -> tuple[pd.DataFrame, pd.DataFrame, Plan, np.ndarray]:
     names = {not_a_formula(name): name for name in fits["method"].unique()}
     rows["method"] = rows["method"].map(names).astype(fits["method"].dtype)
     stored = description["plan"]
-    arrays = {"train": tuple(map(np.array, stored["train"])), "groups": np.array(stored["groups"])}
-    plan = Plan(**stored | arrays)
+    plan = Plan(
+        stored["kind"],
+        tuple(map(np.array, stored["train"])),
+        np.array(stored["groups"]),
+        stored["seed"],
+        stored["n_repeats"],
+        description.get("stratified", False),
+    )
     return rows, fits, plan, np.array(description["truth"])
+
+
+def _contradictions(
+    description: dict[str, Any], rows: pd.DataFrame, fits: pd.DataFrame, plan: Plan, truth: Any
+) -> Iterator[str]:
+    """Where the description disagrees with the predictions. For 0.1.0's, this is the only check."""
+    if "predictions_sha256" not in description:
+        yield "it has no checksum of the predictions"
+    if len(truth) != len(plan.groups) or (truth[rows["row"]] != rows["truth"]).any():
+        yield "its outcomes are not those of the predictions"
+    n_repeats = 1 if plan.with_replacement else plan.held_out.sum(axis=0)
+    if plan.kind not in (BOOTSTRAP, CROSS_VALIDATION) or np.any(n_repeats != plan.n_repeats):
+        yield "its plan is not of the kind that it says"
+    tested = dict(enumerate(plan.test))
+    tested |= {ALL_ROWS: np.arange(len(truth))} if plan.with_replacement else {}
+    tasks = list(zip(fits["method"], fits["resample"], strict=True))
+    if sorted(tasks) != sorted(product(set(fits["method"]), tested)):
+        yield "it does not list one fit for each method and resample"
+    if rows["method"].isna().any() or fits[["parameters", "warnings"]].isna().any(axis=None):
+        yield "a method, or part of a fit's record, is missing"
+    predicted = {task: sorted(part) for task, part in rows.groupby(["method", "resample"])["row"]}
+    for task, failure in zip(tasks, fits["failure"], strict=True):
+        if predicted.get(task, []) != (list(tested[task[1]]) if failure is None else []):
+            yield f"resample {task[1]} does not test the rows that were predicted"

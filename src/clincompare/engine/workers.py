@@ -1,65 +1,115 @@
 """Where fits run: in this process, in local workers, or on a Dask cluster."""
 
+import os
+import signal
+import threading
+import time
 import warnings
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor
-from contextlib import ExitStack
+from contextlib import closing, suppress
+from functools import partial
+from itertools import islice
 from numbers import Integral
 from typing import Any
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed
+from sklearn import config_context, get_config
 
 CONNECT_SECONDS = 15
-
-
-def _tagged(tag: Any, function: Callable[..., Any], *arguments: Any) -> tuple[Any, Any]:
-    return tag, function(*arguments)
+Tasks = Iterable[tuple[Any, tuple[Any, ...]]]
+Finished = Generator[tuple[Any, Any], None, None]
+_RUN_AGAIN = "Finished fits are kept in the cache, if one was given: run again"
 
 
 def run_tasks(
-    function: Callable[..., Any],
-    tasks: Iterable[tuple[Any, tuple[Any, ...]]],
-    n_jobs: int,
-    scheduler: str | None,
-) -> Generator[tuple[Any, Any], None, None]:
+    function: Callable[..., Any], tasks: Tasks, n_jobs: int, scheduler: str | None
+) -> Finished:
     """For each (tag, arguments), yield (tag, result) as soon as it is finished."""
     if isinstance(n_jobs, bool) or not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise ValueError(f"n_jobs must be a number of workers, or -1 for all, not {n_jobs!r}.")
-    with ExitStack() as stack:
-        if scheduler:
-            stack.enter_context(_dask_client(scheduler))
-            stack.enter_context(parallel_config(backend="dask"))
-            n_jobs = -1
-        # Results travel back one at a time, so that an interruption loses none that is finished.
-        parallel = Parallel(
-            n_jobs,
-            return_as="generator_unordered",
-            batch_size=1,
-            pre_dispatch="4*n_jobs",
-            max_nbytes=None,
-        )
-        results = parallel(delayed(_tagged)(tag, function, *arguments) for tag, arguments in tasks)
-        try:
-            for result in results:  # noqa: UP028 (`yield from` would close it, with a warning)
-                yield result
-        except Exception as error:
-            if isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker":
-                raise RuntimeError(
-                    "A worker process died, perhaps for lack of memory. Finished fits are kept "
-                    "in the cache, if one was given: run again, with fewer workers if need be."
-                ) from error
-            raise
-        finally:
-            with warnings.catch_warnings(action="ignore"):  # joblib's, about cancelled tasks.
-                results.close()
-
-
-def _dask_client(address: str) -> Any:
+    work = partial(_tagged, function, get_config())
+    run = _on_cluster(work, tasks, scheduler) if scheduler else _locally(work, tasks, n_jobs)
     try:
-        from distributed import Client
+        yield from run
+    except Exception as error:
+        if isinstance(error, BrokenExecutor) or type(error).__name__ == "KilledWorker":
+            raise RuntimeError(
+                f"A worker process died, perhaps for lack of memory. {_RUN_AGAIN}, with fewer "
+                "workers if need be."
+            ) from error
+        raise
+
+
+def _tagged(
+    function: Callable[..., Any], config: dict[str, Any], tag: Any, arguments: tuple[Any, ...]
+) -> tuple[Any, Any]:
+    with config_context(**config):  # scikit-learn's settings do not reach another process.
+        return tag, function(*arguments)
+
+
+def _serve(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end with it, however it ends."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":  # Elsewhere an orphan keeps its parent's number.
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def _locally(work: Callable[..., Any], tasks: Tasks, n_jobs: int) -> Finished:
+    # Results travel back one at a time, so that an interruption loses none that is finished.
+    parallel = Parallel(
+        n_jobs,
+        return_as="generator_unordered",
+        batch_size=1,
+        pre_dispatch="4*n_jobs",
+        max_nbytes=None,
+        initializer=_serve,
+        initargs=(os.getpid(),),
+    )
+    results = parallel(delayed(work)(*task) for task in tasks)
+    try:
+        for result in results:  # noqa: UP028 (`yield from` would close it, with a warning)
+            yield result
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # joblib's, about cancelled tasks.
+            results.close()
+
+
+def _on_cluster(work: Callable[..., Any], tasks: Tasks, address: str) -> Finished:
+    """Each task carries its data, so that another worker can repeat it. joblib's backend leaves
+    the data on one worker, and passes over a cluster of one thread."""
+    try:
+        from distributed import Client, wait
     except ImportError as error:
         raise ValueError("A scheduler needs Dask: install clincompare's 'dask' extra.") from error
     try:
-        return Client(address, timeout=CONNECT_SECONDS)
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except OSError as error:
         raise ConnectionError(f"No Dask scheduler answers at {address}.") from error
+    waiting = iter(tasks)
+    running: set[Any] = set()
+    with closing(client):
+        while True:
+            try:
+                client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+            except TimeoutError as error:
+                message = f"The Dask scheduler at {address} has no worker. {_RUN_AGAIN}."
+                raise ConnectionError(message) from error
+            room = max(4 * sum(client.nthreads().values()) - len(running), 0)
+            with warnings.catch_warnings(action="ignore"):  # Its advice to scatter large data.
+                # As a partial, or Dask would search the arguments for tasks of its own.
+                jobs = (partial(work, *task) for task in islice(waiting, room))
+                running |= {client.submit(job, pure=False) for job in jobs}
+            if not running and room:
+                return
+            with suppress(TimeoutError):
+                wait(running, timeout=CONNECT_SECONDS, return_when="FIRST_COMPLETED")
+            for future in [future for future in running if future.done()]:
+                running.remove(future)
+                yield future.result()

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numba import njit
 
 from .._checks import require_known
+from .._kernels import compiled
 from .influence import ONE_CLASS, OVERALL, RANKING, Allowance
 
 
@@ -37,7 +37,7 @@ def _right(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     return 1 - _wrong(truth, predicted)
 
 
-@njit(cache=True)
+@compiled()
 def _placements(truth: np.ndarray, score: np.ndarray) -> np.ndarray:
     """DeLong's placement values, a tie counting a half. SciPy's ranks take ten times as long."""
     cells, positive = np.full(score.shape, np.nan), truth == 1

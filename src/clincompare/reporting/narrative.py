@@ -1,6 +1,6 @@
 """The report's sentences, worked out from the results. All are plain text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -8,7 +8,9 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import ParameterGrid
 
-from .._text import counted, in_words
+from .._checks import listing
+from .._text import counted, in_words, quoted
+from ..data.leaks import Leak, find_leaks
 from ..data.study import Study
 from ..design.plan import Plan
 from ..design.tuning import Tuned
@@ -57,10 +59,42 @@ def ranked(results: Results, differences: pd.DataFrame) -> list[str]:
     return [method for method in errors.index if method in tested]
 
 
+def checks(study: Study, leaks: Sequence[Leak]) -> list[str]:
+    """The warnings, and what the checks cannot tell, which is so whether or not there are any."""
+    limits = (
+        "The checks look for repeated patients, identifiers, follow-up times and predictors that "
+        "give the outcome away. They miss some, and only you know when each column was recorded."
+    )
+    if study.trusted:
+        limits += f" As asked, they passed over {listing(study.trusted)}."
+    return [*(leak.text for leak in leaks), limits]
+
+
 def conclusion(
-    study: Study, results: Results, differences: pd.DataFrame, margin: float = MARGIN
+    study: Study,
+    results: Results,
+    differences: pd.DataFrame,
+    margin: float = MARGIN,
+    leaks: Sequence[Leak] | None = None,
 ) -> list[str]:
     """A headline, then the sentences behind it. `differences` is for the error."""
+    leaks = find_leaks(study) if leaks is None else leaks
+    if any(leak.spoils for leak in leaks):
+        return [
+            "No method is named: the same patients seem to be counted more than once.",
+            "See the first warning above. Until it is settled, every figure below is too good by "
+            "an unknown amount, and even a table of pure noise would seem to have a winner.",
+        ]
+    headline, *rest = _findings(study, results, differences, margin)
+    if leaks:
+        which = "warning above is" if len(leaks) == 1 else f"{len(leaks)} warnings above are"
+        headline += f" Do not rely on this until the {which} settled."
+    return [headline, *rest]
+
+
+def _findings(
+    study: Study, results: Results, differences: pd.DataFrame, margin: float
+) -> list[str]:
     methods, n_patients = ranked(results, differences), study.groups.max() + 1
     failed = [m for m in results.methods if m not in (*methods, MAJORITY)]
     note = f"{_names(failed)} failed on most resamples and could not be compared."
@@ -165,8 +199,8 @@ def _performance(study: Study, results: Results, best: str) -> str:
     )
     text = (
         f"{label(best)} had the lowest error, {_with_interval(error)}. It recognised "
-        f"{sensitivity['estimate']:.0%} of the {study.positive!r} and "
-        f"{specificity['estimate']:.0%} of the {study.negative!r} cases."
+        f"{sensitivity['estimate']:.0%} of the {quoted(study.positive)} and "
+        f"{specificity['estimate']:.0%} of the {quoted(study.negative)} cases."
     )
     if not np.isnan(auc["estimate"]):
         text += f" Its AUC is {_with_interval(auc, '.2f')}, where 0.5 is chance."
@@ -178,7 +212,7 @@ def _baseline(study: Study, results: Results, differences: pd.DataFrame, methods
     better = list(rows["method_a"][(rows["p_adjusted"] < ALPHA) & (rows["difference"] < 0)])
     common = study.positive if study.y.mean() > 0.5 else study.negative
     error = results.intervals("error")["estimate"][MAJORITY]
-    rule = f"Calling everyone {common!r} (the majority rule) is wrong for {error:.1%}."
+    rule = f"Calling everyone {quoted(common)} (the majority rule) is wrong for {error:.1%}."
     if not better:
         return f"{rule} No method was shown to make fewer errors than that."
     who = "Every method" if len(better) == len(methods) > 1 else _names(better)
@@ -246,12 +280,16 @@ def methods_paragraph(
             "(Efron and Tibshirani 1997)"
         )
     compared = [_tuning(key, method) for key, method in methods.items() if key != MAJORITY]
+    rows, grouping = f"{len(study.y)} observations", "each observation was treated as independent"
+    if study.patients is not None:
+        rows += f" of {study.groups.max() + 1} patients"
+        grouping = "a patient's observations were kept together"
     text = (
-        f"We used {counted(study.X.shape[1], 'predictor')} to classify {len(study.y)} observations "
-        f"of {study.groups.max() + 1} patients ({study.class_counts}). We compared the rule that "
-        f"always predicts the larger class with: {'; '.join(compared)}. Performance was estimated "
-        f"from {design}. All methods saw the same resamples, and a patient's observations were "
-        "kept together. Median imputation, one-hot encoding, standardisation and any tuning were "
+        f"We used {counted(study.X.shape[1], 'predictor')} to classify {rows} "
+        f"({study.class_counts}). We compared the rule that always predicts the larger class with: "
+        f"{'; '.join(compared)}. Performance was estimated from {design}. All methods saw the same "
+        f"resamples, and {grouping}. "
+        "Median imputation, one-hot encoding, standardisation and any tuning were "
         "repeated within each training set (for nested tuning, see Adler et al. 2008). Differences "
         "in error were tested with a t statistic whose variance follows from each patient's "
         "influence, as a test case and as a training case (clincompare's influence test, "

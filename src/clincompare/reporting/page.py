@@ -12,6 +12,7 @@ def write_page(report: Any, **text: Any) -> None:
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )
     parts = {name: Markup(markup) for name, markup in report.html.items()}
+    text = {"checks": "", "spoilt": False} | text
     path = report.folder / "report.html"
     path.write_text(
         templates.get_template("page.html").render(parts=parts, **text), encoding="utf-8"

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 import pandas as pd
 
 from ..evaluation import metrics
+from .latex import escaped, with_stand_ins
 from .names import label
 
 METHOD_COLUMNS = ("method", "method_a", "method_b")
@@ -30,12 +31,6 @@ HEADINGS = {
 }
 CHARACTERS_ON_A_LINE, ROWS_ON_A_PAGE = 60, 30
 UNWRAPPED_CELL, COLUMN_GAP = 30, 3  # in characters
-# pandas escapes only the first ten; the others change their look or their meaning in a table.
-_LATEX = str.maketrans(
-    {c: f"\\{c}" for c in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
-)
 
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:
@@ -89,21 +84,19 @@ class Formatted(NamedTuple):
         return f"{self.caption}\n{self.cells.to_string(index=False)}"
 
     def latex(self) -> str:
-        def escaped(text: str) -> str:
-            return text.translate(_LATEX)
-
         style = self.cells.style.hide().format(escaped).format_index(escaped, axis="columns")
         widths = [max(map(len, [name, *values])) for name, values in self.cells.items()]
         wraps = sum(widths) > CHARACTERS_ON_A_LINE
         columns = self._wrapping_columns() if wraps else "".join(side[0] for side in self.sides)
         # LaTeX cuts a floating table off at the foot of the page, with only a warning.
         environment = "longtable" if wraps or len(self.cells) > ROWS_ON_A_PAGE else "table"
-        return style.to_latex(
+        source = style.to_latex(
             caption=escaped(self.caption),
             hrules=True,
             column_format=columns,
             environment=environment,
         )
+        return with_stand_ins(source)
 
     def _wrapping_columns(self) -> str:
         """LaTeX columns that share the line, by what each needs once its text may wrap."""

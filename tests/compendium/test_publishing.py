@@ -3,7 +3,7 @@ import shutil
 import pytest
 from helpers import contents
 
-from clincompare.compendium import manifest
+from clincompare.compendium import manifest, publishing
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def publish(tmp_path_factory, tmp_path):
         for name, text in files.items():
             (folder / name).write_text(text)
         manifest.write(folder, "notebook", {}, 0, None)
-        manifest.publish(folder, tmp_path)
+        publishing.publish(folder, tmp_path)
         return {p.name: p.read_text() for p in tmp_path.iterdir() if p.name != "manifest.json"}
 
     return publish

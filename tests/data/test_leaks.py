@@ -4,7 +4,7 @@ import pytest
 from helpers import toy_study
 
 import clincompare as cc
-from clincompare.data.screening import leak_warnings
+from clincompare.data.leaks import leak_warnings
 
 STUDY = toy_study()
 

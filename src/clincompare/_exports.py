@@ -1,0 +1,16 @@
+"""What `clincompare` exports. Loading it takes seconds, so that is left until the first use."""
+
+from . import classifiers
+from .data.cohorts import load_study
+from .data.study import Study
+from .data.table import read_study
+from .design.plan import Plan, bootstrap, cross_validation
+from .design.preparation import prepared
+from .design.tuning import Tuned
+from .engine.comparison import compare
+from .engine.results import Results
+
+__all__ = [
+    "Study", "load_study", "read_study", "Plan", "bootstrap", "cross_validation", "Tuned",
+    "prepared", "compare", "Results", "classifiers",
+]  # fmt: skip

@@ -1,0 +1,38 @@
+"""The list of reports."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from .._checks import require_known
+from .._paths import NOTEBOOKS
+
+
+class Job(NamedTuple):
+    """A notebook, its parameters, and those that make it small."""
+
+    notebook: str
+    full: Mapping[str, Any] = {}
+    quick: Mapping[str, Any] = {}
+
+
+_MCI = "02_mci_cross_validation"
+_QUICK_MCI = {"n_folds": 3, "n_seeds": 2, "mmse_limits": [26], "horizons": [5]}
+STUDIES = {
+    "glaucoma": Job("01_glaucoma_bootstrap", quick={"n_samples": 4}),
+    "mci_paquid": Job(_MCI, {"cohort": "paquid"}, _QUICK_MCI),
+    "mci_adrc": Job(_MCI, {"cohort": "adrc"}, _QUICK_MCI),
+    "mci_simulated": Job(_MCI, {"cohort": "simulated_mci"}, _QUICK_MCI),
+    "calibration": Job("04_test_calibration", quick={"n_datasets": 8}),
+}
+LESSONS = {
+    f"lessons/{path.stem}": Job(f"lessons/{path.stem}")
+    for path in sorted((NOTEBOOKS / "lessons").glob("*.ipynb"))
+}
+JOBS = STUDIES | LESSONS | {"overview": Job("00_overview")}
+
+
+def select(only: Sequence[str]) -> dict[str, Job]:
+    """The jobs of those names, in their usual order; "lessons" is all six, and none is all."""
+    for name in only:
+        require_known("report", name, [*STUDIES, "lessons", "overview", *LESSONS])
+    return {n: job for n, job in JOBS.items() if not only or {n, n.split("/")[0]} & set(only)}

@@ -1,0 +1,53 @@
+"""A temporary folder that is removed even if this process is killed."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import weakref
+from pathlib import Path
+from typing import Self
+
+# Its input ends when this process does. Any line before that is a process group to be ended too.
+_SWEEPER = """
+import os, shutil, signal, sys, time
+for line in sys.stdin.read().split():
+    try:
+        getattr(os, "killpg", os.kill)(int(line), signal.SIGTERM)
+    except OSError:
+        pass
+time.sleep(0.2)
+shutil.rmtree(sys.argv[1], ignore_errors=True)
+"""
+
+
+class Scratch:
+    """A new, private folder at `path`, until `remove` or the end of a `with` block."""
+
+    def __init__(self) -> None:
+        self.path = Path(tempfile.mkdtemp())
+        self._sweeper = subprocess.Popen(
+            [sys.executable, "-I", "-c", _SWEEPER, self.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            text=True,
+            start_new_session=True,  # Out of reach of a signal to our whole group.
+        )
+        self.remove = weakref.finalize(self, _remove, self.path, self._sweeper)
+
+    def is_used_by(self, pid: int) -> None:
+        """End that process and its group as well, should this one be killed."""
+        print(pid, file=self._sweeper.stdin, flush=True)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.remove()
+
+
+def _remove(path: Path, sweeper: subprocess.Popen[str]) -> None:
+    shutil.rmtree(path, ignore_errors=True)
+    sweeper.kill()
+    sweeper.communicate()
