@@ -42,6 +42,16 @@ def clinic_table(n=60, seed=0):
     return table.assign(dx=np.where(y, "ill", "well"))
 
 
+def visits_table(n_patients=100, seed=0):
+    """Two similar rows of each simulated patient, and an outcome that nothing predicts."""
+    rng = np.random.default_rng(seed)
+    who = np.repeat(np.arange(n_patients), 2)
+    measured = rng.normal(size=(n_patients, 5))[who] + rng.normal(0, 0.15, (len(who), 5))
+    table = pd.DataFrame(measured.round(3), columns=[*"abcde"])
+    table["code"] = [f"P{number:03}" for number in who]
+    return table.assign(dx=rng.permutation(np.resize(["ill", "well"], n_patients))[who])
+
+
 def command(*arguments, **options):
     """Run `clincompare` in a process of its own."""
     line = [sys.executable, "-m", "clincompare", *map(str, arguments)]

@@ -3,7 +3,7 @@
 import pytest
 from helpers import clinic_table
 
-from clincompare import cli
+from clincompare import cli, rosters
 from clincompare.data import limits
 
 TABLE = clinic_table().drop(columns="patient")
@@ -51,6 +51,28 @@ def test_a_table_past_the_size_limit(tmp_path, capsys):
     )
     asked = ["--outcome", "dx", "--positive", "ill", "--out", tmp_path]
     assert "20,001 rows" in refusal(capsys, "compare", tmp_path / "t.csv", *asked)
+
+
+def test_an_unwritable_folder_is_refused_before_the_fits(tmp_path, capsys):
+    TABLE.to_csv(tmp_path / "t.csv", index=False)
+    asked = ["--outcome", "dx", "--positive", "ill", "--out", tmp_path / "t.csv/out"]
+    asked += ["--cache", tmp_path / "cache"]
+    assert "Cannot write to the folder" in refusal(capsys, "compare", tmp_path / "t.csv", *asked)
+    assert not (tmp_path / "cache").exists()
+
+
+def test_an_unknown_method_lists_every_key(tmp_path, capsys):
+    TABLE.to_csv(tmp_path / "t.csv", index=False)
+    asked = ["--outcome", "dx", "--positive", "ill", "--out", tmp_path, "--roster", "adler"]
+    message = refusal(capsys, "compare", tmp_path / "t.csv", *asked, "--methods", "x")
+    assert [key for key in rosters.adler() if f"'{key}'" not in message] == []
+
+
+@pytest.mark.parametrize("label", ['Crohn\'s "sévère"', "a\\b", "می\u200cشود"])
+def test_a_label_is_shown_as_it_was_written(label, tmp_path, capsys):
+    TABLE.replace("ill", label).to_csv(tmp_path / "t.csv", index=False)
+    asked = ["--outcome", "dx", "--positive", "ill", "--out", tmp_path]
+    assert f"'{label}' (24)" in refusal(capsys, "compare", tmp_path / "t.csv", *asked)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 from helpers import contents
@@ -38,10 +39,28 @@ def test_a_full_disk_leaves_the_earlier_report_whole(publish, tmp_path, monkeypa
     before = contents(tmp_path)
 
     def half_copied(source, target, **_):
+        target.mkdir()
         shutil.copy(source / "a", target)
         raise OSError("No space left on device")
 
     monkeypatch.setattr(shutil, "copytree", half_copied)
     with pytest.raises(OSError, match="No space"):
         publish(a="2", b="2")
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("locked", ["a", "b", "manifest.json"])
+def test_a_file_that_another_program_holds_leaves_it_whole(locked, publish, tmp_path, monkeypatch):
+    publish(a="1", b="1")
+    (tmp_path / "c").write_text("mine")
+    before, replace = contents(tmp_path), Path.replace
+
+    def as_on_windows(source, target):
+        if tmp_path / locked in (source, target):
+            raise PermissionError(13, "Access is denied")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    with pytest.raises(OSError, match=f"Cannot replace .*{locked}: Access is denied.*close it"):
+        publish(a="2", b="2", c="2")
     assert contents(tmp_path) == before

@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import nbformat
 import pytest
 from helpers import ROOT
 
@@ -40,6 +41,20 @@ def test_the_tolerances(pair, processor, table, by, fails):
     (finding,) = verify.compare_reports(*pair)
     assert finding.fails == fails
     assert f"{table}, line 2 (lda)" in finding.where and finding.what.endswith(f"by {by:g}")
+
+
+def test_a_notebook_may_be_saved_again_but_not_edited(pair):
+    (file,) = pair[0].glob("*.ipynb")
+    notebook = nbformat.read(file, 4)
+    notebook.metadata["kernelspec"]["display_name"] = "Python 3 (ipykernel)"
+    notebook.metadata["language_info"]["version"] = "3.99"
+    notebook.cells[-1].metadata["editable"] = True
+    nbformat.write(notebook, file)
+    assert list(verify.compare_reports(*pair)) == []
+    output = next(o for cell in notebook.cells for o in cell.get("outputs", []) if "data" in o)
+    output["data"]["text/plain"] += "!"
+    nbformat.write(notebook, file)
+    assert [finding.fails for finding in verify.compare_reports(*pair)] == [True]
 
 
 def test_a_committed_report_verifies_until_a_number_is_changed(tmp_path, capsys):

@@ -22,7 +22,7 @@ def assert_clean(path, **options):
     return study
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
 @pytest.mark.parametrize(
     "sep, decimal", [(",", "."), (",", ","), (";", ","), (";", "."), ("\t", ",")]
 )
@@ -129,7 +129,7 @@ def test_another_encoding_by_name(tmp_path):
     assert_clean(tmp_path / "t.csv", encoding="mac_roman")
 
 
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
 def test_an_unmarked_wide_encoding_asks_for_the_option(encoding, tmp_path):
     (tmp_path / "t.csv").write_bytes(CSV.encode(encoding))
     with pytest.raises(ValueError, match="--encoding"):

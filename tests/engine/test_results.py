@@ -112,3 +112,44 @@ def test_damaged_or_newer_results_are_refused(file, change, message, tmp_path):
     (tmp_path / file).write_text(change((tmp_path / file).read_text()))
     with pytest.raises(ValueError, match=message):
         cc.Results.load(tmp_path)
+
+
+def flipped(values):
+    return [1 - values[0], *values[1:]]
+
+
+CHANGES = {
+    "an outcome": lambda saved: saved | {"truth": flipped(saved["truth"])},
+    "a fit less": lambda saved: saved | {"fits": saved["fits"][:-1]},
+    "a sample less": lambda saved: (
+        saved | {"plan": saved["plan"] | {"train": saved["plan"]["train"][1:]}}
+    ),
+    "another kind": lambda saved: saved | {"plan": saved["plan"] | {"kind": "cross-validation"}},
+    **{
+        f"no {part}": lambda saved, part=part: {k: v for k, v in saved.items() if k != part}
+        for part in ("truth", "plan", "fits", "predictions_sha256")
+    },
+}
+
+
+def rewrite(folder, change):
+    file = folder / "results.json"
+    file.write_text(json.dumps(change(json.loads(file.read_text())), indent=2))
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_changed_description_is_refused(change, results, tmp_path):
+    results.save(tmp_path / "new")
+    for folder in (tmp_path / "new", shutil.copytree(REFERENCE / "saved_v1", tmp_path / "old")):
+        rewrite(folder, lambda saved: saved)
+        assert cc.Results.load(folder).methods
+        rewrite(folder, CHANGES[change])
+        with pytest.raises(ValueError, match="results.json is damaged"):
+            cc.Results.load(folder)
+
+
+def test_a_change_that_contradicts_nothing_is_refused_too(results, tmp_path):
+    results.save(tmp_path)
+    rewrite(tmp_path, lambda saved: saved | {"plan": saved["plan"] | {"seed": 9}})
+    with pytest.raises(ValueError, match="changed after saving"):
+        cc.Results.load(tmp_path)

@@ -101,6 +101,8 @@ def _execute(
             scratch.is_used_by(self.provisioner.pid)  # type: ignore[union-attr]
 
     logging.getLogger("papermill").setLevel(logging.ERROR)
+    # A stop abandons the running cell's task, whose traceback would be logged at exit.
+    logging.getLogger("asyncio").setLevel(logging.CRITICAL)
     source = folder / "source.ipynb"
     nbformat.write(notebook, source)
     try:

@@ -27,7 +27,8 @@ def table_rows(
         header = ["", *header]
     if delimiter:
         _refuse_swallowed_rows(header, body, outcome, delimiter, source)
-    for edge, kind in ((body, "units or a second heading"), (reversed(body), "a footer")):
+    for from_end, kind in enumerate(("units or a second heading", "a footer")):
+        edge = sorted(body, reverse=bool(from_end))
         remarks = sorted(takewhile(lambda line: is_remark(line, body, header, outcome), edge))
         notes += [f"Line {line} has no values, and was skipped as {kind}." for line in remarks]
         for line in remarks:

@@ -130,12 +130,28 @@ def _near_copies(X: pd.DataFrame, y: np.ndarray, rng: np.random.Generator) -> fl
     by_chance = (apart <= near).mean()  # Not 0 if the predictors are few and coarse.
     close = (distances[:, 0] <= near).mean() - by_chance
     # A twin shares the outcome, where the next rows, which are nearly as close, often do not.
-    agree = y[rows] == y[: len(rows), None]
-    further = agree[:, NEIGHBOURS // 3 :].mean(axis=1)
-    gain = agree[:, 0] - further
+    gain, room = _gain(rows, y)
     error = np.sqrt(2 * gain.var() / len(gain))  # Neighbours are often mutual, and count twice.
-    telling = gain.mean() > max(0.1, 4 * error)
+    clear = gain.mean() > max(0.1, 4 * error)
+    telling = clear and gain.mean() - _gain_of_strangers(X, y, rng) > max(0.1, 2.5 * error)
     return max(
         close if close > by_chance + 0.05 + 10 / len(rows) else 0,
-        gain.mean() / (1 - further.mean()) if telling else 0,
+        gain.mean() / room if telling else 0,
     )
+
+
+def _gain_of_strangers(X: pd.DataFrame, y: np.ndarray, rng: np.random.Generator) -> float:
+    """The nearest row agrees best among them too, if the predictors tell the classes apart."""
+    gains = []
+    for _ in range(3):
+        alike, order = [_strangers(X[y == k], rng) for k in np.unique(y)], rng.permutation(len(y))
+        gains.append(_gain(_neighbours(pd.concat(alike).iloc[order])[1], np.sort(y)[order])[0])
+    return float(np.mean(gains))
+
+
+def _gain(neighbours: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
+    """How much better each row's nearest neighbour shares its outcome than further ones do, and
+    the most that this could be on average."""
+    agree = y[neighbours] == y[: len(neighbours), None]
+    further = agree[:, NEIGHBOURS // 3 :].mean(axis=1)
+    return agree[:, 0] - further, 1 - further.mean()

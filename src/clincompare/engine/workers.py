@@ -108,7 +108,7 @@ def _on_cluster(work: Callable[..., Any], tasks: Tasks, address: str) -> Finishe
                 running |= {client.submit(job, pure=False) for job in jobs}
             if not running and room:
                 return
-            with suppress(TimeoutError):
+            with suppress(TimeoutError), client.as_current():
                 wait(running, timeout=CONNECT_SECONDS, return_when="FIRST_COMPLETED")
             for future in [future for future in running if future.done()]:
                 running.remove(future)
