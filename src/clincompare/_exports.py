@@ -4,13 +4,15 @@ from . import classifiers
 from .data.cohorts import load_study
 from .data.study import Study
 from .data.table import read_study
-from .design.plan import Plan, bootstrap, cross_validation
+from .design.plan import Plan, bootstrap, by_centre, cross_validation, holdout
 from .design.preparation import prepared
 from .design.tuning import Tuned
 from .engine.comparison import compare
+from .engine.model import Model, fit_final, validate
 from .engine.results import Results
 
 __all__ = [
     "Study", "load_study", "read_study", "Plan", "bootstrap", "cross_validation", "Tuned",
-    "prepared", "compare", "Results", "classifiers",
+    "prepared", "compare", "Results", "classifiers", "holdout", "by_centre",
+    "Model", "fit_final", "validate",
 ]  # fmt: skip

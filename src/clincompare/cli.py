@@ -14,8 +14,8 @@ from . import __version__
 from ._checks import ON_COMMAND_LINE, require_whole
 from ._text import counted, plain_warning
 from .compendium.jobs import STUDIES, select
-from .compendium.parameters import DESIGN, FILE_FORMAT, PLAN, READING
-from .data.screening import read_for_report
+from .compendium.parameters import OWN_DATA, PATHS, PLAN, RANKINGS
+from .data.request import FILE_FORMAT, read_tables
 
 
 def _path(text: str) -> Path:
@@ -38,6 +38,11 @@ def _parser() -> argparse.ArgumentParser:
     many = {"nargs": "+", "action": "extend", "default": []}
     cache = {"metavar": "DIR", "help": 'finished fits (default: OUT/.cache; "" for none)'}
 
+    def file_format(add: Any) -> None:
+        add("--sheet", default="", help="the name of a workbook's sheet")
+        add("--encoding", default="", help="such as cp1250; if letters look wrong")
+        add("--decimal", default="", metavar="MARK", help='"." or ","; only if a message asks')
+
     add = command("compare", _compare)
     add("file", type=_path, help="CSV, TSV, text, Excel, SPSS or Stata")
     add("--outcome", required=True, metavar="COL", help="the column with the two classes")
@@ -49,18 +54,33 @@ def _parser() -> argparse.ArgumentParser:
     add("--categories", **many, metavar="COL", help="columns of codes")
     add("--missing", **many, metavar="CODE", help="codes for a gap: 999, or COL=9 for one column")
     add("--trust", **many, metavar="COL", help="columns that you have checked: no warning on them")
-    add("--sheet", default="", help="the name of a workbook's sheet")
-    add("--encoding", default="", help="such as cp1250; if letters look wrong")
-    add("--decimal", default="", metavar="MARK", help='"." or ","; only if a message asks')
+    file_format(add)
+    add("--metric", default="auc", choices=RANKINGS, help="what ranks the methods (auc)")
+    add("--threshold", type=float, metavar="RISK", help="the risk at which you would act, as 0.2")
+    add("--recommend", default="", metavar="KEY", help="this method, whichever is simplest")
+    add("--centre", default="", metavar="COL", help="also leave out each centre in turn")
+    add("--validate", default="", metavar="FILE", help="test the final models on this table")
+    add("--baseline", **many, metavar="COL", help="ask what the other predictors add to these")
+    add("--score", default="", metavar="COL", help="an existing score, to compare as it is")
+    add("--subgroups", **many, metavar="COL", help="performance in each group")
+    add("--model", default="", metavar="FILE.py:NAME", help="a classifier of your own; it is run")
     add("--protocol", default="bootstrap", choices=["bootstrap", "cross-validation"])
     add("--samples", dest="n_samples", type=int, default=100, help="bootstrap samples (100)")
     add("--folds", dest="n_folds", type=int, default=5, help="cross-validation folds (5)")
     add("--repeats", dest="n_repeats", type=int, default=10, help="cross-validation repeats (10)")
     add("--roster", default="default", choices=["default", "adler", "maroco"])
     add("--methods", **many, metavar="KEY", help="only these methods, such as lda svm")
-    add("--margin", type=float, default=0.02, help="a gap in error too small to matter (0.02)")
+    add("--margin", type=float, default=0.02, help="a gap in the metric too small to matter (0.02)")
     add("--seed", type=int, default=0)
     add("--cache", **cache)
+
+    add = command("predict", _predict, computes=False)
+    add("report", type=_path, metavar="REPORT", help="a report's folder, or the model in it")
+    add("file", type=_path, metavar="FILE", help="new patients, in any format that compare reads")
+    add("--out", required=True, type=_path, metavar="FILE.csv", help="gets each row's risk")
+    add("--model", default="", metavar="FILE.py:NAME", help="if the model has a class of your own")
+    add("--trusted", **many, metavar="TYPE", help="other packages or types that it may use")
+    file_format(add)
 
     add = command("reproduce", _reproduce)
     add("--out", required=True, type=_path, metavar="DIR", help="gets a folder for each report")
@@ -94,30 +114,46 @@ def _local(arguments: argparse.Namespace) -> dict[str, Any]:
 
 def _compare(arguments: argparse.Namespace) -> int:
     """Compare classifiers on your own table, and write a report."""
-    arguments.methods = ",".join(arguments.methods) or "all"
-    options = {name: getattr(arguments, name) for name in READING + FILE_FORMAT}
+    asked = {name: getattr(arguments, name) for name in OWN_DATA}
+    asked |= {k: str(_path(v).absolute()) for k in PATHS if (v := str(asked[k]))}
+    asked["methods"] = ",".join(arguments.methods) or "all"
     # Read here first, so that a fault in the file or the options is told at once.
-    study = read_for_report(arguments.file, **options)
+    study, other = read_tables(asked)
 
+    from .compendium.own_data import entries
     from .compendium.publishing import require_writable
     from .compendium.runner import run_notebook
     from .data.leaks import leak_warnings
-    from .design.plan import plan_for_report
-    from .design.rosters import for_own_data
-    from .evaluation.decisions import require_margin
+    from .design.plan import by_centre, plan_for_report
 
-    for_own_data(arguments.roster, arguments.methods)
-    require_margin(arguments.margin)
-    design, local = {name: getattr(arguments, name) for name in DESIGN}, _local(arguments)
-    plan_for_report(study, **{name: design[name] for name in PLAN})
+    entries(study, asked)
+    plan_for_report(study, **{name: asked[name] for name in PLAN})
+    if arguments.centre:
+        by_centre(study)
+    local = _local(arguments)
     require_writable(arguments.out)
     predictors = counted(study.X.shape[1], "predictor")
     summary = f"Read {len(study.y)} rows ({study.class_counts}) and {predictors}."
     leaks = [f"Warning: {text}" for text in leak_warnings(study)]
+    leaks += [f"Warning, of {other.name}: {note}" for note in other.notes] if other else []
     print(summary, *study.notes, *leaks, sep="\n", file=sys.stderr)
-    given = {"file": str(arguments.file.absolute()), **options, **design, **local}
-    run_notebook("03_own_data", arguments.out, given)
+    given = {name: value for name, value in asked.items() if value is not None}
+    run_notebook("03_own_data", arguments.out, given | local)
     print(f"The report is {arguments.out / 'report.html'}")
+    return 0
+
+
+def _predict(arguments: argparse.Namespace) -> int:
+    """Give the risks of new patients, from a report's model."""
+    from .compendium.prediction import predict_file
+
+    reading = {name: getattr(arguments, name) or None for name in FILE_FORMAT}
+    print(
+        predict_file(
+            arguments.report, arguments.file, arguments.out, arguments.model, arguments.trusted,
+            **reading,
+        )
+    )  # fmt: skip
     return 0
 
 

@@ -2,17 +2,20 @@
 
 import ast
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from .._checks import require_known
+from ..data.request import FILE_FORMAT, FURTHER, READING
 
 # These say where and how a notebook runs, never what it finds, and so stay out of the reports.
 LOCAL = ("output_dir", "reports_dir", "n_jobs", "cache", "scheduler")
 # Those of the own-data notebook, which are the command's options too.
-READING = ("outcome", "positive", "patient", "use", "drop", "categories", "missing", "trust")
-FILE_FORMAT = ("sheet", "encoding", "decimal")
 PLAN = ("protocol", "n_samples", "n_folds", "n_repeats", "seed")
-DESIGN = (*PLAN, "roster", "methods", "margin")
+DESIGN = (*PLAN, "roster", "methods", "model", "margin", "metric", "threshold", "recommend")
+OWN_DATA = ("file", *READING, *FILE_FORMAT, *FURTHER, *DESIGN)
+PATHS = ("file", "validate", "model")  # A report keeps only the file's name.
+RANKINGS = ("auc", "brier", "log_loss", "net_benefit", "error", "accuracy", "balanced_accuracy")
 _TYPES = {"bool": bool, "int": int, "float": float, "str": str, "list": list}
 
 
@@ -28,6 +31,11 @@ def _assignments(source: str) -> dict[str, tuple[Any, tuple[type, ...]]]:
             value = ast.literal_eval(line.value)
             found[ast.unparse(line.targets[0])] = (value, (type(value),))
     return found
+
+
+def for_the_record(given: Mapping[str, Any]) -> dict[str, Any]:
+    """The parameters that a report keeps, with nothing of this machine in them."""
+    return {k: Path(v).name if k in PATHS else v for k, v in given.items() if k not in LOCAL}
 
 
 def values_in(source: str) -> dict[str, Any]:

@@ -9,9 +9,10 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from .._checks import ON_COMMAND_LINE
 from . import manifest
 from .manifest import MANIFEST
-from .parameters import DESIGN, FILE_FORMAT, READING
+from .parameters import OWN_DATA, for_the_record
 from .scratch import Scratch
 
 
@@ -89,10 +90,15 @@ class Draft:
     def publish(self, variables: Mapping[str, Any]) -> list[str]:
         """Put the report in its place, and say which files were renamed to make room."""
         table = Path(variables["file"]).expanduser() if variables["file"] else None
-        recorded = {name: variables[name] for name in (*READING, *FILE_FORMAT, *DESIGN)}
-        recorded["file"], seconds = table.name if table else "", time.monotonic() - self._start
-        manifest.write(self.folder, "03_own_data", recorded, seconds, table)
+        recorded = for_the_record({name: variables[name] for name in OWN_DATA})
+        manifest.write(self.folder, "03_own_data", recorded, time.monotonic() - self._start, table)
         return [in_the_way(path) for path in publish(self.folder, self.out)]
+
+    @property
+    def address(self) -> str:
+        """The page, as seen from the notebook. The command puts the notebook beside it."""
+        folder = "." if os.environ.get(ON_COMMAND_LINE) else os.path.relpath(self.out)
+        return Path(folder, "report.html").as_posix()
 
 
 def in_the_way(path: Path) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -34,6 +35,11 @@ def show_text(paragraphs: str | Iterable[str]) -> None:
     """Show paragraphs exactly as written."""
     paragraphs = [paragraphs] if isinstance(paragraphs, str) else list(paragraphs)
     _show_html("".join(f"<p>{html.escape(p)}</p>" for p in paragraphs), "\n".join(paragraphs))
+
+
+def show_link(text: str, address: str) -> None:
+    """Show a link to a file."""
+    _show_html(f'<a href="{quote(address)}" target="_blank">{html.escape(text)}</a>', address)
 
 
 def show_png(png: bytes, alt: str) -> None:
@@ -111,7 +117,10 @@ class Report:
         self._path("tables", f"{name}.tex").write_bytes(formatted.latex().encode())
         self.html[name] = formatted.html()
         if show:
-            _show_html(self.html[name], formatted.plain())
+            self._show_table(name, formatted)
+
+    def _show_table(self, name: str, formatted: Formatted) -> None:
+        _show_html(self.html[name], formatted.plain())
 
     def figure(self, name: str, drawing: Any, alt: str) -> None:
         """Save and show a figure. `alt` says what it shows, for a reader who cannot see it."""

@@ -66,12 +66,11 @@ def run_notebook(
         where = {"output_dir": str(aside)} if "output_dir" in defaults else {}
         executed = _execute(notebook, {**given, **where}, scratch, name)
         file = Path(given["file"]).expanduser() if given.get("file") else None
-        recorded = {k: v for k, v in given.items() if k not in parameters.LOCAL}
-        recorded |= {"file": file.name} if file else {}
+        recorded = parameters.for_the_record(given)
         _remove_noise(executed, recorded)
         relink(executed, (links or {}).get)
         nbformat.write(executed, aside / f"{Path(name).name}.ipynb")
-        settings = {k: v for k, v in (defaults | recorded).items() if k not in parameters.LOCAL}
+        settings = parameters.for_the_record(defaults | recorded)
         manifest.write(aside, name, settings, time.monotonic() - start, file)
         for path in publish(aside, out):
             print(in_the_way(path), file=sys.stderr)

@@ -50,7 +50,7 @@ def table_rows(
 def _classes(header: list[Any], rows: Rows, outcome: str) -> tuple[int, list[str]]:
     """The outcome's place, and its two commonest labels."""
     names = [label_key(name) for name in header]
-    if label_key(outcome) not in names:
+    if not outcome or label_key(outcome) not in names:
         return 0, []
     place = names.index(label_key(outcome))
     labels = Counter(value_key(row[place]) for row in rows.values() if place < len(row))

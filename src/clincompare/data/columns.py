@@ -49,6 +49,9 @@ class Columns:
         self.nameless: dict[str, pd.Series] = {}
         self.categorical: set[str] = set()
         self.repeated: set[str] = set()
+        self.units: dict[str, str] = {}
+        self.gap_codes: list[tuple[str | None, str]] = []
+        self.n_without_outcome = 0
         self.filled: set[str] = set()  # On any row, with an outcome or without.
         for place, (heading, column) in enumerate(raw.cells.items(), 1):
             name, cells = as_text(heading), pd.Series(map(tidy, column), column.index, object)
@@ -86,6 +89,7 @@ class Columns:
     def declare_missing(self, missing: Any, spare: str | None) -> None:
         """Empty the cells that hold a code for a gap. Codes for all columns pass over `spare`."""
         pairs = [(column and self.find(column), code) for column, code in gap_codes(missing)]
+        self.gap_codes = [(column, as_text(code)) for column, code in pairs]
         for name, cells in self.cells.items():
             codes = {value_key(code) for c, code in pairs if c == name or not (c or name == spare)}
             gaps = [c for c in cells.dropna().unique() if codes and value_key(c) in codes]
@@ -118,7 +122,8 @@ class Columns:
         """The 0/1 outcome, and what it stands for. Rows without one leave the table."""
         labels = self.labels(name, np.arange(len(self[name])))
         filled = pd.concat([cells.notna() for cells in self.cells.values()], axis=1).any(axis=1)
-        if n_lacking := (filled & labels.isna()).sum():
+        if n_lacking := int((filled & labels.isna()).sum()):
+            self.n_without_outcome = n_lacking
             rows = "1 row has" if n_lacking == 1 else f"{n_lacking} rows have"
             self.notes.append(f"{rows} no outcome and cannot be used.")
         for columns in (self.cells, self.nameless):
@@ -140,13 +145,13 @@ class Columns:
         outcome = Outcome(name, chosen, *counts.index.drop(chosen))
         return (labels.dropna() == chosen).to_numpy(), outcome
 
-    def patients(self, name: str) -> np.ndarray:
-        """Each row's patient, as text: 007 and 7 are two people."""
+    def patients(self, name: str, kind: str = "patient") -> np.ndarray:
+        """Each row's patient, or centre, as text: 007 and 7 are two people."""
         named = self.value_labels.get(name, {})
         text = self[name].map(lambda cell: as_text(named.get(cell, cell)), "ignore")
         if text.isna().any():
             rows = _rows(text.index[text.isna()])
-            raise ValueError(f"The patient column {quoted(name)} is empty in {rows}.")
+            raise ValueError(f"The {kind} column {quoted(name)} is empty in {rows}.")
         return self._respelled(name, text, one_spelling(text, label_key)).to_numpy(dtype=object)
 
 

@@ -26,8 +26,12 @@ def read_file(
     sheet: str | int | None,
     encoding: str | None,
     check_size: SizeCheck | None = None,
+    keep_remarks: bool = False,
 ) -> RawTable:
-    """Read a file by its ending. The outcome's name helps to find the header and the sheet."""
+    """Read a file by its ending. The outcome's name helps to find the header and the sheet.
+
+    New patients have no outcome to tell them from a footer, so for them remarks are kept.
+    """
     path, suffix = path.expanduser(), path.suffix.lower()
     if not path.is_file():
         raise FileNotFoundError(f"There is no file {quoted(str(path))}.")
@@ -49,7 +53,8 @@ def read_file(
             check_size(grid, header, last)
         body = {line: row for line, row in grid.rows() if line > last}
         body = {line: row for line, row in body.items() if row not in (header, grid.head[last])}
-        cells = table_rows(header, body, outcome, grid.about.delimiter, source, notes)
+        classes = "" if keep_remarks else outcome
+        cells = table_rows(header, body, classes, grid.about.delimiter, source, notes)
     if grid.sheet and len(grids) > 1:
         notes.append(f"Of {len(grids)} sheets, {quoted(grid.sheet)} was read.")
     notes = [note for note in (grid.about.encoding_note, *grid.about.notes, *notes) if note]

@@ -40,6 +40,7 @@ def predictors(
         if is_numeric(cells) and name not in table.dates:
             found[name] = numeric[name] = cells
             if unit:
+                table.units[name] = unit
                 table.notes.append(f"Column {quoted(name)} was read as numbers, in {quoted(unit)}.")
         elif name in wanted and (kind := _kind(table, name, cells, patients)):
             raise ValueError(

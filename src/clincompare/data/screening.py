@@ -26,11 +26,12 @@ MOST_LEVELS_SHOWN = 8
 def read_for_report(file: str | Path, outcome: str, positive: Any, **options: Any) -> Study:
     """`read_study` within the report's limits. An empty option counts as not given."""
     file, options = Path(file).expanduser(), {k: v for k, v in options.items() if v}
-    use, drop, patient = (as_list(options.get(name)) for name in ("use", "drop", "patient"))
+    use, drop = (as_list(options.get(name)) for name in ("use", "drop"))
+    unused = drop + [options[role] for role in ("patient", "centre") if role in options]
     if file.is_file():
         limits.check_file(file, "sheet" in options, bool(use or drop))
     gaps = [code for _, code in gap_codes(options.get("missing"))]
-    check = partial(limits.check_grid, outcome=outcome, use=use, unused=drop + patient, gaps=gaps)
+    check = partial(limits.check_grid, outcome=outcome, use=use, unused=unused, gaps=gaps)
     table = read_file(file, outcome, options.get("sheet"), options.get("encoding"), check)
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # The notes repeat them.
         study = read_study(table, outcome, positive, **options)

@@ -46,6 +46,16 @@ class Study:
         The columns of `details` that look like a number or code for each patient.
     trusted : tuple of str
         The columns that the user has checked, which get no warning.
+    centres : ndarray or None
+        Each row's centre.
+    aside : DataFrame or None
+        Columns that were asked for beside the predictors, such as an existing score.
+    gap_codes : tuple
+        Each code that was read as a gap, with its column if it is for only one.
+    units : tuple
+        Each column whose cells had a unit, with that unit.
+    n_without_outcome : int
+        The rows that were left out for that reason.
     """
 
     X: pd.DataFrame
@@ -61,6 +71,11 @@ class Study:
     column: str = "outcome"
     identifiers: tuple[str, ...] = ()
     trusted: tuple[str, ...] = ()
+    centres: np.ndarray | None = None
+    aside: pd.DataFrame | None = None
+    gap_codes: tuple[tuple[str | None, str], ...] = ()
+    units: tuple[tuple[str, str], ...] = ()
+    n_without_outcome: int = 0
 
     def __post_init__(self) -> None:
         if not np.isin(self.y, [0, 1]).all():
@@ -69,10 +84,11 @@ class Study:
         object.__setattr__(self, "y", np.asarray(self.y, dtype=int))
         if len(self.X) != len(self.y):
             raise ValueError(f"X has {len(self.X)} rows and y has {len(self.y)}.")
-        if self.patients is not None:
-            object.__setattr__(self, "patients", np.asarray(self.patients))
-            if len(self.patients) != len(self.y) or pd.isna(self.patients).any():
-                raise ValueError("patients must name a patient for every row.")
+        for field in ("patients", "centres"):
+            if (names := getattr(self, field)) is not None:
+                object.__setattr__(self, field, np.asarray(names))
+                if len(names) != len(self.y) or pd.isna(names).any():
+                    raise ValueError(f"{field} must name a {field[:-1]} for every row.")
 
     @property
     def outcome(self) -> Outcome:

@@ -31,6 +31,8 @@ def read_study(
     encoding: str | None = None,
     decimal: str | None = None,
     trust: Names = None,
+    centre: str | None = None,
+    aside: Names = None,
 ) -> Study:
     """A study from a DataFrame, or a text, Excel, SPSS or Stata file.
 
@@ -58,6 +60,10 @@ def read_study(
         Needed only when a message asks for them.
     trust : list of str, optional
         Columns that you have checked: they are not left out as ids or dates, and get no warning.
+    centre : str, optional
+        The column with each row's hospital or site, for `by_centre`. It is no predictor.
+    aside : list of str, optional
+        Columns to read into the study's `aside`, whether or not they are predictors.
 
     Examples
     --------
@@ -72,20 +78,21 @@ def read_study(
     with told_of_encoding(source):
         table = Columns(source)
         outcome = table.find(outcome)
-        patient = None if patient is None else table.find(patient)
-        used, dropped, coded, trusted = (
+        patient, centre = (None if name is None else table.find(name) for name in (patient, centre))
+        used, dropped, coded, trusted, apart = (
             [table.find(name) for name in as_list(names)]
-            for names in (use, drop, categories, trust)
+            for names in (use, drop, categories, trust, aside)
         )
-        if outcome == patient or outcome in used or patient in used:
+        roles = [name for name in (outcome, patient, centre) if name is not None]
+        if len(set(roles)) < len(roles) or {*roles} & {*used} or {outcome, patient} & {*apart}:
             raise ValueError(
-                "The outcome, the patient and the predictors must be different columns."
+                "The outcome, the patient, the centre and the predictors must be different columns."
             )
         table.declare_missing(missing, spare=patient)
         y, found = table.take_outcome(outcome, positive)
     patients = None if patient is None else table.patients(patient)
     owners = np.arange(len(y)) if patients is None else patients
-    others = [name for name in table.cells if name not in (outcome, patient)]
+    others = [name for name in table.cells if name not in roles]
     chosen = [name for name in used or others if name not in dropped]
     X = predictors(table, chosen, owners, coded, [*used, *trusted], decimal)
     note_doubts(table, X, [*coded, *trusted])
@@ -98,4 +105,8 @@ def read_study(
     return Study(
         X, y, patients, source.name, found.positive, found.negative, tuple(table.notes),
         details=details, column=found.column, identifiers=identifiers, trusted=tuple(trusted),
+        centres=None if centre is None else table.patients(centre, "centre"),
+        aside=predictors(table, apart, owners, coded, apart, decimal) if apart else None,
+        gap_codes=tuple(table.gap_codes), units=tuple(table.units.items()),
+        n_without_outcome=table.n_without_outcome,
     )  # fmt: skip

@@ -5,11 +5,13 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
-from .._checks import require_known, require_whole
+from .._checks import listing, option, require_known, require_whole
+from .._text import counted
 from ..data.study import Study
 
-BOOTSTRAP, CROSS_VALIDATION = "bootstrap", "cross_validation"
+BOOTSTRAP, CROSS_VALIDATION, HOLDOUT = "bootstrap", "cross_validation", "holdout"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -18,7 +20,7 @@ class Plan:
 
     Attributes
     ----------
-    kind : {"bootstrap", "cross_validation"}
+    kind : {"bootstrap", "cross_validation", "holdout"}
     train : tuple of ndarray
         Each resample's training rows, with copies in a bootstrap.
     groups : ndarray
@@ -29,6 +31,8 @@ class Plan:
         How often cross-validation runs through the rows.
     stratified : bool
         Whether the folds are known to have been dealt by class.
+    centres : tuple of str
+        The centre that each fold holds out, if the folds are centres.
     """
 
     kind: str
@@ -37,6 +41,7 @@ class Plan:
     seed: int
     n_repeats: int = 1
     stratified: bool = False
+    centres: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         require_whole("seed", self.seed, 0)
@@ -78,10 +83,19 @@ class Plan:
         return self.kind == BOOTSTRAP
 
     @property
+    def is_one_split(self) -> bool:
+        """Whether one fitted model is tested, so that only the test patients are chance."""
+        return self.kind == HOLDOUT
+
+    @property
     def description(self) -> str:
         """How the plan was made, as it stands in a sentence."""
         if self.with_replacement:
             return f"{len(self)} bootstrap samples"
+        if self.is_one_split:
+            return f"one test set of {len(self.test[0])} rows"
+        if self.centres:
+            return f"leaving out each of {len(self)} centres in turn"
         kind = "stratified cross-validation" if self.stratified else "cross-validation"
         text = f"{len(self) // self.n_repeats}-fold {kind}"
         return f"{text}, repeated {self.n_repeats} times" if self.n_repeats > 1 else text
@@ -152,6 +166,38 @@ def cross_validation(study: Study, n_folds: int = 5, n_repeats: int = 1, seed: i
         )
     folds = [stratified_folds(study.y, groups, n_folds, rng) for _ in range(n_repeats)]
     return replace(Plan.from_folds(study, folds, seed), stratified=True)
+
+
+def holdout(study: Study, test_rows: Any, seed: int = 0) -> Plan:
+    """One split. `test_rows` are zero-based row numbers, or a true or false for each row."""
+    given, every = np.asarray(test_rows), np.arange(len(study.y))
+    if given.dtype == bool and given.shape == every.shape:
+        given = every[given]
+    if given.ndim != 1 or given.dtype == bool or not np.isin(given, every).all():
+        raise ValueError(f"test_rows must be row numbers from 0 to {every[-1]}, or a mask of them.")
+    tested = np.isin(every, given)
+    if tested.all() or not tested.any():
+        raise ValueError("A holdout needs some rows to train on, and some to test.")
+    split = every[~tested & np.isin(study.groups, study.groups[tested])]
+    if split.size:
+        raise ValueError(f"Row {split[0]} would train, but its patient has a row among test_rows.")
+    return Plan(HOLDOUT, (every[~tested],), study.groups, seed)
+
+
+def by_centre(study: Study, seed: int = 0) -> Plan:
+    """Leave one centre out. Its intervals are for the mean over new centres."""
+    if study.centres is None:
+        raise ValueError(f"{study.name} has no centres: name their column with {option('centre')}.")
+    names, folds = np.unique(study.centres.astype(str), return_inverse=True)
+    if len(names) < 2:
+        raise ValueError(f"All rows are from one centre, {listing(names)}; two are needed.")
+    moved = pd.Series(folds).groupby(study.groups).nunique() > 1
+    if moved.any():
+        raise ValueError(
+            f"{counted(moved.sum(), 'patient')} with rows in several centres would be both trained "
+            "on and tested. Keep each patient in one centre."
+        )
+    return replace(Plan.from_folds(study, folds, seed), centres=tuple(names.tolist()))
 
 
 def plan_for_report(

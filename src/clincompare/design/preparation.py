@@ -32,19 +32,21 @@ class Preparation(TransformerMixin, BaseEstimator):
             make_pipeline(imputer, StandardScaler()),
             OneHotEncoder(handle_unknown="ignore", sparse_output=False),
         )
-        parts = zip(steps, self._parts(X), strict=True)
+        parts = zip(steps, self.parts(X, self.numeric_), strict=True)
         self.steps_ = [step.fit(part) if part.size else None for step, part in parts]
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         """A table of numbers without gaps."""
         require_same_columns(self, X)
-        parts = zip(self.steps_, self._parts(pd.DataFrame(X)), strict=True)
+        parts = zip(self.steps_, self.parts(pd.DataFrame(X), self.numeric_), strict=True)
         return np.hstack([step.transform(part) for step, part in parts if step is not None])
 
-    def _parts(self, X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-        numbers = X.iloc[:, self.numeric_].to_numpy(dtype=float, na_value=np.nan)
-        levels = X.iloc[:, ~self.numeric_].to_numpy(dtype=object)
+    @staticmethod
+    def parts(X: pd.DataFrame, numeric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The numbers, and the levels as text, which is empty for a gap."""
+        numbers = X.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan)
+        levels = X.iloc[:, ~numeric].to_numpy(dtype=object)
         return numbers, np.where(pd.isna(levels), "", levels).astype(str)
 
 

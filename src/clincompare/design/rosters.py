@@ -9,9 +9,17 @@ from sklearn.linear_model import LogisticRegression
 from .. import classifiers as c
 from .._checks import require_known
 from .preparation import prepared
+from .risks import with_risks
 from .tuning import Tuned
 
 Roster = dict[str, Any]
+MAJORITY, SCORE = "majority", "existing_score"
+# What takes the least to write down, check and use comes first. Any other method comes last.
+SIMPLEST_FIRST = (
+    SCORE, "ridge_logistic", "logistic", "lda", "pda", "slda", "rpart", "cart", "quest", "chaid",
+    "qda", "fda_mars1", "fda_mars2", "mda", "lvq", "knn", "rbf", "mlp", "svm", "bagging",
+    "random_forest", "bundling_lda", "bundling_slda", "bundling_ld", "bundling_all",
+)  # fmt: skip
 
 
 def _powers_of_two(low: int, high: int, step: int = 1) -> list[float]:
@@ -97,7 +105,23 @@ def for_own_data(name: str = "default", keys: str | Iterable[str] = "all") -> Ro
     With the default roster, `keys` may also name the papers' methods; Adler's comes first where
     both have a key.
     """
-    rosters = {"default": default(), "adler": adler(grouped=True), "maroco": maroco()}
+    return _from_any(default(), name, keys)
+
+
+def for_report(name: str = "default", keys: str | Iterable[str] = "all") -> Roster:
+    """As `for_own_data`, and every method gives risks.
+
+    The default methods are not tuned on the error, which says little when the outcome is rare.
+    """
+    ridge, svm = default()["ridge_logistic"], default()["svm"]
+    ridge.set_params(log_loss=True, param_grid={"C": [0.003, 0.01, 0.03, 0.1, 0.3, 1, 10]})
+    svm.set_params(balanced=True, estimator__equal_priors=True)  # Calibration undoes the priors.
+    roster = _from_any(default() | {"ridge_logistic": ridge, "svm": svm}, name, keys)
+    return {key: with_risks(method) for key, method in roster.items()}
+
+
+def _from_any(defaults: Roster, name: str, keys: str | Iterable[str]) -> Roster:
+    rosters = {"default": defaults, "adler": adler(grouped=True), "maroco": maroco()}
     require_known("roster", name, rosters)
     roster = rosters[name]
     if name == "default" and keys != "all":

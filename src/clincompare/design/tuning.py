@@ -39,9 +39,9 @@ def _with(estimator: Any, candidate: dict[str, Any]) -> Any:
 
 
 def _predict_grid(
-    estimator: Any, candidates: Candidates, X: Any, y: np.ndarray, groups: Any, X_test: Any
+    estimator: Any, candidates: Candidates, X: Any, y: Any, groups: Any, X_test: Any, method: str
 ) -> list[Any]:
-    """Each candidate's labels for `X_test`, or the exception that it raised."""
+    """What each candidate's `method` gives for `X_test`, or the exception that it raised."""
     if isinstance(estimator, Pipeline) and len(estimator) > 1:
         prefix = estimator.steps[-1][0] + "__"
         if all(name.startswith(prefix) for candidate in candidates for name in candidate):
@@ -49,13 +49,14 @@ def _predict_grid(
             preparation = clone(estimator[:-1])
             X, X_test = preparation.fit_transform(X, y), preparation.transform(X_test)
             bare = [{k.removeprefix(prefix): v for k, v in c.items()} for c in candidates]
-            return _predict_grid(estimator[-1], bare, X, y, groups, X_test)
-    if abilities_of(estimator).scores_grid:
+            return _predict_grid(estimator[-1], bare, X, y, groups, X_test, method)
+    if method == "predict" and abilities_of(estimator).scores_grid:
         return clone(estimator).predict_grid(candidates, X, y, X_test)
     found: list[Any] = []
     for candidate in candidates:
         try:
-            found.append(fit_with_groups(_with(estimator, candidate), X, y, groups).predict(X_test))
+            fitted = fit_with_groups(_with(estimator, candidate), X, y, groups)
+            found.append(getattr(fitted, method)(X_test))
         except MemoryError:
             raise
         except Exception as error:
@@ -90,13 +91,16 @@ class Tuned(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         Minimise the mean of the classes' error rates, in place of the overall error.
     random_state : int or None
         Seeds the folds.
+    log_loss : bool
+        Judge the probabilities, by their log loss. With a rare outcome the error hardly tells
+        candidates apart.
 
     Attributes
     ----------
     best_params_, best_estimator_
         The chosen candidate, and its fit on all the training rows.
     errors_ : ndarray
-        Each candidate's mean error over the folds; NaN if it failed.
+        Each candidate's mean error, or log loss, over the folds; NaN if it failed.
 
     Examples
     --------
@@ -112,6 +116,7 @@ class Tuned(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     grouped: bool = True
     balanced: bool = False
     random_state: Any = None
+    log_loss: bool = False
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Choose a candidate and refit it. `groups` gives each row's patient or original row."""
@@ -162,25 +167,28 @@ class Tuned(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         """Each candidate's error, and the last failure."""
         folds, failure = self._folds(y, groups), None
         _, codes, sizes = np.unique(y, return_inverse=True, return_counts=True)
-        errors = np.zeros(len(candidates))
+        errors, method = np.zeros(len(candidates)), "predict_proba" if self.log_loss else "predict"
         for fold in np.unique(folds):
             train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
             try:
                 require_two_classes(y[train])
                 training = (_safe_indexing(X, train), y[train], groups[train])
                 found = _predict_grid(
-                    self.estimator, candidates, *training, _safe_indexing(X, test)
+                    self.estimator, candidates, *training, _safe_indexing(X, test), method
                 )
             except ValueError as error:
                 return np.full(len(candidates), np.nan), error
             weights = np.full(len(test), 1 / (len(test) * (folds.max() + 1)))
             if self.balanced:
                 weights = 1 / (len(sizes) * sizes[codes[test]])
-            for index, labels in enumerate(found):
-                if isinstance(labels, Exception):
-                    errors[index], failure = np.nan, labels
+            for index, said in enumerate(found):
+                if isinstance(said, Exception):
+                    errors[index], failure = np.nan, said
+                elif self.log_loss:
+                    chance = said[np.arange(len(test)), codes[test]]
+                    errors[index] -= weights @ np.log(np.maximum(chance, 1e-15))
                 else:
-                    errors[index] += weights @ (labels != y[test])
+                    errors[index] += weights @ (said != y[test])
         return errors.round(12), failure
 
     def _best_for(self, X: Any) -> Any:

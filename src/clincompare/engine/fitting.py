@@ -3,6 +3,7 @@
 import hashlib
 import warnings
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -59,6 +60,13 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Where every fit runs, so that sums come in one order whatever the number of workers."""
+    with _thread_pools().limit(limits=1), parallel_config(backend="sequential"):
+        yield
+
+
 def fit_resample(
     estimator: Any,
     X: pd.DataFrame,
@@ -68,12 +76,7 @@ def fit_resample(
     test: np.ndarray,
 ) -> Fit:
     """Fit on `train` and predict `test`. An error of the classifier's is a result, not a stop."""
-    # One thread, so that sums run in one order whatever the number of workers.
-    with (
-        _thread_pools().limit(limits=1),
-        parallel_config(backend="sequential"),
-        warnings.catch_warnings(record=True) as caught,
-    ):
+    with one_thread(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         warnings.simplefilter("ignore", ResourceWarning)
         # The ridge model is tuned over C, since scikit-learn before 1.10 has no alpha.

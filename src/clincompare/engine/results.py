@@ -1,6 +1,7 @@
 """Every held-out prediction of a comparison, and what can be read from them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -8,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from .._checks import require_known
-from ..design.plan import Plan
-from ..evaluation import decisions, estimates, inference
+from ..design.plan import HOLDOUT, Plan
+from ..evaluation import decisions, estimates, inference, metrics
 from ..evaluation.estimates import Measured
 from ..evaluation.stats import usable_methods
 from . import storage
@@ -32,6 +33,8 @@ class Results:
     plan : Plan
     truth : ndarray
         The study's outcome.
+    threshold : float or None
+        Set by `at`.
     """
 
     predictions: pd.DataFrame
@@ -39,6 +42,7 @@ class Results:
     fits: pd.DataFrame
     plan: Plan
     truth: np.ndarray
+    threshold: float | None = None
 
     @classmethod
     def from_rows(
@@ -75,6 +79,41 @@ class Results:
         fits = self.fits[(self.fits["method"] == method) & (self.fits["resample"] != ALL_ROWS)]
         return pd.DataFrame(list(fits["parameters"]), index=fits["resample"])
 
+    def at(self, threshold: float | None) -> Self:
+        """The same results, with a row called positive when its risk is at least `threshold`."""
+        return self if threshold is None else replace(self, threshold=threshold)
+
+    def only(self, methods: Iterable[str] | None = None, rows: np.ndarray | None = None) -> Self:
+        """The results of some methods, or for the rows where a mask is true, with no refitting."""
+        methods = self.methods if methods is None else list(methods)
+        for method in methods:
+            require_known("method", method, self.methods)
+        tables = {}
+        for name in ("predictions", "apparent", "fits"):
+            table = getattr(self, name)
+            table = table[table["method"].isin(methods)]
+            chosen = table if rows is None or name == "fits" else table[rows[table["row"]]]
+            tables[name] = chosen.reset_index(drop=True)
+        return replace(self, **tables)
+
+    def split(self, resample: int) -> Self:
+        """One resample as a holdout, whose intervals are for the models fitted there."""
+        plan = Plan(HOLDOUT, (self.plan.train[resample],), self.plan.groups, self.plan.seed)
+        rows, fits = (t[t["resample"] == resample] for t in (self.predictions, self.fits))
+        one = self.from_rows(rows.assign(resample=0), fits.assign(resample=0), plan, self.truth)
+        return one.at(self.threshold)
+
+    def beside(self, other: "Results") -> Self:
+        """These methods and the `other` ones, which saw the same resamples of the same rows."""
+        same = np.array_equal(self.plan.counts, other.plan.counts)
+        if not same or (self.truth != other.truth).any() or {*self.methods} & {*other.methods}:
+            raise ValueError("Results can be joined only if they share a plan, and no method.")
+        tables = {
+            name: pd.concat([getattr(self, name), getattr(other, name)], ignore_index=True)
+            for name in ("predictions", "apparent", "fits")
+        }
+        return replace(self, **tables)
+
     def measured(self, metric: str) -> dict[str, Measured]:
         """For each method, the metric for each resample and for each held-out row."""
         by_method = dict(list(self.predictions.groupby("method", sort=False)))
@@ -83,11 +122,14 @@ class Results:
             rows = by_method.get(method, self.predictions[:0])
             tables = np.full((3, len(self.plan), len(self.truth)), np.nan)
             tables[:, rows["resample"], rows["row"]] = rows[["predicted", "score", "probability"]].T
-            found[method] = estimates.measure(metric, self.truth, *tables)
+            labels, score, risk = tables
+            found[method] = estimates.measure(
+                metric, self.truth, labels, score, risk, self.threshold
+            )
         return found
 
     def scores(self, metric: str = "error") -> pd.DataFrame:
-        """A resample x method table of "error", "accuracy", "sensitivity", "specificity" or "auc".
+        """A resample x method table of one of the metrics of `intervals`.
 
         A score is missing where the fit failed or the held-out rows lack the class it needs.
         """
@@ -120,16 +162,59 @@ class Results:
         chance = estimates.no_information_rate(fit["truth"], fit["predicted"])
         return out_of_bag, estimates.error_632plus(apparent, out_of_bag, chance), apparent
 
-    def intervals(self, metric: str = "error") -> pd.DataFrame:
+    def intervals(self, metric: str = "error", threshold: float | None = None) -> pd.DataFrame:
         """Each method's estimate with a 95% interval: columns estimate, low and high.
 
         The target is the method's expected performance on new patients, when trained on a table
-        like the plan's training parts. For a bootstrap the error is `err_oob`.
+        like the plan's training parts. For a bootstrap the error is `err_oob`. On one split
+        it is the performance of the one fitted model.
+
+        Parameters
+        ----------
+        metric : str
+            "error", "accuracy", "balanced_accuracy", "sensitivity", "specificity", "ppv", "npv",
+            "net_benefit", "auc", "brier" or "log_loss".
+        threshold : float, optional
+            A row is called positive when its risk is at least this. Otherwise each method's own
+            cut-off is used.
         """
-        found = [inference.interval(metric, m, self.plan) for m in self.measured(metric).values()]
+        measured = self.at(threshold).measured(metric)
+        found = [inference.interval(metric, each, self.plan) for each in measured.values()]
         return pd.DataFrame(
             found, pd.Index(self.methods, name="method"), ["estimate", "low", "high"]
         )
+
+    def calibration(self) -> pd.DataFrame:
+        """Each method's calibration `intercept` and `slope`, each with `_low` and `_high`.
+
+        The intercept is fitted with the slope held at 1, and is above 0 if risks are too low. The
+        slope is under 1 if they are too extreme.
+        """
+        parts = (
+            self.intervals(f"calibration_{name}").set_axis(
+                [name, f"{name}_low", f"{name}_high"], axis=1
+            )
+            for name in ("intercept", "slope")
+        )
+        return pd.concat(parts, axis=1)
+
+    def net_benefit(self, thresholds: Iterable[float]) -> pd.DataFrame:
+        """At each threshold, the net benefit of each method and of `treat_all`."""
+        index, columns = pd.Index(list(thresholds), name="threshold"), {}
+        for threshold in index:
+            metrics.require_threshold(threshold)
+        treated = {m: self.predictions[self.predictions["method"] == m] for m in self.methods}
+        tested = self.predictions.drop_duplicates("row")
+        for name, rows in (treated | {"treat_all": tested.assign(probability=1.0)}).items():
+            risk, truth = rows["probability"].to_numpy(), rows["truth"].to_numpy()
+            weights = 1 / np.bincount(rows["row"])[rows["row"]]  # Each row counts once.
+            columns[name] = [
+                np.average(metrics.named("net_benefit").value(truth, risk >= t, t), weights=weights)
+                if rows["probability"].count()
+                else np.nan
+                for t in index
+            ]
+        return pd.DataFrame(columns, index)
 
     def differences(
         self, metric: str = "error", test: str = inference.DEFAULT_TEST, margin: float | None = None

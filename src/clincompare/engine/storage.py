@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from .._text import not_a_formula
-from ..design.plan import BOOTSTRAP, CROSS_VALIDATION, Plan
+from ..design.plan import BOOTSTRAP, CROSS_VALIDATION, HOLDOUT, Plan
 from .cache import write_atomically
 from .fitting import ALL_ROWS
 
@@ -39,10 +39,11 @@ def save(
         "predictions_sha256": _checksum(table),
         "truth": truth,
         "stratified": stored.pop("stratified"),  # Beside the plan, where 0.1.0 passes over it.
+        "centres": stored.pop("centres"),
         "plan": stored,
         "fits": fits.to_dict("records"),
     }
-    description[SEAL] = _seal(description)
+    description[SEAL] = seal(description)
     write_atomically(folder / "predictions.csv", table.encode())
     write_atomically(folder / "results.json", json.dumps(description, default=_plain).encode())
 
@@ -56,7 +57,7 @@ def _checksum(text: str) -> str:
     return hashlib.sha256(text.replace("\r\n", "\n").encode()).hexdigest()
 
 
-def _seal(description: dict[str, Any]) -> str:
+def seal(description: dict[str, Any]) -> str:
     """A checksum of the values, whatever their order and spacing in the file."""
     values = {key: value for key, value in description.items() if key != SEAL}
     return _checksum(json.dumps(values, sort_keys=True, default=_plain))
@@ -76,7 +77,7 @@ def load(folder: Path) -> Stored:
             f"version {VERSION}. Upgrade clincompare to open it."
         )
     is_sealed = description.keys() & {SEAL, "stratified"}  # What 0.1.0 saved has neither.
-    if is_sealed and description.get(SEAL) != _seal(description):
+    if is_sealed and description.get(SEAL) != seal(description):
         raise ValueError(f"{damaged}: it was changed after saving.")
     table = (folder / "predictions.csv").read_bytes().decode("utf-8-sig")
     if _checksum(table) != description.get("predictions_sha256", _checksum(table)):
@@ -102,11 +103,12 @@ def _parsed(description: dict[str, Any], table: str) -> Stored:
     stored = description["plan"]
     plan = Plan(
         stored["kind"],
-        tuple(map(np.array, stored["train"])),
+        tuple(np.array(rows, dtype=int) for rows in stored["train"]),
         np.array(stored["groups"]),
         stored["seed"],
         stored["n_repeats"],
         description.get("stratified", False),
+        tuple(description.get("centres", ())),
     )
     return rows, fits, plan, np.array(description["truth"])
 
@@ -119,8 +121,8 @@ def _contradictions(
         yield "it has no checksum of the predictions"
     if len(truth) != len(plan.groups) or (truth[rows["row"]] != rows["truth"]).any():
         yield "its outcomes are not those of the predictions"
-    n_repeats = 1 if plan.with_replacement else plan.held_out.sum(axis=0)
-    if plan.kind not in (BOOTSTRAP, CROSS_VALIDATION) or np.any(n_repeats != plan.n_repeats):
+    n_repeats = {BOOTSTRAP: 1, CROSS_VALIDATION: plan.held_out.sum(axis=0), HOLDOUT: len(plan)}
+    if np.any(n_repeats.get(plan.kind, 0) != plan.n_repeats):
         yield "its plan is not of the kind that it says"
     tested = dict(enumerate(plan.test))
     tested |= {ALL_ROWS: np.arange(len(truth))} if plan.with_replacement else {}

@@ -83,7 +83,9 @@ def winner(differences: pd.DataFrame, estimates: pd.Series, metric: str) -> Winn
     noise = np.vstack([draws, -draws]) @ _root_covariance(differences, estimates)
     picked = (merit + noise).argmax(axis=1)
     luck, best = noise[np.arange(N_DRAWS), picked].mean(), int(merit.argmax())
-    corrected = float(np.clip(named(metric).direction * (merit[best] - luck), 0, 1))
+    corrected = float(named(metric).direction * (merit[best] - luck))
+    if named(metric).scale == "share":
+        corrected = float(np.clip(corrected, 0, 1))
     return Winner(estimates.index[best], float(estimates.iloc[best]), corrected)
 
 

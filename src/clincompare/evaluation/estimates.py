@@ -73,12 +73,29 @@ def mean_of_known(values: np.ndarray, axis: int | None = None) -> np.ndarray:
 
 
 def measure(
-    metric: str, truth: np.ndarray, predicted: np.ndarray, score: np.ndarray, risk: Any = np.nan
+    metric: str,
+    truth: np.ndarray,
+    predicted: np.ndarray,
+    score: np.ndarray,
+    risk: Any = np.nan,
+    threshold: float | None = None,
 ) -> Measured:
-    """A metric for each resample; missing where a resample lacks the class that it needs."""
+    """A metric for each resample; missing where a resample lacks the class that it needs.
+
+    With a `threshold`, a row is called positive if its risk is at least that.
+    """
     record, lean = metrics.named(metric), 0.0
+    if threshold is not None:
+        metrics.require_threshold(threshold)
+        predicted = np.where(np.isnan(risk), np.nan, risk >= threshold)
+    elif record.takes_threshold:
+        raise ValueError(f"The {record.label} needs a threshold, such as 0.2.")
     given = {"labels": predicted, "scores": score, "risks": risk}[record.needs]
-    cells = record.value(truth, np.ascontiguousarray(given, dtype=float))
+    given = np.ascontiguousarray(given, dtype=float)
+    cells = record.value(truth, given, *([threshold] if record.takes_threshold else []))
+    if record.rests_on:
+        values = np.array([mean_of_known(record.value(truth, one[None])) for one in given])
+        return Measured(values, cells, (record.rests_on(truth, given),), metric)
     strata = tuple(np.isin(truth, classes, kind="sort") for classes in record.strata)
     if not (rows := np.any(strata, axis=0)).all():
         rate, other_rate = (float(mean_of_known(cells[:, part])) for part in (rows, ~rows))

@@ -37,7 +37,10 @@ class Difference(NamedTuple):
 
 def influence(measured: Measured, plan: Plan) -> Spread:
     """The variance from each patient's influence, as one who is tested and as one who trains."""
-    variance, df = _expanded_spread(measured, plan, named(measured.metric).allowance)
+    record = named(measured.metric)
+    variance, df = _expanded_spread(measured, plan, record.allowance)
+    if variance > 0 and (plan.is_one_split or record.needs == "risks"):
+        return Spread(variance, df)
     # Identical results in a sample do not show that they are identical: allow for one patient.
     n = _count_patients(measured.expansion.times > 0, plan)
     return Spread(max(variance, 1 / max(n, 1) ** 2), df)
@@ -47,8 +50,23 @@ def _expanded_spread(measured: Measured, plan: Plan, allowance: Allowance) -> Sp
     n = min(_patients_by_stratum(measured, plan))
     if n < 2:
         return Spread(np.nan, 1)
+    if plan.is_one_split:
+        return Spread(_between_patients(measured, plan), np.inf)
+    if plan.centres:
+        k = _n_scored(measured)
+        shares = plan.held_out @ measured.expansion.influence / len(measured.strata)
+        between = shares @ shares * k / (k - 1) if k > 1 else np.nan
+        return Spread(max(between, _between_patients(measured, plan)), max(k - 1, 1))
     found = expansion_variance(measured.expansion, plan, n, _n_scored(measured), allowance)
     return Spread(found, n - 1)
+
+
+def _between_patients(measured: Measured, plan: Plan) -> float:
+    """The variance from who was tested, for models that are fixed. For the AUC it is DeLong's."""
+    influence = measured.expansion.influence.copy()
+    for rows, n in zip(measured.strata, _patients_by_stratum(measured, plan), strict=True):
+        influence[rows] *= np.sqrt(n / (n - 1))
+    return float(np.square(np.bincount(plan.groups, influence)).sum())
 
 
 def corrected_t(measured: Measured, plan: Plan) -> Spread:
@@ -106,7 +124,7 @@ TESTS: dict[str, Callable[[Measured, Plan], Spread]] = {
 
 
 def paired_test(measured: Measured, plan: Plan, test: str = DEFAULT_TEST) -> Difference:
-    """Test a paired difference against zero. With fewer than two resamples there is no test.
+    """Test a paired difference against zero. A resampled one needs at least two resamples.
 
     The default tests the difference of the two methods' estimates. The others are defined on the
     mean difference over resamples.
@@ -116,13 +134,16 @@ def paired_test(measured: Measured, plan: Plan, test: str = DEFAULT_TEST) -> Dif
         difference = measured.expansion.estimate
     else:
         difference = float(mean_of_known(measured.values))
-    if _n_scored(measured) < 2:
+    if _n_scored(measured) < (1 if plan.is_one_split and test == DEFAULT_TEST else 2):
         return Difference(difference, np.nan, np.nan, np.nan)
     variance, df = TESTS[test](measured, plan)
     error = np.sqrt(variance)
     margin = stdtrit(df, 0.975) * error
     p = float(difference == 0) if error == 0 else 2 * stdtr(df, -abs(difference) / error)
-    return Difference(difference, max(difference - margin, -1), min(difference + margin, 1), p)
+    most = 1 if named(measured.metric).scale == "share" else np.inf
+    return Difference(
+        difference, max(difference - margin, -most), min(difference + margin, most), p
+    )
 
 
 def pairwise(
@@ -149,25 +170,42 @@ def _holm(p: np.ndarray) -> np.ndarray:
 def interval(metric: str, measured: Measured, plan: Plan) -> tuple[float, float, float]:
     """One method's estimate and 95% interval for the `metric` that was measured.
 
-    This is Wilson's interval on the number of independent patients that would give the influence
-    variance, and never on more patients than there are. Two methods' drifts partly cancel and one
-    method's does not, so it allows for as much drift as a class's rate needs.
+    Two methods' drifts partly cancel and one method's does not, so it allows for as much drift as
+    a class's rate needs. On one split the AUC has DeLong's interval.
     """
-    allowance = named(metric).allowance._replace(least_drift=ONE_CLASS.least_drift)
-    expansion = measured.expansion
-    estimate = float(np.clip(expansion.estimate, 0, 1))
+    record, estimate = named(metric), measured.expansion.estimate
+    allowance = record.allowance._replace(least_drift=ONE_CLASS.least_drift)
     variance, df = _expanded_spread(measured, plan, allowance)
-    if _n_scored(measured) < 2 or np.isnan(variance):
+    if record.scale == "share":
+        estimate = float(np.clip(estimate, 0, 1))
+    if _n_scored(measured) < (1 if plan.is_one_split else 2) or np.isnan(variance):
         return estimate, np.nan, np.nan
+    quantile = stdtrit(df, 0.975)
+    margins = quantile * np.sqrt(variance) * np.array([-1, 1])
+    if record.scale == "linear":
+        return estimate, estimate + margins[0], estimate + margins[1]
+    if record.scale == "log":
+        low, high = estimate * np.exp(margins / (estimate or 1))
+        return estimate, low, high
+    if plan.is_one_split and record.needs == "scores" and variance > 1e-20:
+        low, high = estimate + margins
+    else:  # Wilson's
+        weight = quantile**2 / _effective_size(measured, plan, estimate, variance, allowance)
+        margin = np.sqrt(weight * estimate * (1 - estimate) + weight**2 / 4)
+        low, high = (estimate + weight / 2 + np.array([-margin, margin])) / (1 + weight)
+    return estimate, float(np.clip(low, 0, estimate)), float(np.clip(high, estimate, 1))
+
+
+def _effective_size(
+    measured: Measured, plan: Plan, share: float, variance: float, allowance: Allowance
+) -> float:
+    """The number of independent patients that would give this variance; at most all there are."""
     sizes = np.array(_patients_by_stratum(measured, plan))
     n = min(len(sizes) ** 2 / (1 / sizes).sum(), plan.n_patients)
-    if expansion.times.max() == 1:
+    if plan.is_one_split:
+        variance *= 1 - 1 / sizes.min()  # A share of independent rows then counts them all.
+    elif measured.expansion.times.max() == 1 and not plan.centres:
         n /= 1 + allowance.tested_once
-    if variance > 0:
-        # Half a patient from the edge, where a binomial variance would be nothing.
-        inside = np.clip(estimate, 0.5 / (n + 1), 1 - 0.5 / (n + 1))
-        n = min(n, inside * (1 - inside) / variance)
-    weight = stdtrit(df, 0.975) ** 2 / n
-    margin = np.sqrt(weight * estimate * (1 - estimate) + weight**2 / 4)
-    low, high = (estimate + weight / 2 + np.array([-margin, margin])) / (1 + weight)
-    return estimate, float(np.clip(low, 0, estimate)), float(np.clip(high, estimate, 1))
+    # Half a patient from the edge, where a binomial variance would be nothing.
+    inside = np.clip(share, 0.5 / (n + 1), 1 - 0.5 / (n + 1))
+    return float(min(n, inside * (1 - inside) / variance) if variance > 0 else n)

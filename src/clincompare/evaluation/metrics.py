@@ -1,12 +1,14 @@
 """Each metric as one record. Every estimate, test, decision and label is read from here."""
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from numbers import Real
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from .._checks import require_known
 from .._kernels import compiled
+from . import risks
 from .influence import ONE_CLASS, OVERALL, RANKING, Allowance
 
 
@@ -15,13 +17,18 @@ class Metric(NamedTuple):
 
     name: str
     label: str  # as it stands in a sentence
-    direction: int  # 1 if higher is better, -1 if lower is
+    direction: int  # 1 if higher is better, -1 if lower is, 0 if neither
     needs: Literal["labels", "scores", "risks"]
     # From the outcome and a resample x row table of what it needs, each prediction's value.
-    value: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    value: Callable[..., np.ndarray]
     strata: tuple[tuple[int, ...], ...] = ((0, 1),)  # the classes that it averages over together
     equal_weight: Literal["row", "prediction", "resample"] = "row"
     allowance: Allowance = OVERALL
+    scale: Literal["share", "log", "linear"] = "share"  # on which its interval is formed
+    # A ratio is no mean: its `value` is the estimate plus each prediction's influence on it. This
+    # then gives, from the same arguments, the rows whose number limits its precision.
+    rests_on: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None
+    takes_threshold: bool = False  # as the third argument of `value`
 
     @property
     def title(self) -> str:
@@ -35,6 +42,37 @@ def _wrong(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
 
 def _right(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     return 1 - _wrong(truth, predicted)
+
+
+def _share(hit: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """The share of hits `among` some predictions, plus each prediction's influence on it."""
+    known = ~np.isnan(hit)
+    if not (among := among & known).any():
+        return hit * np.nan
+    share = hit[among].mean()
+    return share + among * (hit - share) * known.sum() / among.sum()
+
+
+def _balanced(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+    hit = _right(truth, predicted)
+    return (_share(hit, truth == 1) + _share(hit, truth == 0)) / 2
+
+
+def _predictive_value(name: str, label: str, call: int) -> Metric:
+    return Metric(
+        name, label, 1, "labels", lambda y, called: _share(_right(y, called), called == call),
+        equal_weight="prediction", allowance=ONE_CLASS,
+        rests_on=lambda y, called: (called == call).any(axis=0),
+    )  # fmt: skip
+
+
+def _log_loss(truth: np.ndarray, risk: np.ndarray) -> np.ndarray:
+    risk = risks.inside(risk)
+    return -np.log(np.where(truth == 1, risk, 1 - risk))
+
+
+def _benefit(truth: np.ndarray, treated: np.ndarray, threshold: float) -> np.ndarray:
+    return treated * np.where(truth == 1, 1, -threshold / (1 - threshold))
 
 
 @compiled()
@@ -70,11 +108,33 @@ _RECORDS = [
     Metric("specificity", "specificity", 1, "labels", _right, ((0,),), "prediction", ONE_CLASS),
     Metric("auc", "AUC", 1, "scores", _placements, ((1,), (0,)), "resample", RANKING),
 ]
+METRICS = tuple(record.name for record in _RECORDS)  # those of the two papers
+_RECORDS += [
+    Metric("balanced_accuracy", "balanced accuracy", 1, "labels", _balanced,
+           equal_weight="prediction", rests_on=lambda y, _: y == (y.mean() < 0.5)),
+    _predictive_value("ppv", "positive predictive value", 1),
+    _predictive_value("npv", "negative predictive value", 0),
+    Metric("brier", "Brier score", -1, "risks", lambda y, risk: (risk - y) ** 2, scale="log"),
+    Metric("log_loss", "log loss", -1, "risks", _log_loss, scale="log"),
+    Metric("net_benefit", "net benefit", 1, "labels", _benefit, scale="linear",
+           takes_threshold=True),
+    Metric("calibration_intercept", "calibration intercept", 0, "risks", risks.intercept,
+           equal_weight="prediction", scale="linear"),
+    Metric("calibration_slope", "calibration slope", 0, "risks", risks.slope,
+           equal_weight="prediction", scale="linear"),
+]  # fmt: skip
 BY_NAME = {record.name: record for record in _RECORDS}
-METRICS = tuple(BY_NAME)
 
 
 def named(name: str) -> Metric:
     """The metric of that name."""
     require_known("metric", name, BY_NAME)
     return BY_NAME[name]
+
+
+def require_threshold(threshold: Any) -> None:
+    """Refuse a threshold that is not a risk."""
+    if not isinstance(threshold, Real) or not 0 < float(threshold) < 1:
+        raise ValueError(
+            f"A threshold is a risk between 0 and 1, such as 0.2 for 20%, not {threshold!r}."
+        )

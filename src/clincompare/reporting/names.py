@@ -26,6 +26,7 @@ LABELS = {
     "bundling_ld": "Bundling (LD)",
     "bundling_all": "Bundling (LD, sLDA, 5-NN, 10-NN)",
     "majority": "Majority rule",
+    "existing_score": "The existing score",
     "age_alone": "Age alone",
     "best_test": "The best single test",
     "age_and_tests": "Age and all the tests",

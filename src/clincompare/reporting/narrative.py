@@ -1,4 +1,4 @@
-"""The report's sentences, worked out from the results. All are plain text."""
+"""Sentences on a comparison of errors, and the checks and cautions of any report, as plain text."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
@@ -13,15 +13,20 @@ from .._text import counted, in_words, quoted
 from ..data.leaks import Leak, find_leaks
 from ..data.study import Study
 from ..design.plan import Plan
+from ..design.rosters import MAJORITY
 from ..design.tuning import Tuned
 from ..engine.results import Results
 from ..evaluation import decisions
 from ..evaluation.decisions import ALPHA, MARGIN, against
 from .names import label
 
-MAJORITY = "majority"
 FEW_CASES = 40
 FEW_RESAMPLES = 50  # The fewest that the calibration study repeats a plan for.
+SPOILT = (
+    "No method is named: the same patients seem to be counted more than once.",
+    "See the first warning above. Until it is settled, every figure below is too good by an "
+    "unknown amount, and even a table of pure noise would seem to have a winner.",
+)
 REFERENCES = {
     "Efron and Tibshirani 1997": "Efron B, Tibshirani R. Improvements on cross-validation: the "
     ".632+ bootstrap method. J Am Stat Assoc 1997;92:548-560.",
@@ -80,16 +85,15 @@ def conclusion(
     """A headline, then the sentences behind it. `differences` is for the error."""
     leaks = find_leaks(study) if leaks is None else leaks
     if any(leak.spoils for leak in leaks):
-        return [
-            "No method is named: the same patients seem to be counted more than once.",
-            "See the first warning above. Until it is settled, every figure below is too good by "
-            "an unknown amount, and even a table of pure noise would seem to have a winner.",
-        ]
+        return list(SPOILT)
     headline, *rest = _findings(study, results, differences, margin)
-    if leaks:
-        which = "warning above is" if len(leaks) == 1 else f"{len(leaks)} warnings above are"
-        headline += f" Do not rely on this until the {which} settled."
-    return [headline, *rest]
+    return [headline + reservation(leaks), *rest]
+
+
+def reservation(leaks: Sequence[Leak]) -> str:
+    """What follows a headline if there are warnings."""
+    which = "warning above is" if len(leaks) == 1 else f"{len(leaks)} warnings above are"
+    return f" Do not rely on this until the {which} settled." if leaks else ""
 
 
 def _findings(
@@ -229,8 +233,8 @@ def cautions(study: Study, plan: Plan) -> list[str]:
     ]
     if plan.with_replacement:
         found.append(
-            "Each bootstrap model sees about 63% of the patients, so the error and its interval "
-            "are pessimistic for a model fitted on all of them. The .632+ error corrects for "
+            "Each bootstrap model sees about 63% of the patients, so every estimate and interval "
+            "is pessimistic for a model fitted on all of them. The .632+ error corrects for "
             "that; it has no interval, and can flatter a method that memorises, such as a forest."
         )
     elif plan.stratified:

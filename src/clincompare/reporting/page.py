@@ -1,19 +1,41 @@
 """The report as one HTML file that needs no network."""
 
+import base64
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+
+from .document import Block, Section, numbered
 
 
-def write_page(report: Any, **text: Any) -> None:
-    """Fill the template with a `Report`'s tables and figures, and with `text`, which is escaped."""
+def write_html(path: Path, title: str, sections: list[Section]) -> None:
+    """Set the sections as a page. All text is escaped."""
     templates = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )
-    parts = {name: Markup(markup) for name, markup in report.html.items()}
-    text = {"checks": "", "spoilt": False} | text
-    path = report.folder / "report.html"
-    path.write_text(
-        templates.get_template("page.html").render(parts=parts, **text), encoding="utf-8"
-    )
+    templates.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    page = templates.get_template("page.html").render(title=title, sections=numbered(sections))
+    path.write_text(page, encoding="utf-8")
+
+
+def write_page(report: Any, **text: Any) -> None:
+    """The page of version 0.1.0's notebook, from `text` and what a `Report` has shown."""
+
+    def listed(name: str) -> list[Block]:
+        return [Block("list", items)] if (items := text.get(name)) else []
+
+    (headline, *findings), study = text["conclusion"], text["study"]
+    conclusion = [Block("headline", headline), *(Block("text", line) for line in findings)]
+    read = [Block("text", line) for line in (f"{study.class_counts}.", *study.notes)]
+    results = [Block("markup", markup, name) for name, markup in report.html.items()]
+    methods = [Block("text", text["paragraph"], "methods"), *listed("references")]
+    sections = [
+        Section("warnings", "Check these before you trust it", listed("leaks")),
+        Section("conclusion", "Conclusion", conclusion),
+        Section("read", "What was read", read),
+        Section("results", "Results", results),
+        Section("limits", "Where this is weak", listed("cautions")),
+        Section("manuscript", "Methods, for a manuscript", methods),
+    ]
+    write_html(report.folder / "report.html", f"Comparison of classifiers: {study.name}", sections)

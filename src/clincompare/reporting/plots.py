@@ -43,7 +43,8 @@ def _line(number: int) -> dict[str, Any]:
     return {"color": COLOURS[number % len(COLOURS)], "linestyle": style}
 
 
-def _row_axes(ax: Axes | None, names: list[str]) -> Axes:
+def row_axes(ax: Axes | None, names: list[str]) -> Axes:
+    """Axes with a row for each name."""
     ax = ax or plt.subplots(figsize=(7.5, 1.2 + 0.28 * len(names)))[1]
     ax.set_yticks(range(len(names)), names)
     ax.set_ylim(len(names) - 0.4, -0.6)
@@ -60,7 +61,7 @@ def _percent(ax: Axes, text: str) -> Axes:
 
 def boxes(scores: pd.DataFrame, xlabel: str = "Score (%)", ax: Axes | None = None) -> Axes:
     """A box for each method's scores, with the scores themselves when there are few."""
-    ax = _row_axes(ax, [_name(method) for method in scores])
+    ax = row_axes(ax, [_name(method) for method in scores])
     for place, (_, values) in enumerate(scores.items()):
         values = values.dropna()
         ax.boxplot(
@@ -114,7 +115,7 @@ def intervals(
     ax: Axes | None = None,
 ) -> Axes:
     """The columns estimate, low and high of `Results.intervals`, and named values `beside` them."""
-    ax = _row_axes(ax, [_name(method) for method in table.index])
+    ax = row_axes(ax, [_name(method) for method in table.index])
     _dots(table, "estimate", ax, label=name)
     for number, (source, values) in enumerate((beside or {}).items(), 1):
         ax.plot(
@@ -141,7 +142,7 @@ def differences(
         table = against(table, reference)
         text = f"{text},\neach method minus {_name(reference)}"
         names = [_name(method) for method in table["method_a"]]
-    ax = _row_axes(ax, names)
+    ax = row_axes(ax, names)
     _dots(table, "difference", ax)
     ax.axvline(0, color=GREY, linewidth=0.8)
     return _percent(ax, text)
@@ -181,7 +182,7 @@ def _legend_beside(ax: Axes, lines: dict[str, Any]) -> Axes:
 def roc(
     results: Results, methods: list[str] | None = None, legend: bool = True, ax: Axes | None = None
 ) -> Axes:
-    """ROC curves averaged over resamples, with a dot at each method's own cut-off.
+    """ROC curves averaged over resamples, with a dot at each method's cut-off.
 
     Curves are not pooled, because the scores of different fits need not share a scale.
     """
@@ -199,6 +200,8 @@ def roc(
         style = _line(results.methods.index(method))
         mean_curve = np.mean(curves, axis=0) if curves else grid * np.nan
         (curve,) = ax.plot([0, *grid], [0, *mean_curve], linewidth=1.3, **style)
+        if results.threshold is not None:
+            rows = rows.assign(predicted=rows["probability"] >= results.threshold)
         called = rows.groupby("truth")["predicted"].mean()
         (dot,) = ax.plot(
             called.get(0, np.nan),

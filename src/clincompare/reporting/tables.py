@@ -22,6 +22,7 @@ HEADINGS = {
     "n_failed": "failed fits",
     "n_fits": "fits",
     "left_out": "left out",
+    "if_missing": "if missing, use",
     "patients": "patients to settle it",
     "supported_if": "supported if",
     "contradicted_if": "contradicted if",

@@ -1,0 +1,93 @@
+"""The saved form of a `Model`. `docs/models.md` describes the format."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from .._checks import listing, option
+from ..design.user_model import MODULE
+from . import portable
+from .cache import write_atomically
+from .storage import SEAL, seal
+
+FORMAT, VERSION = "clincompare-model", 1
+DESCRIPTION, FOREIGN = "model.json", "classifier.skops"
+# Classes that only hold numbers, and that skops does not know.
+_OURS = ("clincompare.classifiers.", "clincompare.design.", "numpy.dtype", "sklearn.")
+
+
+def save(folder: Path, description: dict[str, Any], classifier: Any) -> None:
+    """A built-in method goes into the description; any other goes beside it, through skops."""
+    description = {"format": FORMAT, "version": VERSION, **description}
+    try:
+        description["classifier"] = portable.encode(portable.frozen(classifier))
+    except portable.NotPortable:
+        import skops.io
+
+        content = skops.io.dumps(classifier)
+        description["skops_sha256"] = hashlib.sha256(content).hexdigest()
+        description["needs"] = {name: version(name) for name in ("scikit-learn", "skops")}
+        write_atomically(folder / FOREIGN, content)
+    description[SEAL] = seal(description)
+    write_atomically(folder / DESCRIPTION, json.dumps(description).encode())
+
+
+def load(folder: Path, trusted: Iterable[str]) -> tuple[dict[str, Any], Any]:
+    """The description and the classifier, unless either was changed."""
+    file = folder / DESCRIPTION
+    if not file.is_file():
+        raise FileNotFoundError(f"There is no saved model in {folder}.")
+    try:
+        description = json.loads(file.read_bytes())
+        name, number = description["format"], description["version"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise ValueError(f"{file} is damaged, or is not a saved model.") from error
+    if (name, number) != (FORMAT, VERSION):
+        raise ValueError(
+            f"{folder} has format {name!r} version {number}; this release reads {FORMAT!r} "
+            f"version {VERSION}. Upgrade clincompare to open it."
+        )
+    if description.get(SEAL) != seal(description):
+        raise ValueError(f"{file} was changed after saving.")
+    if "classifier" not in description:
+        return description, _load_foreign(folder / FOREIGN, description, set(trusted))
+    try:
+        return description, portable.decode(description["classifier"])
+    except (ValueError, KeyError, TypeError) as error:
+        raise ValueError(f"{file} has a part that is not a built-in method: {error}.") from error
+
+
+def _load_foreign(file: Path, description: dict[str, Any], trusted: set[str]) -> Any:
+    import skops.io
+
+    content, needed = file.read_bytes(), description["needs"]["scikit-learn"]
+    if hashlib.sha256(content).hexdigest() != description["skops_sha256"]:
+        raise ValueError(f"{file} was changed after saving.")
+    if needed.split(".")[:2] != version("scikit-learn").split(".")[:2]:
+        raise ValueError(
+            f"This model is no built-in method, and needs scikit-learn {needed}; you have "
+            f"{version('scikit-learn')}. Install that version, or fit the model again."
+        )
+    types = skops.io.get_untrusted_types(data=content)
+    unknown = [t for t in types if not (_is_harmless(t) or {t, t.partition(".")[0]} & trusted)]
+    if any(name.startswith(f"{MODULE}.") for name in unknown):
+        raise ValueError(
+            "This model has a class of your own, whose code is not saved with it. Name its file "
+            f"again with {option('model')}."
+        )
+    if unknown:
+        raise ValueError(
+            f"Loading this model would use {listing(unknown)}. If you trust them, list them with "
+            f"{option('trusted')}."
+        )
+    return skops.io.loads(content, trusted=types)
+
+
+def _is_harmless(name: str) -> bool:
+    """Whether a type is a class of ours or scikit-learn's. A function could do anything."""
+    return name.startswith(_OURS) and (
+        name.rpartition(".")[2].lstrip("_")[:1].isupper() or name == "numpy.dtype"
+    )

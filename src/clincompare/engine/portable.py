@@ -1,0 +1,157 @@
+"""A fitted built-in method as plain values, which open without scikit-learn's internals.
+
+The attributes of the classes in `KNOWN` are thereby a saved format. `tests/reference/models_v1`
+holds one model of each, and a change to an attribute needs a migration here.
+"""
+
+from copy import copy
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.spatial.distance import cdist
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import Pipeline
+from sklearn.svm import SVC
+
+from .. import classifiers
+from ..classifiers._significance_tree import Node
+from ..classifiers.base import LinearClassifier
+from ..classifiers.chaid import Grouping
+from ..classifiers.grower import Tree
+from ..classifiers.quest import Cut
+from ..design.preparation import Preparation
+from ..design.risks import Calibrated, GivenRisk
+from ..design.tuning import Tuned
+
+
+class NotPortable(Exception):
+    """The classifier has a part that is not built in."""
+
+
+@dataclass
+class Line:
+    """A logistic model."""
+
+    slopes: np.ndarray
+    intercept: float
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        risk = expit(np.asarray(X, dtype=float) @ self.slopes + self.intercept)
+        return np.column_stack([1 - risk, risk])
+
+
+@dataclass
+class Machine:
+    """A support vector machine with a radial kernel."""
+
+    vectors: np.ndarray
+    weights: np.ndarray
+    intercept: float
+    gamma: float
+
+    def decision_function(self, X: np.ndarray) -> np.ndarray:
+        kernel = np.exp(-self.gamma * cdist(X, self.vectors, "sqeuclidean"))
+        return kernel @ self.weights + self.intercept
+
+
+@dataclass
+class Prepared:
+    """A fitted `Preparation`, and the model behind it."""
+
+    numeric: np.ndarray
+    medians: np.ndarray
+    means: np.ndarray
+    scales: np.ndarray
+    levels: list[list[str]]
+    model: Any
+
+    def _table(self, X: pd.DataFrame) -> np.ndarray:
+        numbers, labels = Preparation.parts(X, self.numeric)
+        numbers = (np.where(np.isnan(numbers), self.medians, numbers) - self.means) / self.scales
+        marks = (x[:, None] == levels for x, levels in zip(labels.T, self.levels, strict=True))
+        return np.hstack([numbers, *marks])
+
+    def __getattr__(self, method: str) -> Any:
+        if method not in ("predict", "predict_proba", "decision_function"):
+            raise AttributeError(method)
+        inner = getattr(self.model, method)
+        return lambda X: inner(self._table(X))
+
+
+_FAMILIES = [getattr(classifiers, name) for name in classifiers.__all__]
+_PARTS = [Line, Machine, Prepared, Calibrated, GivenRisk, Tree, Node, Cut, Grouping]
+KNOWN = {kind.__name__: kind for kind in [*_FAMILIES, *_PARTS]}
+
+
+def frozen(fitted: Any) -> Any:
+    """The same model, of `KNOWN` classes alone."""
+    kind = type(fitted)
+    if kind is Tuned:
+        return frozen(fitted.best_estimator_)
+    if kind is Pipeline and [type(step) for _, step in fitted.steps[:-1]] == [Preparation]:
+        return _prepared(fitted[0], frozen(fitted[-1]))
+    if kind is LogisticRegression or (kind in _FAMILIES and issubclass(kind, LinearClassifier)):
+        shift = 0.0
+        if getattr(fitted, "equal_priors", False):
+            shift = np.log(fitted.prevalence_ / (1 - fitted.prevalence_))
+        return Line(fitted.coef_[0], float(fitted.intercept_[0] - shift))
+    if kind not in KNOWN.values():
+        raise NotPortable(kind.__name__)
+    fitted = copy(fitted)
+    if kind is Calibrated:
+        fitted.estimator, fitted.estimator_ = None, frozen(fitted.estimator_)
+    if isinstance(svc := getattr(fitted, "machine_", None), SVC):
+        gamma = 1 / svc.n_features_in_ if svc.gamma == "auto" else svc.gamma
+        fitted.machine_ = Machine(svc.support_vectors_, svc.dual_coef_[0], svc.intercept_[0], gamma)
+    return fitted
+
+
+def _prepared(preparation: Preparation, model: Any) -> Prepared:
+    numbers, encoder = preparation.steps_
+    medians = means = scales = np.empty(0)
+    if numbers:
+        medians, means, scales = numbers[0].statistics_, numbers[1].mean_, numbers[1].scale_
+    levels = [list(map(str, levels)) for levels in encoder.categories_] if encoder else []
+    return Prepared(preparation.numeric_, medians, means, scales, levels, model)
+
+
+def encode(value: Any) -> Any:
+    """A frozen model as what JSON can hold. Every dict is a tag and its content."""
+    if isinstance(value, np.generic):
+        return value.item()
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if KNOWN.get(type(value).__name__) is type(value):
+        state = value._asdict() if isinstance(value, Tree) else vars(value)
+        return {"class": type(value).__name__, "state": {k: encode(v) for k, v in state.items()}}
+    if isinstance(value, np.ndarray):
+        return {"array": value.ravel().tolist(), "dtype": str(value.dtype), "shape": value.shape}
+    if type(value) is list:
+        return [encode(item) for item in value]
+    if isinstance(value, dict):
+        return {"dict": encode(list(value.items()))}
+    if isinstance(value, tuple | pd.Index):
+        return {"tuple" if isinstance(value, tuple) else "index": encode(list(value))}
+    raise NotPortable(type(value).__name__)
+
+
+def decode(stored: Any) -> Any:
+    """What `encode` was given. Nothing is imported or called by a name from the file."""
+    if isinstance(stored, list):
+        return [decode(item) for item in stored]
+    if not isinstance(stored, dict):
+        return stored
+    if "array" in stored:
+        return np.array(stored["array"], stored["dtype"]).reshape(stored["shape"])
+    if "class" in stored:
+        kind, state = KNOWN[stored["class"]], {k: decode(v) for k, v in stored["state"].items()}
+        if kind is Tree:
+            return Tree(**state)
+        made = object.__new__(kind)
+        vars(made).update(state)
+        return made
+    ((tag, items),) = stored.items()
+    return {"tuple": tuple, "index": pd.Index, "dict": dict}[tag](decode(items))

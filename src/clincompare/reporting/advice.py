@@ -1,0 +1,210 @@
+"""Which method to use, and the conclusion that says why. All sentences are plain text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from .._text import counted, in_words, quoted
+from ..data.leaks import Leak
+from ..data.study import Study
+from ..design.rosters import MAJORITY, SIMPLEST_FIRST
+from ..engine.results import Results
+from ..evaluation import decisions, sample_size
+from ..evaluation.metrics import named
+from . import narrative, performance
+from .names import label
+from .wording import as_percent, in_prose, number, spelt_out
+
+RARE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Advice:
+    """A comparison, read for a decision. `preferred` overrides the choice."""
+
+    study: Study
+    results: Results
+    metric: str
+    margin: float
+    threshold: float
+    leaks: Sequence[Leak] = ()
+    preferred: str = ""
+
+    @property
+    def spoilt(self) -> bool:
+        """Whether patients are repeated so often that no verdict holds."""
+        return any(leak.spoils for leak in self.leaks)
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        """Every pair, with its verdict and the patients that would settle it."""
+        table = self.results.differences(self.metric, margin=self.margin)
+        if self.spoilt:
+            return table.assign(verdict="withheld", patients=None)
+        needed = decisions.patients_needed(table, self.margin, self.results.plan.n_patients)
+        return table.assign(patients=needed.where(table["verdict"] == "undecided"))
+
+    @cached_property
+    def ranked(self) -> pd.DataFrame:
+        """The intervals of the methods that could be tested, best first, without guessing."""
+        tested = {*self.differences["method_a"], *self.differences["method_b"]} - {MAJORITY}
+        table = self.results.intervals(self.metric).loc[lambda t: t.index.isin(tested)]
+        if table.empty:
+            causes = self.results.failures["failure"].value_counts().index[:1]
+            raise ValueError(" ".join(["No method could be fitted on most resamples.", *causes]))
+        return table.sort_values("estimate", ascending=self._direction < 0, kind="stable")
+
+    @property
+    def _direction(self) -> int:
+        return named(self.metric).direction
+
+    @cached_property
+    def contenders(self) -> list[str]:
+        """The methods that could be the best."""
+        return decisions.contenders(self.differences, self.ranked["estimate"], self.metric)
+
+    @cached_property
+    def useful(self) -> list[str]:
+        """The methods that are shown to beat guessing."""
+        rows = decisions.against(self.differences, MAJORITY)
+        ahead = (rows["p_adjusted"] < decisions.ALPHA) & (self._direction * rows["difference"] > 0)
+        return [method for method in self.ranked.index if method in set(rows["method_a"][ahead])]
+
+    @cached_property
+    def recommended(self) -> str | None:
+        """The simplest method that could be the best and beats guessing, if there is one."""
+        if self.spoilt:
+            return None
+        if self.preferred:
+            if self.preferred not in self.ranked.index:
+                raise ValueError(f"{label(self.preferred)} failed on most resamples.")
+            return self.preferred
+        fit = [method for method in self.contenders if method in self.useful] or self.useful[:1]
+        order = [*SIMPLEST_FIRST, *fit]
+        return min(fit, key=order.index, default=None)
+
+    @property
+    def shown(self) -> str:
+        """The method that the report describes in detail."""
+        return self.recommended or self.ranked.index[0]
+
+    @property
+    def leading(self) -> list[str]:
+        """As many methods as one figure can hold."""
+        return list(dict.fromkeys([self.shown, *self.ranked.index]))[:5]
+
+    def conclusion(self, further: Sequence[str] = ()) -> list[str]:
+        """A headline, then the sentences behind it, with any `further` findings."""
+        if self.spoilt:
+            return list(narrative.SPOILT)
+        headline, *reasons = self._choice() if self.recommended else self._no_choice()
+        if self.recommended:
+            reasons.append(f"{self._calibration()} {self._consequences()}")
+        if failed := [m for m in self.results.methods if m not in (*self.ranked.index, MAJORITY)]:
+            reasons.append(f"{_names(failed)} failed on most resamples, and could not be compared.")
+        return [headline + narrative.reservation(self.leaks), *reasons, *further, *self.shortage()]
+
+    def _score(self, method: str) -> str:
+        return f"{named(self.metric).label} {in_prose(self.metric, self.ranked.loc[method])}"
+
+    def _no_choice(self) -> list[str]:
+        guessed = self.results.intervals(self.metric)["estimate"][MAJORITY]
+        return [
+            "No method is shown to beat guessing, so none is recommended.",
+            f"Without any predictor the {named(self.metric).label} is "
+            f"{number(self.metric, guessed)}. The best estimate of {len(self.ranked)}, "
+            f"{self._score(self.shown)}, is not significantly better once the number of "
+            "comparisons is allowed for. More patients might still show that the predictors help.",
+        ]
+
+    def _choice(self) -> list[str]:
+        method, best = self.shown, self.ranked.index[0]
+        others = _names([m for m in self.contenders if m != method])
+        headline = f"{'Your choice' if self.preferred else 'Recommended'}: {spelt_out(method)}"
+        if self.preferred:
+            why = f"It is {'' if method in self.contenders else 'not '}among the methods that "
+            why += f"could be the best, and is {'' if method in self.useful else 'not '}shown to "
+            why += "beat guessing."
+        elif len(self.ranked) == 1:
+            why = "It beats guessing, and no other method was compared."
+        elif self.contenders == [method]:
+            why = "It beats guessing, and is the only method that could be the best."
+        else:
+            why = f"It is the simplest method that beats guessing and could be the best. {others} "
+            why += "could also be the best."
+        sure = self._luck() if method == best else self._price(method, best)
+        return [f"{headline}, with {self._score(method)}.", f"{why} {sure}".strip()]
+
+    def _luck(self) -> str:
+        winner = decisions.winner(self.differences, self.ranked["estimate"], self.metric)
+        corrected, seen = (number(self.metric, v) for v in (winner.corrected, winner.estimate))
+        if corrected == seen:
+            return ""
+        return (
+            f"The best of {len(self.ranked)} estimates owes something to luck: expect {corrected}."
+        )
+
+    def _price(self, method: str, best: str) -> str:
+        gap = decisions.against(self.differences, method).set_index("method_a").loc[best]
+        text = (
+            f"The best estimate is that of {spelt_out(best)}, which differs from it by "
+            f"{in_prose(self.metric, gap[['difference', 'low', 'high']], gap=True)}."
+        )
+        if pd.notna(gap["patients"]):
+            text += f" Settling that would take roughly {gap['patients']:,} patients."
+        return text
+
+    def _calibration(self) -> str:
+        slope = self.results.only([self.shown]).intervals("calibration_slope").iloc[0]
+        if slope.isna().any():
+            return "Its calibration slope cannot be estimated."
+        verdict = "are not shown to be too extreme or too cautious"
+        if not slope["low"] <= 1 <= slope["high"]:
+            verdict = f"are too {'extreme' if slope['estimate'] < 1 else 'cautious'}"
+        return f"Its risks {verdict}: calibration slope {in_prose('calibration_slope', slope)}."
+
+    def _consequences(self) -> str:
+        row = performance.per_hundred(self.results, self.shown, [self.threshold]).iloc[0]
+        found, missed, alarms = (int(row[name]) for name in ("found", "missed", "false_alarms"))
+        text = (
+            f"Acting on a risk of {as_percent(self.threshold)} or more in 100 such patients finds "
+            f"{found} of the {found + missed} who are {quoted(self.study.positive)}, with "
+            f"{counted(alarms, 'false alarm')}."
+        )
+        if row["net_benefit"] <= max(row["treat_all"], 0):
+            text += " That is no better than treating everyone, or no one."
+        return text
+
+    @cached_property
+    def riley(self) -> tuple[int, float, dict[str, int]]:
+        """The number of parameters, the Cox-Snell R2 expected of them, and the patients needed."""
+        share, X = self.study.y.mean(), self.study.X
+        n = sum(max(x.nunique() - 1, 1) if x.dtype == "category" else 1 for _, x in X.items())
+        losses, most = self.results.intervals("log_loss")["estimate"], sample_size.largest_r2(share)
+        held_out = 1 - (1 - most) * np.exp(2 * losses[self.ranked.index].min())
+        r2 = float(np.clip(held_out, sample_size.UNKNOWN_SHARE * most, 0.9 * most))
+        return n, r2, sample_size.riley(n, share, r2)
+
+    def shortage(self) -> list[str]:
+        """A warning of a rare outcome, and of too few patients."""
+        (n, _, needed), have, y = self.riley, self.results.plan.n_patients, self.study.y
+        parts = []
+        if (share := min(y.mean(), 1 - y.mean())) < RARE:
+            rare = self.study.positive if y.mean() < 0.5 else self.study.negative
+            parts.append(
+                f"{quoted(rare)} is rare ({share:.1%}), so a low error means little by itself."
+            )
+        if have < max(needed.values()):
+            parts.append(
+                f"There are too few patients: by Riley's criteria, {counted(n, 'parameter')} call "
+                f"for about {max(needed.values()):,}, and the table has {have:,}."
+            )
+        return [" ".join(parts)] if parts else []
+
+
+def _names(keys: Sequence[str]) -> str:
+    text = in_words([spelt_out(key) for key in keys])
+    return text if keys and label(keys[0]) == keys[0] else text[0].upper() + text[1:]

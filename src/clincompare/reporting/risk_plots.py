@@ -1,0 +1,109 @@
+"""Figures of risks: calibration, their use at a threshold, and estimates on their own scale."""
+
+from collections.abc import Sequence
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from .._text import not_math, quoted
+from ..data.study import Outcome
+from ..engine.results import Results
+from .names import label
+from .plots import BLUE, COLOURS, GREY, RED, row_axes
+
+
+def _in_percent(*axes: Axes, which: str = "x") -> None:
+    for ax in axes:
+        for name in which:
+            getattr(ax, f"{name}axis").set_major_formatter(PercentFormatter(1, symbol=""))
+
+
+def forest(
+    table: pd.DataFrame, xlabel: str, line: float | None = None, percent: bool = False
+) -> Axes:
+    """An estimate and its two limits for each row, whose names are the index."""
+    ax = row_axes(None, [not_math(name) for name in table.index])
+    estimate, low, high = table.to_numpy(float).T
+    ax.hlines(range(len(table)), low, high, color=BLUE)
+    ax.plot(estimate, range(len(table)), "o", color=BLUE)
+    if line is not None:
+        ax.axvline(line, color=GREY, linewidth=0.8)
+    if percent:
+        _in_percent(ax)
+    ax.set_xlabel(not_math(xlabel))
+    return ax
+
+
+def _predictions(results: Results, method: str) -> tuple[np.ndarray, np.ndarray]:
+    rows = results.predictions[results.predictions["method"] == method]
+    return rows["probability"].to_numpy(), rows["truth"].to_numpy()
+
+
+def smooth_calibration(results: Results, methods: Sequence[str]) -> Figure:
+    """A panel for each method: the observed share against the risk, over a histogram of risks."""
+    from statsmodels.nonparametric.smoothers_lowess import lowess
+
+    n_columns = min(len(methods), 3)
+    n_rows = -(-len(methods) // n_columns)
+    size = (max(2.7 * n_columns, 4), 0.3 + (2.7 if n_columns > 1 else 3.6) * n_rows)
+    figure, axes = plt.subplots(n_rows, n_columns, figsize=size, squeeze=False)
+    top = max(np.quantile(_predictions(results, method)[0], 0.99) for method in methods)
+    top = min(1.0, 1.1 * top)
+    for ax, method in zip(axes.flat, methods, strict=False):
+        risk, y = _predictions(results, method)
+        ax.plot([0, top], [0, top], color="0.7", linewidth=0.8)
+        counts, edges = np.histogram(risk, 30, (0, top))
+        ax.stairs(0.2 * top * counts / max(counts.max(), 1), edges, fill=True, color="0.85")
+        if len(values := np.unique(risk)) < 15:  # Too few distinct risks to smooth over.
+            ax.plot(values, [y[risk == value].mean() for value in values], "o", color=BLUE)
+        else:
+            # A little jitter, or a window of tied risks would have no width.
+            spread = risk + np.random.default_rng(0).normal(0, 0.002 * top, len(risk))
+            x, share = lowess(y, spread, it=0, delta=0.01 * top).T
+            seen = (x >= np.quantile(x, 0.01)) & (x <= np.quantile(x, 0.99))
+            ax.plot(x[seen], share[seen].clip(0, 1), color=BLUE)
+        ax.set(xlim=(-0.02 * top, 1.02 * top), ylim=(-0.02 * top, 1.02 * top), aspect="equal")
+        ax.set_title(not_math(label(method)), fontsize=10)
+    for ax in axes.flat[len(methods) :]:
+        ax.remove()
+    _in_percent(*axes.flat[: len(methods)], which="xy")
+    figure.supxlabel("Predicted risk (%)", fontsize=10)
+    figure.supylabel("Observed share of cases (%)", fontsize=10)
+    return figure
+
+
+def decision_curve(results: Results, methods: Sequence[str], threshold: float) -> Axes:
+    """Net benefit over the thresholds that could matter, beside treating all and treating none."""
+    share, ax = results.truth.mean(), plt.subplots(figsize=(7.5, 3.8))[1]
+    highest = min(0.95, max(0.3, 2.5 * threshold, 2 * share))
+    curves = results.only(methods).net_benefit(np.linspace(0.005, max(highest, threshold), 60))
+    for number, method in enumerate(methods):
+        name = not_math(f" {label(method)}")  # The space keeps a leading underscore in the legend.
+        ax.plot(curves[method], label=name, color=COLOURS[number], lw=1.2 if number else 2.2)
+    ax.plot(curves["treat_all"], "--", color=GREY, label=" Treat all")
+    ax.axhline(0, color="k", linewidth=0.8, label=" Treat none")
+    ax.axvline(threshold, color=GREY, linestyle=":")
+    ax.set(
+        ylim=(-0.2 * share, 1.05 * share), xlabel="Threshold (%)", ylabel="Net benefit", xmargin=0
+    )
+    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    _in_percent(ax)
+    return ax
+
+
+def risks_by_outcome(results: Results, method: str, outcome: Outcome, threshold: float) -> Axes:
+    """Where the held-out risks of each class lie."""
+    (risk, y), ax = _predictions(results, method), plt.subplots(figsize=(7.5, 3))[1]
+    edges = np.linspace(0, min(1, 1.05 * max(risk.max(), threshold)), 31)
+    for value, name, colour in ((0, outcome.negative, BLUE), (1, outcome.positive, RED)):
+        shares = np.histogram(risk[y == value], edges)[0] / (y == value).sum()
+        ax.stairs(shares, edges, fill=True, color=colour, alpha=0.45, label=not_math(quoted(name)))
+    ax.axvline(threshold, color=GREY, linestyle=":")
+    ax.set(xlabel="Predicted risk (%)", ylabel="Share of the class (%)", xmargin=0)
+    ax.legend()
+    _in_percent(ax, which="xy")
+    return ax

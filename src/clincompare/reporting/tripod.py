@@ -1,0 +1,74 @@
+"""The items of TRIPOD+AI (Collins et al. 2024), in our words, each with its place in the report."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+# Number | subject | the report's section, if it has one | what the authors must add there
+_ITEMS = """
+1 | Title: kind of study, population, outcome | |
+2 | Abstract | conclusion | aims, design and setting
+3a | Clinical context, and existing models | |
+3b | Who the model is for, and who will use it | |
+3c | Known health inequalities | |
+4 | Objectives | |
+5a | Where the data come from | |
+5b | Dates of recruitment and follow-up | |
+6a | Setting and centres | |
+6b | Who was eligible | |
+6c | Treatments received | |
+7 | Cleaning and checking the data | patients | what was done before this file
+8a | The outcome, and when it is judged | manuscript | its clinical definition
+8b | Who judged the outcome | |
+8c | Blinding of that judgement | |
+9a | How candidate predictors were chosen | |
+9b | The predictors, and when each is measured | patients | definitions and timing
+9c | Who measured the predictors | |
+10 | Sample size | limits | how the size came about
+11 | Missing values | manuscript |
+12a | How the data were split | manuscript |
+12b | Handling of predictors | manuscript |
+12c | Methods, tuning and internal validation | manuscript |
+12d | Handling of differences between centres | centres |
+12e | Measures of performance | manuscript |
+12f | Updating after validation | updating |
+12g | How risks were computed in validation | external |
+13 | Class imbalance | manuscript |
+14 | Fairness | groups | why these groups
+15 | What the model gives, and any threshold | threshold | why this threshold
+16 | How the validation setting differs | |
+17 | Ethical approval and consent | |
+18a | Funding | |
+18b | Conflicts of interest | |
+18c | Protocol | |
+18d | Registration | |
+18e | Sharing of data | |
+18f | Sharing of code | manuscript | where this notebook is kept
+19 | Involvement of patients and the public | |
+20a | Flow of patients | patients | those lost before this file
+20b | Their characteristics | patients |
+20c | Validation patients beside the others | external |
+21 | Patients and cases in each analysis | patients |
+22 | The full model | model | where it can be had
+23a | Performance, with intervals | comparison |
+23b | Performance in each centre | centres |
+24 | Results of updating | updating |
+25 | Interpretation | conclusion | beside other studies
+26 | Limitations | limits | those of the design and data
+27a | Use with poor or missing inputs | model | a policy for flagged rows
+27b | What users must do and know | |
+27c | Next steps | |
+"""
+
+
+def checklist(places: Mapping[str, str]) -> pd.DataFrame:
+    """The items. `places` has the title of each section, or part of one, that this report has."""
+    rows = []
+    for line in _ITEMS.strip().splitlines():
+        number, subject, section, rest = (part.strip() for part in line.split("|"))
+        if section in places:
+            where = f"See “{places[section]}”." + (f" Authors add: {rest}." if rest else "")
+        else:
+            where = "Not done in this report." if section else "The authors' to write."
+        rows.append((number, subject, where))
+    return pd.DataFrame(rows, columns=["item", "subject", "where"])
