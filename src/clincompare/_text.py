@@ -48,8 +48,8 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
-def in_words(items: list[str]) -> str:
+def in_words(items: list[str], last: str = "and") -> str:
     """ "a", "a and b", "a, b and c"; "none" for an empty list."""
     if len(items) < 2:
         return items[0] if items else "none"
-    return f"{', '.join(items[:-1])} and {items[-1]}"
+    return f"{', '.join(items[:-1])} {last} {items[-1]}"

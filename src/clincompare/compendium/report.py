@@ -102,7 +102,7 @@ class Report:
         table: pd.DataFrame,
         caption: str,
         percent: Iterable[str] = (),
-        decimals: int = 2,
+        decimals: int | None = 2,
         show: bool = True,
         csv_only: Iterable[str] = (),
     ) -> None:

@@ -13,6 +13,7 @@ from sklearn.utils import _safe_indexing, check_random_state
 from ..classifiers.base import ProbabilityClassifier, estimator
 from ..classifiers.logistic import Logistic
 from .plan import stratified_folds
+from .preparation import prepared
 from .tuning import fit_with_groups, require_two_classes
 
 
@@ -86,6 +87,9 @@ class GivenRisk(ProbabilityClassifier):
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         pass
 
+    def _test_array(self, X: Any) -> np.ndarray:
+        return np.asarray(X, dtype=float)  # Where the score is missing, so is the risk.
+
     def _probability(self, X: np.ndarray) -> np.ndarray:
         return X[:, 0].clip(0, 1)
 
@@ -93,7 +97,7 @@ class GivenRisk(ProbabilityClassifier):
 def existing_score(values: Any) -> Any:
     """The method for a score: a risk is used as it is, and points get a risk each, in order."""
     is_risk = values.min() >= 0 and values.max() <= 1 and (values % 1 != 0).any()
-    return GivenRisk() if is_risk else Logistic()
+    return GivenRisk() if is_risk else prepared(Logistic())
 
 
 def guessing(y: np.ndarray) -> Any:

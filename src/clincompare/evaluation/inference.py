@@ -171,10 +171,11 @@ def interval(metric: str, measured: Measured, plan: Plan) -> tuple[float, float,
     """One method's estimate and 95% interval for the `metric` that was measured.
 
     Two methods' drifts partly cancel and one method's does not, so it allows for as much drift as
-    a class's rate needs. On one split the AUC has DeLong's interval.
+    a class's rate needs, except in measures of the risks. On one split the AUC has DeLong's interval.
     """
     record, estimate = named(metric), measured.expansion.estimate
-    allowance = record.allowance._replace(least_drift=ONE_CLASS.least_drift)
+    least = 0.0 if record.needs == "risks" else ONE_CLASS.least_drift
+    allowance = record.allowance._replace(least_drift=least)
     variance, df = _expanded_spread(measured, plan, allowance)
     if record.scale == "share":
         estimate = float(np.clip(estimate, 0, 1))

@@ -111,7 +111,7 @@ _RECORDS = [
 METRICS = tuple(record.name for record in _RECORDS)  # those of the two papers
 _RECORDS += [
     Metric("balanced_accuracy", "balanced accuracy", 1, "labels", _balanced,
-           equal_weight="prediction", rests_on=lambda y, _: y == (y.mean() < 0.5)),
+           equal_weight="prediction", rests_on=lambda y, _: np.ones(len(y), bool)),
     _predictive_value("ppv", "positive predictive value", 1),
     _predictive_value("npv", "negative predictive value", 0),
     Metric("brier", "Brier score", -1, "risks", lambda y, risk: (risk - y) ** 2, scale="log"),

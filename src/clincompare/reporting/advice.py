@@ -104,7 +104,8 @@ class Advice:
         if self.recommended:
             reasons.append(f"{self._calibration()} {self._consequences()}")
         if failed := [m for m in self.results.methods if m not in (*self.ranked.index, MAJORITY)]:
-            reasons.append(f"{_names(failed)} failed on most resamples, and could not be compared.")
+            names = in_words([spelt_out(method) for method in failed])
+            reasons.append(f"Left out, for failing on most resamples: {names}.")
         return [headline + narrative.reservation(self.leaks), *reasons, *further, *self.shortage()]
 
     def _score(self, method: str) -> str:
@@ -122,7 +123,7 @@ class Advice:
 
     def _choice(self) -> list[str]:
         method, best = self.shown, self.ranked.index[0]
-        others = _names([m for m in self.contenders if m != method])
+        others = in_words([spelt_out(m) for m in self.contenders if m != method], "or")
         headline = f"{'Your choice' if self.preferred else 'Recommended'}: {spelt_out(method)}"
         if self.preferred:
             why = f"It is {'' if method in self.contenders else 'not '}among the methods that "
@@ -133,8 +134,8 @@ class Advice:
         elif self.contenders == [method]:
             why = "It beats guessing, and is the only method that could be the best."
         else:
-            why = f"It is the simplest method that beats guessing and could be the best. {others} "
-            why += "could also be the best."
+            why = "It is the simplest method that beats guessing and could be the best. "
+            why += f"The best could also be {others}."
         sure = self._luck() if method == best else self._price(method, best)
         return [f"{headline}, with {self._score(method)}.", f"{why} {sure}".strip()]
 
@@ -171,7 +172,7 @@ class Advice:
         found, missed, alarms = (int(row[name]) for name in ("found", "missed", "false_alarms"))
         text = (
             f"Acting on a risk of {as_percent(self.threshold)} or more in 100 such patients finds "
-            f"{found} of the {found + missed} who are {quoted(self.study.positive)}, with "
+            f"{found} of the {found + missed} cases, with "
             f"{counted(alarms, 'false alarm')}."
         )
         if row["net_benefit"] <= max(row["treat_all"], 0):
@@ -203,8 +204,3 @@ class Advice:
                 f"for about {max(needed.values()):,}, and the table has {have:,}."
             )
         return [" ".join(parts)] if parts else []
-
-
-def _names(keys: Sequence[str]) -> str:
-    text = in_words([spelt_out(key) for key in keys])
-    return text if keys and label(keys[0]) == keys[0] else text[0].upper() + text[1:]

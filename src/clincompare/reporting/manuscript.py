@@ -33,6 +33,10 @@ REFERENCES = narrative.REFERENCES | {
 }
 
 
+def _has_equal_priors(method: Any) -> bool:
+    return any(getattr(part, "equal_priors", False) for part in components(method))
+
+
 def _described(key: str, method: Any) -> str:
     notes = [
         f"tuned over {len(ParameterGrid(part.param_grid))} settings by {part.n_folds}-fold "
@@ -40,6 +44,8 @@ def _described(key: str, method: Any) -> str:
         for part in components(method)
         if isinstance(part, Tuned)
     ]
+    if _has_equal_priors(method):
+        notes.append("with the classes weighted equally")
     if isinstance(method, Calibrated):
         notes.append("with risks from a logistic fit to out-of-fold scores, after Platt 1999")
     if key == SCORE:
@@ -194,11 +200,14 @@ def limits(advice: Advice, methods: Mapping[str, Any]) -> list[str]:
             "A bootstrap model overfits more than one fitted on all rows, so the calibration "
             "slope is on the low side. Cross-validation comes closer to the final model's."
         )
+    found.append(
+        "Under resampling, the calibration intercept is near zero for almost any method, and its "
+        "interval is too wide. It says something only on other patients."
+    )
     with_priors = [
         spelt_out(key)
         for key, method in methods.items()
-        if not isinstance(method, Calibrated)
-        and any(getattr(part, "equal_priors", False) for part in components(method))
+        if _has_equal_priors(method) and not isinstance(method, Calibrated)
     ]
     if with_priors:
         found.append(

@@ -1,12 +1,21 @@
 """The report as one HTML file that needs no network."""
 
 import base64
+import re
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 from .document import Block, Section, numbered
+
+
+def _unbroken(cell: str) -> Markup:
+    """A cell whose interval, if it has one, wraps as a whole."""
+    return Markup(
+        re.sub(r"\([^()a-z]{1,20} to [^()a-z]{1,20}\)", r"<span>\g<0></span>", escape(cell))
+    )
 
 
 def write_html(path: Path, title: str, sections: list[Section]) -> None:
@@ -15,6 +24,7 @@ def write_html(path: Path, title: str, sections: list[Section]) -> None:
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )
     templates.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    templates.filters["unbroken"] = _unbroken
     page = templates.get_template("page.html").render(title=title, sections=numbered(sections))
     path.write_text(page, encoding="utf-8")
 

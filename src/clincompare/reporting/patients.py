@@ -96,7 +96,7 @@ def odds_ratios(study: Study) -> tuple[pd.DataFrame | None, str]:
     if fit is None or not fit.mle_retvals["converged"]:
         return None, f"{none}: some values occur in only one class, so the ratios are infinite."
     ratios = np.exp(pd.concat([fit.params, fit.conf_int()], axis=1)).map(
-        lambda r: plain_number(r, 3)
+        lambda r: f"{r:.2f}" if 0.1 <= r < 100 else plain_number(r, 2)
     )
     text = ratios.apply(lambda row: "{} ({} to {})".format(*row), axis=1)
     table = pd.DataFrame({"odds ratio (95% interval)": text, "p": fit.pvalues})[1:]

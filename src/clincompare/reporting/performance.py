@@ -55,7 +55,7 @@ def per_hundred(results: Results, method: str, thresholds: Sequence[float]) -> p
 def slider_rows(results: Results, method: str) -> list[dict[str, str]]:
     """What the page's slider shows at each whole percent."""
     labels = {
-        "found": "Cases found, in 100 patients",
+        "found": "Cases found",
         "missed": "Cases missed",
         "false_alarms": "False alarms",
         "cleared": "Rightly cleared",

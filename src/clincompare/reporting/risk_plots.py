@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from .._text import not_math, quoted
 from ..data.study import Outcome
@@ -19,7 +18,7 @@ from .plots import BLUE, COLOURS, GREY, RED, row_axes
 def _in_percent(*axes: Axes, which: str = "x") -> None:
     for ax in axes:
         for name in which:
-            getattr(ax, f"{name}axis").set_major_formatter(PercentFormatter(1, symbol=""))
+            getattr(ax, f"{name}axis").set_major_formatter(lambda share, _: f"{100 * share:g}")
 
 
 def forest(

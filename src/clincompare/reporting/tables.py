@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
+from .._text import plain_number
 from ..evaluation import metrics
 from .latex import escaped, with_stand_ins
 from .names import label
@@ -45,7 +46,7 @@ def _heading(column: str) -> str:
     return HEADINGS.get(column, column)
 
 
-def _cell(value: Any, column: str, percent: bool, decimals: int) -> str:
+def _cell(value: Any, column: str, percent: bool, decimals: int | None) -> str:
     if pd.isna(value):
         return "–"
     if column in METHOD_COLUMNS:
@@ -58,6 +59,8 @@ def _cell(value: Any, column: str, percent: bool, decimals: int) -> str:
         return f"{100 * float(value):z.1f}"
     if column == "p" or column.startswith("p_"):
         return "<0.001" if float(value) < 0.001 else f"{value:.3f}"
+    if decimals is None:
+        return plain_number(float(value), 5)
     return str(value) if isinstance(value, Integral) else f"{value:z.{decimals}f}"
 
 
@@ -69,8 +72,10 @@ class Formatted(NamedTuple):
     sides: list[str]  # each column's alignment
 
     @classmethod
-    def of(cls, table: pd.DataFrame, caption: str, percent: Iterable[str], decimals: int) -> Self:
-        """Round numbers, and give methods their full names."""
+    def of(
+        cls, table: pd.DataFrame, caption: str, percent: Iterable[str], decimals: int | None
+    ) -> Self:
+        """Round numbers, to five digits if `decimals` is None, and give methods their names."""
         table, percent = flat(table), set(percent)
         cells = {
             _heading(str(column)) + (" (%)" if column in percent else ""): [
