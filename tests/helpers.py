@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 import clincompare as cc
+from clincompare.design.risks import GivenRisk
 
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = ROOT / "tests/reference"
@@ -30,6 +31,13 @@ def toy_study(**options):
 
 def line_study(x, y, patients=None):
     return cc.Study(pd.DataFrame({"x": x}), np.array(y), patients)
+
+
+def given_risks(y, **risks):
+    """The results of one test set, for methods whose risks are known."""
+    studies = {name: cc.Study(pd.DataFrame({name: risk}), y) for name, risk in risks.items()}
+    models = {name: cc.fit_final(GivenRisk(), study) for name, study in studies.items()}
+    return cc.validate(models, cc.Study(pd.DataFrame(risks), y))
 
 
 def clinic_table(n=60, seed=0):

@@ -30,11 +30,28 @@ def refusal(capsys, *arguments):
         (None, [], ["There is no file"]),
         (TABLE, ["--methods", "lda", "forrest"], ["Unknown method 'forrest'"]),
         (TABLE, ["--margin", "2"], ["margin must be a fraction", "not 2.0"]),
+        (TABLE, ["--threshold", "20"], ["between 0 and 1", "not 20.0"]),
+        (TABLE, ["--threshold", "0"], ["between 0 and 1", "not 0.0"]),
+        (TABLE, ["--metric", "net_benefit"], ["needs --threshold"]),
+        (TABLE, ["--recommend", "knn"], ["Unknown method to recommend 'knn'", "'lda'"]),
+        (TABLE, ["--centre", "sight"], ["Unknown column 'sight'"]),
+        (TABLE, ["--centre", "dx"], ["must be different columns"]),
+        (TABLE, ["--centre", "pressure"], ["column 'pressure' has", "merge the small ones"]),
+        (TABLE.assign(h=TABLE["dx"]), ["--centre", "h"], ["only one class is in 'ill', 'well'"]),
+        (TABLE, ["--baseline", "sight"], ["Unknown predictor 'sight'"]),
+        (TABLE, ["--baseline", "site", "größe", "pressure"], ["names every predictor"]),
+        (TABLE, ["--score", "sight"], ["Unknown column 'sight'"]),
+        (TABLE, ["--score", "site"], ["'site' must be numbers"]),
+        (TABLE, ["--score", "größe"], ["'größe' is missing in 7 of the rows"]),
+        (TABLE, ["--subgroups", "sight"], ["Unknown column 'sight'"]),
+        (TABLE, ["--validate", "absent.csv"], ["There is no file", "absent.csv"]),
+        (TABLE, ["--model", "absent.py:mine"], ["There is no file", "absent.py"]),
+        (TABLE, ["--model", "mine"], ["FILE.py:NAME"]),
         (TABLE, ["--workers", "0"], ["--workers", "not 0"]),
         (TABLE, ["--samples", "0"], ["samples", "not 0"]),
         (TABLE, ["--protocol", "cross-validation", "--folds", "30"], ["30 folds", "24 'ill'"]),
     ],
-    ids=range(14),
+    ids=range(31),
 )
 def test_compare_names_the_cause_and_the_values(table, options, expected, tmp_path, capsys):
     if table is not None:
@@ -43,6 +60,38 @@ def test_compare_names_the_cause_and_the_values(table, options, expected, tmp_pa
     message = refusal(capsys, "compare", tmp_path / "t.csv", *asked)
     assert [part for part in expected if part not in message] == []
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    "other, expected",
+    [
+        (TABLE.drop(columns="site"), "Unknown column 'site'"),
+        (TABLE.replace("ill", "sick"), "'ill' is not in 'dx'"),
+        (TABLE.assign(pressure=["high", "low"] * 30), "'pressure'"),
+        (TABLE.assign(pressure=None), "lacks columns that the model needs: 'pressure'"),
+        (TABLE[:15], "Too few cases"),
+    ],
+    ids=range(5),
+)
+def test_a_table_that_does_not_match_cannot_validate(other, expected, tmp_path, capsys):
+    TABLE.to_csv(tmp_path / "t.csv", index=False)
+    other.to_csv(tmp_path / "other.csv", index=False)
+    asked = ["--outcome", "dx", "--positive", "ill", "--out", tmp_path, "--validate"]
+    message = refusal(capsys, "compare", tmp_path / "t.csv", *asked, tmp_path / "other.csv")
+    assert "Cannot validate on other.csv" in message and expected in message
+
+
+@pytest.mark.parametrize(
+    "source, expected",
+    [("1/0", "m.py failed: ZeroDivisionError"), ("min = 1", "'min'"), ("mine = 1", "is no scikit")],
+)
+def test_a_file_without_a_classifier(source, expected, tmp_path, capsys):
+    TABLE.to_csv(tmp_path / "t.csv", index=False)
+    (tmp_path / "m.py").write_text(source)
+    asked = ["--outcome", "dx", "--positive", "ill", "--out", tmp_path, "--model"]
+    assert expected in refusal(
+        capsys, "compare", tmp_path / "t.csv", *asked, tmp_path / "m.py:mine"
+    )
 
 
 def test_a_table_past_the_size_limit(tmp_path, capsys):

@@ -2,8 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import clinic_table, gaussian, line_study, run, toy_study
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
 
 import clincompare as cc
@@ -78,3 +82,17 @@ def test_every_roster_works_with_categories_and_gaps(name):
     assert results.failures.empty
     assert results.summary()["accuracy"].median() > 0.65
     assert all(method.grouped for method in methods.values() if isinstance(method, cc.Tuned))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_preparation_is_scikit_learns_imputer_scaler_and_encoder(seed):
+    train, new = (clinic_table(seed=s).drop(columns=["patient", "dx"]) for s in (seed, 9))
+    train, new = train.assign(empty=np.nan), new.assign(empty=1.0).replace("Köln", "Bern")
+    numbers = make_pipeline(
+        SimpleImputer(strategy="median", keep_empty_features=True), StandardScaler()
+    )
+    levels = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
+    plain = make_column_transformer((numbers, ["pressure", "größe", "empty"]), (levels, ["site"]))
+    np.testing.assert_allclose(
+        Preparation().fit(train).transform(new), plain.fit(train).transform(new)
+    )

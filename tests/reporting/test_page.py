@@ -32,15 +32,15 @@ def out(tmp_path_factory):
 
 def test_in_a_browser_without_a_network(out, page):
     page.goto((out / "report.html").as_uri())
-    assert page.locator("section").evaluate_all("all => all.map(s => s.id)") == [
+    assert page.locator("section").evaluate_all("all => all.map(s => s.id)")[:2] == [
         "warnings", "conclusion"
     ]  # fmt: skip
     assert "until the warning above is settled" in page.inner_text(".headline")
-    assert "59 patients" in page.inner_text("body") and POSITIVE in page.inner_text("#conclusion")
+    assert "59 patients" in page.inner_text("body") and POSITIVE in page.inner_text("h1")
     assert "'$x$' alone all but gives the outcome away" in page.inner_text("#warnings")
     assert "1 row has no outcome" in page.inner_text("body")
     pictures = page.eval_on_selector_all("img", "all => all.map(i => [i.naturalWidth, i.alt])")
-    assert len(pictures) == 4 and all(width > 300 and alt for width, alt in pictures)
+    assert len(pictures) == 7 and all(width > 300 and alt for width, alt in pictures)
     assert page.locator("b, script").count() == 0
     assert all(name in page.inner_text("body") for name in [*NAMES.values(), "<b>x</b>"])
     page.set_viewport_size({"width": 375, "height": 700})
@@ -76,12 +76,12 @@ def test_the_users_files_are_kept(out):
 
 
 def test_the_readers_tables_show_one_estimate(out):
-    errors = pd.read_csv(out / "tables/estimates.csv").query("metric == 'error'")
-    errors, pairs = (
-        errors.set_index("method")["estimate"],
+    aucs = pd.read_csv(out / "tables/estimates.csv").query("metric == 'auc'")
+    aucs, pairs = (
+        aucs.set_index("method")["estimate"],
         pd.read_csv(out / "tables/differences.csv"),
     )
-    gaps = errors[pairs["method_a"]].to_numpy() - errors[pairs["method_b"]].to_numpy()
+    gaps = aucs[pairs["method_a"]].to_numpy() - aucs[pairs["method_b"]].to_numpy()
     assert list(pairs["difference"]) == pytest.approx(list(gaps))
     assert "accuracy" not in (out / "tables/summary.tex").read_text("utf-8")
     assert (pairs["patients"].notna() == (pairs["verdict"] == "undecided")).all()

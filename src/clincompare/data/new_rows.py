@@ -23,8 +23,8 @@ class Predictor(NamedTuple):
 
     name: Any
     levels: list[Any] | None
-    low: float = np.nan
-    high: float = np.nan
+    low: float | None = None
+    high: float | None = None
     unit: str = ""
 
 

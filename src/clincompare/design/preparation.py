@@ -1,24 +1,50 @@
 """The one pipeline that imputes, encodes and scales, fitted inside each resample."""
 
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin, clone
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
 
 from ..classifiers.columns import column_names, require_same_columns
 from .tuning import Tuned
+
+
+def _parts(X: pd.DataFrame, numeric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers, and the levels as text, which is empty for a gap."""
+    if numeric.all():
+        return X.to_numpy(dtype=float, na_value=np.nan), np.empty((len(X), 0), str)
+    cells = X.to_numpy(dtype=object)
+    gaps = pd.isna(cells)
+    numbers = np.where(gaps, np.nan, cells)[:, numeric].astype(float)
+    return numbers, np.where(gaps, "", cells)[:, ~numeric].astype(str)
+
+
+class Recipe(NamedTuple):
+    """What a `Preparation` has learnt."""
+
+    numeric: np.ndarray  # which columns are numbers
+    medians: np.ndarray
+    means: np.ndarray
+    scales: np.ndarray
+    levels: list[list[str]]
+
+    def apply(self, X: pd.DataFrame) -> np.ndarray:
+        """The standardised numbers, and then a column for each level."""
+        numbers, labels = _parts(X, self.numeric)
+        numbers = (np.where(np.isnan(numbers), self.medians, numbers) - self.means) / self.scales
+        marks = (x[:, None] == levels for x, levels in zip(labels.T, self.levels, strict=True))
+        return np.hstack([numbers, *marks])
 
 
 class Preparation(TransformerMixin, BaseEstimator):
     """Numbers get the training median for gaps and are standardised; categories are one-hot.
 
     A missing category is a level of its own, and a level unseen in training is all zeros.
-    A ColumnTransformer refuses some of the names that people use, and takes longer than most of
-    the classifiers.
+    A ColumnTransformer refuses some of the names that people use, and with scikit-learn's imputer
+    and encoder it takes longer than most of the classifiers.
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -26,28 +52,24 @@ class Preparation(TransformerMixin, BaseEstimator):
         self.columns_ = column_names(X)
         X = pd.DataFrame(X).infer_objects()
         self.n_features_in_ = X.shape[1]
-        self.numeric_ = np.array([pd.api.types.is_numeric_dtype(kind) for kind in X.dtypes])
-        imputer = SimpleImputer(strategy="median", keep_empty_features=True)
-        steps = (
-            make_pipeline(imputer, StandardScaler()),
-            OneHotEncoder(handle_unknown="ignore", sparse_output=False),
-        )
-        parts = zip(steps, self.parts(X, self.numeric_), strict=True)
-        self.steps_ = [step.fit(part) if part.size else None for step, part in parts]
+        numeric = np.array([pd.api.types.is_numeric_dtype(kind) for kind in X.dtypes])
+        numbers, labels = _parts(X, numeric)
+        medians = means = scales = np.empty(0)
+        if numeric.any():
+            gaps = np.isnan(numbers)
+            medians = np.nanmedian(np.where(gaps.all(axis=0), 0, numbers), axis=0)
+            scaler = StandardScaler().fit(np.asfortranarray(np.where(gaps, medians, numbers)))
+            means, scales = scaler.mean_, scaler.scale_
+        levels = [np.unique(column).tolist() for column in labels.T]
+        self.recipe_ = Recipe(numeric, medians, means, scales, levels)
         return self
 
     def transform(self, X: Any) -> np.ndarray:
         """A table of numbers without gaps."""
         require_same_columns(self, X)
-        parts = zip(self.steps_, self.parts(pd.DataFrame(X), self.numeric_), strict=True)
-        return np.hstack([step.transform(part) for step, part in parts if step is not None])
-
-    @staticmethod
-    def parts(X: pd.DataFrame, numeric: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The numbers, and the levels as text, which is empty for a gap."""
-        numbers = X.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan)
-        levels = X.iloc[:, ~numeric].to_numpy(dtype=object)
-        return numbers, np.where(pd.isna(levels), "", levels).astype(str)
+        if (X := pd.DataFrame(X)).shape[1] != self.n_features_in_:
+            raise ValueError(f"X has {X.shape[1]} columns, and the fit had {self.n_features_in_}.")
+        return self.recipe_.apply(X)
 
 
 def prepared(estimator: Any) -> Any:

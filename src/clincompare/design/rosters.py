@@ -115,6 +115,7 @@ def for_report(name: str = "default", keys: str | Iterable[str] = "all") -> Rost
     """
     ridge, svm = default()["ridge_logistic"], default()["svm"]
     ridge.set_params(log_loss=True, param_grid={"C": [0.003, 0.01, 0.03, 0.1, 0.3, 1, 10]})
+    ridge.set_params(estimator__solver="newton-cholesky")
     svm.set_params(balanced=True, estimator__equal_priors=True)  # Calibration undoes the priors.
     roster = _from_any(default() | {"ridge_logistic": ridge, "svm": svm}, name, keys)
     return {key: with_risks(method) for key, method in roster.items()}

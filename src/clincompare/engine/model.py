@@ -16,6 +16,7 @@ from ..data.header import read_file, told_of_encoding
 from ..data.new_rows import Predictor, conformed, predictors_of
 from ..data.study import Outcome, Study
 from ..design.plan import HOLDOUT, Plan
+from ..design.preparation import Recipe
 from ..design.risks import with_risks
 from ..design.rosters import for_report
 from ..design.tuning import fit_with_groups, require_two_classes
@@ -84,15 +85,15 @@ class Model:
         names = np.array([predictor.name for predictor in self.predictors], dtype=object)
         if isinstance(model, portable.Line):
             ones = np.ones(len(names))
-            model = portable.Prepared(ones > 0, ones * np.nan, ones * 0, ones, [], model)
+            model = portable.Prepared(Recipe(ones > 0, ones * np.nan, ones * 0, ones, []), model)
         if not isinstance(getattr(model, "model", None), portable.Line):
             return None
-        numbers, marks = np.split(model.model.slopes, [len(model.means)])
-        slopes = numbers / model.scales
-        levels = zip(names[~model.numeric], model.levels, strict=True)
-        terms = [(name, level or "missing") for name, each in levels for level in each]
-        rows = [("(intercept)", "", model.model.intercept - slopes @ model.means, np.nan)]
-        rows += zip(names[model.numeric], [""] * len(slopes), slopes, model.medians, strict=True)
+        (numeric, medians, means, scales, levels), line = model.recipe, model.model
+        numbers, marks = np.split(line.slopes, [len(means)])
+        slopes, categories = numbers / scales, zip(names[~numeric], levels, strict=True)
+        terms = [(name, level or "missing") for name, each in categories for level in each]
+        rows = [("(intercept)", "", line.intercept - slopes @ means, np.nan)]
+        rows += zip(names[numeric], [""] * len(slopes), slopes, medians, strict=True)
         rows += [(*term, mark, np.nan) for term, mark in zip(terms, marks, strict=True)]
         return pd.DataFrame(rows, columns=["predictor", "level", "coefficient", "if_missing"])
 

@@ -22,7 +22,7 @@ from ..classifiers.base import LinearClassifier
 from ..classifiers.chaid import Grouping
 from ..classifiers.grower import Tree
 from ..classifiers.quest import Cut
-from ..design.preparation import Preparation
+from ..design.preparation import Preparation, Recipe
 from ..design.risks import Calibrated, GivenRisk
 from ..design.tuning import Tuned
 
@@ -61,28 +61,18 @@ class Machine:
 class Prepared:
     """A fitted `Preparation`, and the model behind it."""
 
-    numeric: np.ndarray
-    medians: np.ndarray
-    means: np.ndarray
-    scales: np.ndarray
-    levels: list[list[str]]
+    recipe: Recipe
     model: Any
-
-    def _table(self, X: pd.DataFrame) -> np.ndarray:
-        numbers, labels = Preparation.parts(X, self.numeric)
-        numbers = (np.where(np.isnan(numbers), self.medians, numbers) - self.means) / self.scales
-        marks = (x[:, None] == levels for x, levels in zip(labels.T, self.levels, strict=True))
-        return np.hstack([numbers, *marks])
 
     def __getattr__(self, method: str) -> Any:
         if method not in ("predict", "predict_proba", "decision_function"):
             raise AttributeError(method)
         inner = getattr(self.model, method)
-        return lambda X: inner(self._table(X))
+        return lambda X: inner(self.recipe.apply(X))
 
 
 _FAMILIES = [getattr(classifiers, name) for name in classifiers.__all__]
-_PARTS = [Line, Machine, Prepared, Calibrated, GivenRisk, Tree, Node, Cut, Grouping]
+_PARTS = [Line, Machine, Prepared, Recipe, Calibrated, GivenRisk, Tree, Node, Cut, Grouping]
 KNOWN = {kind.__name__: kind for kind in [*_FAMILIES, *_PARTS]}
 
 
@@ -92,7 +82,7 @@ def frozen(fitted: Any) -> Any:
     if kind is Tuned:
         return frozen(fitted.best_estimator_)
     if kind is Pipeline and [type(step) for _, step in fitted.steps[:-1]] == [Preparation]:
-        return _prepared(fitted[0], frozen(fitted[-1]))
+        return Prepared(fitted[0].recipe_, frozen(fitted[-1]))
     if kind is LogisticRegression or (kind in _FAMILIES and issubclass(kind, LinearClassifier)):
         shift = 0.0
         if getattr(fitted, "equal_priors", False):
@@ -109,15 +99,6 @@ def frozen(fitted: Any) -> Any:
     return fitted
 
 
-def _prepared(preparation: Preparation, model: Any) -> Prepared:
-    numbers, encoder = preparation.steps_
-    medians = means = scales = np.empty(0)
-    if numbers:
-        medians, means, scales = numbers[0].statistics_, numbers[1].mean_, numbers[1].scale_
-    levels = [list(map(str, levels)) for levels in encoder.categories_] if encoder else []
-    return Prepared(preparation.numeric_, medians, means, scales, levels, model)
-
-
 def encode(value: Any) -> Any:
     """A frozen model as what JSON can hold. Every dict is a tag and its content."""
     if isinstance(value, np.generic):
@@ -125,7 +106,7 @@ def encode(value: Any) -> Any:
     if value is None or isinstance(value, str | int | float):
         return value
     if KNOWN.get(type(value).__name__) is type(value):
-        state = value._asdict() if isinstance(value, Tree) else vars(value)
+        state = value._asdict() if isinstance(value, Tree | Recipe) else vars(value)
         return {"class": type(value).__name__, "state": {k: encode(v) for k, v in state.items()}}
     if isinstance(value, np.ndarray):
         return {"array": value.ravel().tolist(), "dtype": str(value.dtype), "shape": value.shape}
@@ -148,8 +129,8 @@ def decode(stored: Any) -> Any:
         return np.array(stored["array"], stored["dtype"]).reshape(stored["shape"])
     if "class" in stored:
         kind, state = KNOWN[stored["class"]], {k: decode(v) for k, v in stored["state"].items()}
-        if kind is Tree:
-            return Tree(**state)
+        if issubclass(kind, tuple):
+            return kind(**state)
         made = object.__new__(kind)
         vars(made).update(state)
         return made

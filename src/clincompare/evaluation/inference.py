@@ -171,7 +171,7 @@ def interval(metric: str, measured: Measured, plan: Plan) -> tuple[float, float,
     """One method's estimate and 95% interval for the `metric` that was measured.
 
     Two methods' drifts partly cancel and one method's does not, so it allows for as much drift as
-    a class's rate needs, except in measures of the risks. On one split the AUC has DeLong's interval.
+    a class's rate needs, unless it measures risks. On one split the AUC has DeLong's interval.
     """
     record, estimate = named(metric), measured.expansion.estimate
     least = 0.0 if record.needs == "risks" else ONE_CLASS.least_drift

@@ -14,7 +14,7 @@ from .document import Block, Section, numbered
 def _unbroken(cell: str) -> Markup:
     """A cell whose interval, if it has one, wraps as a whole."""
     return Markup(
-        re.sub(r"\([^()a-z]{1,20} to [^()a-z]{1,20}\)", r"<span>\g<0></span>", escape(cell))
+        re.sub(r"\([^()a-z]{1,20} to [^()a-z]{1,20}\)", r"<span>\g<0></span>", str(escape(cell)))
     )
 
 

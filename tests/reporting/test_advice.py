@@ -1,0 +1,104 @@
+"""The recommendation, and the tables behind it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from helpers import REFERENCE, run, toy_study
+
+import clincompare as cc
+from clincompare.classifiers import KNN, LDA, RandomForest
+from clincompare.design.risks import guessing
+from clincompare.engine.importance import importance
+from clincompare.reporting import patients, performance
+from clincompare.reporting.advice import Advice
+
+METHODS = {"random_forest": RandomForest(30), "lda": LDA(), "knn": KNN(1)}
+
+
+def advise(study, methods=METHODS, metric="auc", **options):
+    results = run(methods | {"majority": guessing(study.y)}, study, cc.bootstrap(study, 30))
+    return Advice(study, results, metric, 0.02, 0.3, **options)
+
+
+@pytest.mark.parametrize("metric", ["auc", "brier", "error"])
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_gets_no_recommendation(seed, metric):
+    advice = advise(toy_study(seed=seed, n=150, shift=0), metric=metric)
+    assert advice.recommended is None
+    assert advice.conclusion()[0] == "No method is shown to beat guessing, so none is recommended."
+
+
+def test_the_simplest_contender_wins_even_if_another_ranks_first():
+    study = toy_study(n=150)
+    advice = advise(study, {"random_forest": LDA(), "lda": LDA(), "knn": KNN(1)})  # A tie.
+    headline, why, *_ = advice.conclusion()
+    assert headline.startswith("Recommended: linear discriminant analysis, with AUC 0.")
+    assert "The best estimate is that of a random forest" in why and "neighbours" not in why
+
+
+def test_a_simple_method_that_is_beaten_is_not_recommended_unless_the_user_says_so():
+    X = toy_study(n=300).X
+    ring = cc.Study(X, (X[2].abs() > 0.7).astype(int))
+    assert advise(ring).recommended == "random_forest"
+    headline, why, *_ = advise(ring, preferred="lda").conclusion()
+    assert headline.startswith("Your choice: linear discriminant analysis")
+    assert "is not among the methods that could be the best, and is not shown to beat" in why
+
+
+def test_a_rare_outcome_is_ranked_by_auc_and_warned_of():
+    study = toy_study(n=900, p=10, shift=0.65, prevalence=0.07)
+    advice = advise(study, cc.rosters.for_report(keys="ridge_logistic,rpart"))
+    assert advice.recommended == "ridge_logistic"
+    assert "is rare (7." in advice.conclusion()[-1] and "Riley" in advice.conclusion()[-1]
+    assert advise(toy_study(n=600, p=2), {"lda": LDA()}).shortage() == []
+
+
+def test_a_hundred_patients_agree_with_the_intervals():
+    results = advise(toy_study(n=150), {"lda": LDA()}).results
+    table = performance.per_hundred(results, "lda", [0.1, 0.3, 0.8])
+    assert (table[["found", "missed", "false_alarms", "cleared"]].sum(axis=1) == 100).all()
+    for metric in performance.AT_THRESHOLD:
+        expected = results.intervals(metric, 0.3).loc["lda", "estimate"]
+        assert table.loc[0.3, metric] == pytest.approx(expected)
+
+
+def test_added_value_and_importance_find_the_predictors_that_matter():
+    study = toy_study(n=300)
+    plan = cc.bootstrap(study, 20)
+    full = run({"lda": LDA()}, study, plan)
+    for columns, adds in (([0, 2], True), ([0, 1], False)):
+        reduced = run({"lda": LDA()}, cc.Study(study.X[columns], study.y), plan)
+        assert (performance.added_value(full, reduced, "lda").loc["auc", "low"] > 0) == adds
+    assert (importance(LDA(), study, plan).mean() > 0.03).tolist() == [True, True, False, False]
+
+
+def test_a_subgroup_in_which_the_method_fails():
+    study, group = toy_study(n=400), pd.Series(np.resize(["a", "b"], 400), dtype="category")
+    study.X.loc[group == "b"] = toy_study(n=200, shift=0, seed=1).X.to_numpy()
+    columns = pd.DataFrame(
+        {"g": group.cat.add_categories("Quarantine").mask(group.index < 2, "Quarantine")}
+    )
+    results = run({"lda": LDA()}, study, cc.bootstrap(study, 20))
+    table = performance.by_subgroup(results, "lda", study, columns)
+    assert table["rows"].to_dict() == {"g: a": 199, "g: b": 199, "g: smaller groups": 2}
+    good, bad = table["AUC"][:2].str[:4].astype(float)
+    assert good > 0.8 and bad < 0.6
+
+
+def test_the_baseline_table_and_odds_ratios():
+    icu = pd.read_csv(REFERENCE / "icu.csv")
+    study = cc.read_study(icu, "outcome", 1, use=["age", "admit"])
+    table = patients.baseline_table(study).set_index("predictor")
+    assert list(table) == ["'1' (n = 40)", "'0' (n = 160)", "missing"]
+    ages = "{:g} ({:g} to {:g})".format(*np.percentile(icu["age"][study.y == 1], [50, 25, 75]))
+    assert table.iloc[:, 0].tolist() == [ages, "2 (5%)", "38 (95%)"]
+    fit = smf.logit("outcome ~ I(age / 10) + I(1 * (admit == 'Elective'))", icu).fit(disp=0)
+    ratios = patients.odds_ratios(study)[0]
+    assert list(ratios.index) == ["age, per 10", "admit: Elective against Emergency"]
+    found = ratios.iloc[:, 0].str.split().str[0].astype(float)
+    np.testing.assert_allclose(found, np.exp(fit.params[1:]), rtol=0.01)
+    separated = cc.Study(
+        study.X.assign(ward=np.arange(200) * study.y > 190).astype({"ward": int}), study.y
+    )
+    assert patients.odds_ratios(separated)[0] is None
