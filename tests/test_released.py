@@ -53,3 +53,18 @@ def test_old_paths_work_in_a_fresh_process_and_load_no_matplotlib():
 
 def test_a_pickle_finds_a_class_by_its_old_path():
     assert pickle.loads(b"cclincompare.results\nResults\n.") is cc.Results
+
+
+def test_the_released_own_data_notebook_can_still_write_its_page(tmp_path):
+    from clincompare.own_data.page import write_page
+    from clincompare.publishing.report import Report
+
+    report, study = Report(tmp_path), cc.load_study("adrc")
+    report.table("first", study.X[:2], "A table")
+    write_page(
+        report, study=study, outcome="dx", methods={}, conclusion=["<b>Headline", "More"], leaks=[],
+        cautions=["Careful"], has_problems=False, paragraph="We did", references=["Cited"],
+    )  # fmt: skip
+    page = (tmp_path / "report.html").read_text("utf-8")
+    parts = ["&lt;b&gt;Headline", "<table", "Careful", "We did", "Cited"]
+    assert [part for part in parts if part not in page] == [] and 'id="warnings"' not in page

@@ -15,8 +15,8 @@ from clincompare.compendium.student_copy import blank
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 MANUAL = [
-    "own-data", "reproducing", "library", "methods", "inference", "performance", "teaching",
-    "publishing",
+    "own-data", "report", "models", "reproducing", "library", "methods", "inference",
+    "performance", "teaching", "publishing",
 ]  # fmt: skip
 COHORTS = {"mci_paquid": "PAQUID", "mci_adrc": "ADRC", "mci_simulated": "simulated"}
 

@@ -14,8 +14,8 @@ from . import __version__
 from ._checks import ON_COMMAND_LINE, require_whole
 from ._text import counted, plain_warning
 from .compendium.jobs import STUDIES, select
-from .compendium.parameters import OWN_DATA, PATHS, PLAN, RANKINGS
-from .data.request import FILE_FORMAT, read_tables
+from .compendium.parameters import DESIGN, OWN_DATA, PATHS, PLAN, RANKINGS  # noqa: F401 (released)
+from .data.request import FILE_FORMAT, READING, read_tables  # noqa: F401 (released)
 
 
 def _path(text: str) -> Path:

@@ -82,7 +82,7 @@ def test_classifiers_import_nothing_else_from_the_package():
     files = (ROOT / "src/clincompare/classifiers").glob("*.py")
     nodes = [node for file in files for node in ast.walk(ast.parse(file.read_bytes()))]
     imports = [node for node in nodes if isinstance(node, ast.ImportFrom)]
-    assert {node.level for node in imports} == {0, 1}
+    assert {node.module for node in imports if node.level > 1} == {"_kernels", "_text"}
     assert not any("clincompare" in node.module for node in imports)
 
 

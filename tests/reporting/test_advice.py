@@ -96,9 +96,21 @@ def test_the_baseline_table_and_odds_ratios():
     fit = smf.logit("outcome ~ I(age / 10) + I(1 * (admit == 'Elective'))", icu).fit(disp=0)
     ratios = patients.odds_ratios(study)[0]
     assert list(ratios.index) == ["age, per 10", "admit: Elective against Emergency"]
-    found = ratios.iloc[:, 0].str.split().str[0].astype(float)
-    np.testing.assert_allclose(found, np.exp(fit.params[1:]), rtol=0.01)
-    separated = cc.Study(
-        study.X.assign(ward=np.arange(200) * study.y > 190).astype({"ward": int}), study.y
-    )
-    assert patients.odds_ratios(separated)[0] is None
+    found = ratios["adjusted"].str.split().str[0].astype(float)
+    np.testing.assert_allclose(found, np.exp(fit.params[1:]), atol=0.005)
+    (a, b), (c, d) = pd.crosstab(icu["admit"], icu["outcome"]).to_numpy()
+    assert ratios["unadjusted"].iloc[1].startswith(f"{b * c / (a * d):.2g} (")
+    ward = 1.0 * (np.arange(200) * study.y > 190)
+    ratios = patients.odds_ratios(cc.Study(study.X.assign(ward=ward, constant=1.0), study.y))[0]
+    assert (ratios["adjusted"] == "none: separation").tolist() == [False, False, True]
+
+
+def test_a_method_that_ranks_well_with_risks_worse_than_guessing_is_not_recommended():
+    class Timid(LDA):
+        def predict_proba(self, X):
+            return super().predict_proba(X) * [1, 0.01]
+
+    study = toy_study(n=200)
+    headline, _, why, *_ = advise(study, {"lda": Timid()}).conclusion()
+    assert headline.startswith("No method is shown") and "further from the truth" in why
+    assert advise(study, {"lda": Timid(), "knn": KNN(9)}).recommended == "knn"

@@ -67,11 +67,19 @@ class Advice:
         return decisions.contenders(self.differences, self.ranked["estimate"], self.metric)
 
     @cached_property
-    def useful(self) -> list[str]:
-        """The methods that are shown to beat guessing."""
+    def _ahead(self) -> list[str]:
         rows = decisions.against(self.differences, MAJORITY)
         ahead = (rows["p_adjusted"] < decisions.ALPHA) & (self._direction * rows["difference"] > 0)
         return [method for method in self.ranked.index if method in set(rows["method_a"][ahead])]
+
+    @cached_property
+    def _brier(self) -> pd.Series:
+        return self.results.intervals("brier")["estimate"]
+
+    @property
+    def useful(self) -> list[str]:
+        """The methods that beat guessing: significantly on the metric, and in their risks too."""
+        return [method for method in self._ahead if self._brier[method] < self._brier[MAJORITY]]
 
     @cached_property
     def recommended(self) -> str | None:
@@ -82,7 +90,7 @@ class Advice:
             if self.preferred not in self.ranked.index:
                 raise ValueError(f"{label(self.preferred)} failed on most resamples.")
             return self.preferred
-        fit = [method for method in self.contenders if method in self.useful] or self.useful[:1]
+        fit = [method for method in self.contenders if method in self.useful] or self.useful
         order = [*SIMPLEST_FIRST, *fit]
         return min(fit, key=order.index, default=None)
 
@@ -113,12 +121,23 @@ class Advice:
 
     def _no_choice(self) -> list[str]:
         guessed = self.results.intervals(self.metric)["estimate"][MAJORITY]
+        best = in_prose(self.metric, self.ranked.iloc[0])
+        why = (
+            "That is not significantly better, once the number of comparisons is allowed for. More "
+            "patients might still show that the predictors help."
+        )
+        if self._ahead:
+            mine, theirs = (number("brier", self._brier[m]) for m in (self._ahead[0], MAJORITY))
+            why = (
+                f"On that measure {spelt_out(self._ahead[0])} is significantly better. But its "
+                "risks are further from the truth than one risk for everyone: its Brier score is "
+                f"{mine}, against {theirs}."
+            )
         return [
             "No method is shown to beat guessing, so none is recommended.",
             f"Without any predictor the {named(self.metric).label} is "
-            f"{number(self.metric, guessed)}. The best estimate of {len(self.ranked)}, "
-            f"{self._score(self.shown)}, is not significantly better once the number of "
-            "comparisons is allowed for. More patients might still show that the predictors help.",
+            f"{number(self.metric, guessed)}. The best estimate is {best}.",
+            why,
         ]
 
     def _choice(self) -> list[str]:
@@ -131,6 +150,9 @@ class Advice:
             why += "beat guessing."
         elif len(self.ranked) == 1:
             why = "It beats guessing, and no other method was compared."
+        elif method not in self.contenders:
+            why = "It is the simplest method that beats guessing. Those that could be the best, "
+            why += f"{others}, are not shown to, or give worse risks than guessing does."
         elif self.contenders == [method]:
             why = "It beats guessing, and is the only method that could be the best."
         else:
@@ -200,7 +222,7 @@ class Advice:
             )
         if have < max(needed.values()):
             parts.append(
-                f"There are too few patients: by Riley's criteria, {counted(n, 'parameter')} call "
-                f"for about {max(needed.values()):,}, and the table has {have:,}."
+                f"There are too few patients: by Riley's criteria, a model with "
+                f"{counted(n, 'parameter')} needs about {max(needed.values()):,}, and the table has {have:,}."
             )
         return [" ".join(parts)] if parts else []

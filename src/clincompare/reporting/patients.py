@@ -12,6 +12,7 @@ from ..data.columns import SHOWN_FROM
 from ..data.study import Study
 
 POOLED = "rare levels"
+SEPARATED = 100  # A standard error of log odds that only a term on its way to infinity has.
 
 
 def flow(study: Study) -> pd.DataFrame:
@@ -64,43 +65,58 @@ def baseline_table(study: Study) -> pd.DataFrame:
 
 def _terms(X: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
     for name, x in X.items():
+        if x.nunique() < 2:
+            continue
         if x.dtype == "category":
             reference, *others = x.value_counts().loc[lambda n: n > 0].index
             yield from ((f"{name}: {level} against {reference}", x == level) for level in others)
-        elif x.nunique() > 1:
+        else:
             few = x.nunique() <= 2
-            step = np.ptp(x) if few else 10.0 ** np.round(np.log10(x.std()))
+            step = x.max() - x.min() if few else 10.0 ** np.round(np.log10(x.std()))
             yield f"{name}, per {plain_number(step)}", (x - x.mean()) / step
 
 
-def odds_ratios(study: Study) -> tuple[pd.DataFrame | None, str]:
-    """An unpenalised logistic regression on the complete rows, or why there is none."""
-    from statsmodels.api import Logit, add_constant
+def _ratios(study: Study, columns: list[str]) -> pd.DataFrame:
+    """A logistic regression on the rows that have these columns; empty if it cannot be fitted."""
+    from statsmodels.api import Logit
 
-    complete = study.X.notna().all(axis=1).to_numpy()
-    y, groups = study.y[complete], study.groups[complete]
-    terms = pd.DataFrame(dict(_terms(study.X[complete])) if complete.any() else {}, dtype=float)
-    none, fewest = "No odds ratios are given", np.bincount(y, minlength=2).min()
-    if terms.empty or fewest < 2 * terms.shape[1]:
-        need = f"{counted(terms.shape[1], 'term')} are too many for" if len(terms) else "there are"
-        return None, f"{none}: {need} {fewest} complete rows in the smaller class."
-    design = add_constant(terms, has_constant="add")
-    if np.linalg.matrix_rank(design) < design.shape[1]:
-        return None, f"{none}: some predictors are combinations of others."
+    known = study.X[columns].notna().all(axis=1).to_numpy()
+    y, groups = study.y[known], study.groups[known]
+    design = pd.DataFrame(dict(_terms(study.X[columns])), study.X.index, dtype=float)[known]
+    design = design.loc[:, design.nunique() > 1].assign(intercept=1.0)
+    n_terms, none = design.shape[1], pd.DataFrame(columns=["ratio", "p"])
+    if np.bincount(y, minlength=2).min() < n_terms or np.linalg.matrix_rank(design) < n_terms:
+        return none
     clustered = {"cov_type": "cluster", "cov_kwds": {"groups": groups}}
-    try:
-        with warnings.catch_warnings(action="ignore"):  # Separation is told below.
+    with warnings.catch_warnings(action="ignore"):  # Separation is told in the table.
+        try:
             fit = Logit(y, design).fit(disp=0, **(clustered if len(set(groups)) < len(y) else {}))
-    except np.linalg.LinAlgError:
-        fit = None
-    if fit is None or not fit.mle_retvals["converged"]:
-        return None, f"{none}: some values occur in only one class, so the ratios are infinite."
-    ratios = np.exp(pd.concat([fit.params, fit.conf_int()], axis=1)).map(
-        lambda r: f"{r:.2f}" if 0.1 <= r < 100 else plain_number(r, 2)
-    )
+        except np.linalg.LinAlgError:
+            return none
+        ratios = np.exp(pd.concat([fit.params, fit.conf_int()], axis=1)).map(_rounded)
+    finite = fit.normalized_cov_params.to_numpy().diagonal() < SEPARATED**2
     text = ratios.apply(lambda row: "{} ({} to {})".format(*row), axis=1)
-    table = pd.DataFrame({"odds ratio (95% interval)": text, "p": fit.pvalues})[1:]
-    return table.rename_axis("term"), (
-        f"The odds ratios are from one unpenalised logistic regression of the {len(y)} complete "
-        "rows, so each is adjusted for the others. They describe associations, not causes."
-    )
+    table = {"ratio": text.where(finite, "none: separation"), "p": fit.pvalues.where(finite)}
+    return pd.DataFrame(table)[:-1]
+
+
+def _rounded(ratio: float) -> str:
+    return plain_number(ratio, 2) if ratio < 0.1 or 100 < ratio < 1e15 else f"{ratio:.2f}"
+
+
+def odds_ratios(study: Study) -> tuple[pd.DataFrame, str]:
+    """Each predictor's odds ratio alone, and adjusted for all the others; and what to say of it."""
+    alone = [_ratios(study, [name])["ratio"] for name in study.X]
+    table = pd.DataFrame({"unadjusted": pd.concat(alone) if alone else []}).rename_axis("term")
+    together, complete = _ratios(study, list(study.X)), study.X.notna().all(axis=1)
+    fewest = np.bincount(study.y[complete], minlength=2).min()
+    text = "Odds ratios are from unpenalised logistic regression, and say nothing of causes. "
+    if together["p"].isna().all():
+        return table, (
+            f"{text}None are adjusted: {counted(len(table), 'term')} cannot be told apart on the "
+            f"complete rows, whose smaller class has {fewest}."
+        )
+    text += f"The adjusted ones are from one model of the {complete.sum()} complete rows."
+    if fewest < 10 * len(together):
+        text += f" With {fewest} in the smaller class for {len(together)} terms, they are rough."
+    return table.assign(adjusted=together["ratio"], p=together["p"].astype(float)), text

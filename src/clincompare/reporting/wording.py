@@ -44,7 +44,7 @@ def number(metric: str, value: float, gap: bool = False) -> str:
         return "–"
     sign = "+z" if gap else "z"
     if is_percent(metric):
-        return f"{100 * value:{sign}.1f} points" if gap else f"{value:.1%}"
+        return f"{100 * value:{sign}.1f} points".replace("-", "−") if gap else f"{value:.1%}"
     return f"{value:{sign}.{3 if gap else _DECIMALS.get(metric, 2)}f}".replace("-", "−")
 
 
