@@ -17,7 +17,7 @@ SECTIONS = {
     "comparison": "How well each method does",
     "threshold": "Acting on the risks",
     "added": "What the other predictors add",
-    "validation": "On other patients",
+    "elsewhere": "On other patients",
     "groups": "In subgroups",
     "model": "The model",
     "patients": "The patients",

@@ -11,7 +11,7 @@ from .._checks import listing, option
 from ..design.user_model import MODULE
 from . import portable
 from .cache import write_atomically
-from .storage import SEAL, seal
+from .storage import SEAL, read_description, seal
 
 FORMAT, VERSION = "clincompare-model", 1
 DESCRIPTION, FOREIGN = "model.json", "classifier.skops"
@@ -40,16 +40,7 @@ def load(folder: Path, trusted: Iterable[str]) -> tuple[dict[str, Any], Any]:
     file = folder / DESCRIPTION
     if not file.is_file():
         raise FileNotFoundError(f"There is no saved model in {folder}.")
-    try:
-        description = json.loads(file.read_bytes())
-        name, number = description["format"], description["version"]
-    except (ValueError, KeyError, TypeError) as error:
-        raise ValueError(f"{file} is damaged, or is not a saved model.") from error
-    if (name, number) != (FORMAT, VERSION):
-        raise ValueError(
-            f"{folder} has format {name!r} version {number}; this release reads {FORMAT!r} "
-            f"version {VERSION}. Upgrade clincompare to open it."
-        )
+    description = read_description(file, FORMAT, VERSION)
     if description.get(SEAL) != seal(description):
         raise ValueError(f"{file} was changed after saving.")
     if "classifier" not in description:

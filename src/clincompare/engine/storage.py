@@ -63,19 +63,25 @@ def seal(description: dict[str, Any]) -> str:
     return _checksum(json.dumps(values, sort_keys=True, default=_plain))
 
 
+def read_description(file: Path, name: str, version: int) -> dict[str, Any]:
+    """A JSON file of ours, if it has that format and version."""
+    try:
+        description = json.loads(file.read_bytes())
+        found = description["format"], description["version"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise ValueError(f"{file} is damaged, or was not saved by clincompare.") from error
+    if found != (name, version):
+        raise ValueError(
+            f"{file.parent} has format {found[0]!r} version {found[1]}; this release reads "
+            f"{name!r} version {version}. Upgrade clincompare to open it."
+        )
+    return description
+
+
 def load(folder: Path) -> Stored:
     """Read the two files, and refuse them if either was changed."""
-    damaged = f"{folder / 'results.json'} is damaged, or is not saved results"
-    try:
-        description = json.loads((folder / "results.json").read_bytes())
-        name, version = description["format"], description["version"]
-    except (ValueError, KeyError, TypeError) as error:
-        raise ValueError(f"{damaged}.") from error
-    if (name, version) != (FORMAT, VERSION):
-        raise ValueError(
-            f"{folder} has format {name!r} version {version}; this release reads {FORMAT!r} "
-            f"version {VERSION}. Upgrade clincompare to open it."
-        )
+    damaged = f"{folder / 'results.json'} is damaged"
+    description = read_description(folder / "results.json", FORMAT, VERSION)
     is_sealed = description.keys() & {SEAL, "stratified"}  # What 0.1.0 saved has neither.
     if is_sealed and description.get(SEAL) != seal(description):
         raise ValueError(f"{damaged}: it was changed after saving.")

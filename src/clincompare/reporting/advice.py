@@ -223,6 +223,7 @@ class Advice:
         if have < max(needed.values()):
             parts.append(
                 f"There are too few patients: by Riley's criteria, a model with "
-                f"{counted(n, 'parameter')} needs about {max(needed.values()):,}, and the table has {have:,}."
+                f"{counted(n, 'parameter')} needs about {max(needed.values()):,}, and the table "
+                f"has {have:,}."
             )
         return [" ".join(parts)] if parts else []
