@@ -112,9 +112,10 @@ def test_an_unwritable_folder_is_refused_before_the_fits(tmp_path, capsys):
 
 def test_an_unknown_method_lists_every_key(tmp_path, capsys):
     TABLE.to_csv(tmp_path / "t.csv", index=False)
-    asked = ["--outcome", "dx", "--positive", "ill", "--out", tmp_path, "--roster", "adler"]
+    asked = ["--outcome", "dx", "--positive", "ill", "--out", tmp_path]
     message = refusal(capsys, "compare", tmp_path / "t.csv", *asked, "--methods", "x")
-    assert [key for key in rosters.adler() if f"'{key}'" not in message] == []
+    keys = rosters.adler() | rosters.maroco() | rosters.default()
+    assert [key for key in keys if f"'{key}'" not in message] == []
 
 
 @pytest.mark.parametrize("label", ['Crohn\'s "sévère"', "a\\b", "می\u200cشود"])
