@@ -10,7 +10,7 @@ from nbformat.v4 import new_markdown_cell
 from sphinx.cmd.build import main as sphinx
 
 from clincompare.compendium.jobs import JOBS, LESSONS, STUDIES
-from clincompare.compendium.student_copy import blank
+from clincompare.compendium.course.student_copy import blank
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]

@@ -14,7 +14,7 @@ MOVED = {
     **{name: f"evaluation.{name}" for name in ("inference", "stats")},
     **{name: f"engine.{name}" for name in ("comparison", "results")},
     **{name: f"compendium.{name}" for name in ("claims", "course")},
-    **{f"course.{name}": f"compendium.{name}" for name in ("marking", "student_copy")},
+    **{f"course.{name}": f"compendium.course.{name}" for name in ("marking", "student_copy")},
     **{f"own_data.{name}": f"reporting.{name}" for name in ("narrative", "page")},
     **{f"publishing.{name}": f"compendium.{name}" for name in ("parameters", "report")},
     **{f"publishing.{name}": f"compendium.{name}" for name in ("runner", "verify")},

@@ -177,7 +177,7 @@ def _verify(arguments: argparse.Namespace) -> int:
 
 def _course(arguments: argparse.Namespace) -> int:
     """Write the students' notebooks, with the library and data that they need."""
-    from .compendium.student_copy import build_course
+    from .compendium.course.student_copy import build_course
 
     variant = {"seed": arguments.seed, "cohort": arguments.cohort}
     build_course(arguments.out, {k: v for k, v in variant.items() if v is not None})

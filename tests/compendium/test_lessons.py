@@ -11,9 +11,9 @@ from scipy import stats
 
 from clincompare import cli
 from clincompare.compendium.jobs import LESSONS
-from clincompare.compendium.marking import NotYet
+from clincompare.compendium.course.marking import NotYet
 from clincompare.compendium.runner import read_notebook, run_notebook, tagged
-from clincompare.compendium.student_copy import student_notebook
+from clincompare.compendium.course.student_copy import student_notebook
 from clincompare.course import check
 
 # For each exercise, a typical wrong answer and a word of the hint that it should get.

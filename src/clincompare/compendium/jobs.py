@@ -37,7 +37,7 @@ JOBS = STUDIES | LESSONS | {"overview": Job("00_overview")}
 
 
 def select(only: Sequence[str]) -> dict[str, Job]:
-    """The jobs of those names, in their usual order; "lessons" is all six, and none is all."""
+    """The jobs of those names, in their usual order; "lessons" is all of them, and none is all."""
     for name in only:
         require_known("report", name, [*STUDIES, "lessons", "overview", *LESSONS])
     return {n: job for n, job in JOBS.items() if not only or {n, n.split("/")[0]} & set(only)}

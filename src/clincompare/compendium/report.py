@@ -25,7 +25,8 @@ def say(markdown: str) -> None:
     display(Markdown(markdown))
 
 
-def _show_html(markup: str, plain: str) -> None:
+def show_html(markup: str, plain: str) -> None:
+    """Show markup of our own, with its plain text for where no HTML is drawn."""
     # The classes keep MathJax from typesetting a dollar sign in the user's text.
     wrapped = f'<div class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto">{markup}</div>'
     display({"text/html": wrapped, "text/plain": plain}, raw=True)
@@ -34,12 +35,12 @@ def _show_html(markup: str, plain: str) -> None:
 def show_text(paragraphs: str | Iterable[str]) -> None:
     """Show paragraphs exactly as written."""
     paragraphs = [paragraphs] if isinstance(paragraphs, str) else list(paragraphs)
-    _show_html("".join(f"<p>{html.escape(p)}</p>" for p in paragraphs), "\n".join(paragraphs))
+    show_html("".join(f"<p>{html.escape(p)}</p>" for p in paragraphs), "\n".join(paragraphs))
 
 
 def show_link(text: str, address: str) -> None:
     """Show a link to a file."""
-    _show_html(f'<a href="{quote(address)}" target="_blank">{html.escape(text)}</a>', address)
+    show_html(f'<a href="{quote(address)}" target="_blank">{html.escape(text)}</a>', address)
 
 
 def show_png(png: bytes, alt: str) -> None:
@@ -65,7 +66,7 @@ def show_table(
 ) -> None:
     """Show a table, with the `percent` columns as percentages."""
     formatted = Formatted.of(table, caption, percent, decimals)
-    _show_html(formatted.html(), formatted.plain())
+    show_html(formatted.html(), formatted.plain())
 
 
 class Report:
@@ -120,7 +121,7 @@ class Report:
             self._show_table(name, formatted)
 
     def _show_table(self, name: str, formatted: Formatted) -> None:
-        _show_html(self.html[name], formatted.plain())
+        show_html(self.html[name], formatted.plain())
 
     def figure(self, name: str, drawing: Any, alt: str) -> None:
         """Save and show a figure. `alt` says what it shows, for a reader who cannot see it."""

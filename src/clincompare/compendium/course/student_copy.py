@@ -14,12 +14,12 @@ import nbformat
 from nbformat import NotebookNode
 from packaging.requirements import Requirement
 
-from .._checks import require_known, require_whole
-from .._paths import DATA, ROOT
-from . import manifest
-from .jobs import LESSONS
-from .publishing import publish
-from .runner import read_notebook, relink, tagged
+from ..._checks import require_known, require_whole
+from ..._paths import DATA, ROOT
+from .. import manifest
+from ..jobs import LESSONS
+from ..publishing import publish
+from ..runner import read_notebook, relink, tagged
 
 STUDIES = ("01_glaucoma_bootstrap", "02_mci_cross_validation", "03_own_data", "04_test_calibration")
 README = """\
@@ -87,7 +87,7 @@ def build_course(out: Path, variant: Mapping[str, Any]) -> None:
             nbformat.write(notebook, folder / f"{Path(name).name}.ipynb")
         # Not "bundled", where an installed package keeps the solutions.
         skipped = shutil.ignore_patterns("__pycache__", "bundled")
-        shutil.copytree(Path(__file__).parents[1], folder / "clincompare", ignore=skipped)
+        shutil.copytree(Path(__file__).parents[2], folder / "clincompare", ignore=skipped)
         shutil.copytree(DATA, folder / "clincompare/bundled/data")
         shutil.copy(ROOT / "LICENSE", folder)
         (folder / "README.md").write_text(README)
