@@ -58,9 +58,9 @@ compare: $(ENV) ## Your own table: FILE= OUTCOME= POSITIVE= [OUT=] [ARGS="--pati
 site: $(ENV) ## Build the site from reports/, offline, into build/site/
 	$(BIN)/python docs/site/build.py build/site
 
-course: $(ENV) ## The students' folder, into build/course/ [SEED=] [COHORT=] [OUT=]
+course: $(ENV) ## The students' folder, into build/course/ [SEED=] [COHORT=] [OUT=] [KEY=]
 	$(BIN)/clincompare course --out "$(or $(OUT),build/course)" \
-		$(if $(SEED),--seed $(SEED)) $(if $(COHORT),--cohort $(COHORT))
+		$(if $(SEED),--seed $(SEED)) $(if $(COHORT),--cohort $(COHORT)) $(if $(KEY),--key "$(KEY)")
 
 readme: $(ENV) ## Rewrite the README's findings from reports/
 	$(BIN)/python docs/findings.py

@@ -15,8 +15,8 @@ def glaucoma():
 
 
 @pytest.fixture
-def page():
-    """A page in the system's Chromium, offline. It fails if anything asks for the network."""
+def browser():
+    """The system's Chromium."""
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
         stop = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
@@ -25,10 +25,16 @@ def page():
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        page, requested, errors = browser.new_context(offline=True).new_page(), [], []
-        page.on("request", lambda request: requested.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
-        yield page
+        yield browser
         browser.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A page that is offline. It fails if anything asks for the network."""
+    page, requested, errors = browser.new_context(offline=True).new_page(), [], []
+    page.on("request", lambda request: requested.append(request.url))
+    page.on("pageerror", lambda error: errors.append(error))
+    yield page
     assert [url for url in requested if not url.startswith(("file:", "data:"))] == []
     assert errors == []

@@ -16,7 +16,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 MANUAL = [
     "own-data", "report", "models", "reproducing", "library", "methods", "inference",
-    "performance", "teaching", "publishing",
+    "performance", "teaching", "capstone", "publishing",
 ]  # fmt: skip
 COHORTS = {"mci_paquid": "PAQUID", "mci_adrc": "ADRC", "mci_simulated": "simulated"}
 

@@ -4,12 +4,12 @@ import sys
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from . import _aliases
+from . import _aliases, _paths
 
 if TYPE_CHECKING:
     from ._exports import *  # noqa: F403
 
-__version__ = "0.1.0"
+__version__ = _paths.VERSION
 sys.meta_path.insert(0, _aliases.Aliases())
 
 

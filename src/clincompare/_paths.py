@@ -1,8 +1,11 @@
-"""Where the data and notebooks are: inside an installed wheel, or beside `src` in a checkout."""
+"""This copy of the package: its version, and its files, in a wheel or beside `src`."""
 
 from pathlib import Path
 
-_PACKAGE = Path(__file__).resolve().parent
-ROOT = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
+VERSION = "0.1.0"  # Not from the metadata, which the students' folder does not have.
+PACKAGE = Path(__file__).resolve().parent
+ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 DATA = ROOT / "data"
+DOCS = ROOT / "docs"
+REPORTS = ROOT / "reports"
 NOTEBOOKS = ROOT / "notebooks"

@@ -96,16 +96,30 @@ def _parser() -> argparse.ArgumentParser:
 
     add = command("course", _course, computes=False)
     add("--out", required=True, type=_path, metavar="DIR")
-    add("--seed", type=int, help="a variant with other splits and samples")
+    add("--seed", type=int, help="a variant with other splits, samples and problems")
     add("--cohort", help="a variant of lesson 4: paquid, adrc or simulated_mci")
+    add("--key", type=_path, metavar="DIR", help="also write the lessons with their answers")
+
+    add = command("grade", _grade, computes=False)
+    add("folder", type=_path, metavar="FOLDER", help="a subfolder, zip or notebook a student")
+    add("--out", required=True, type=_path, metavar="FILE.csv", help="gets the marks")
+    add("--lessons", **many, type=int, metavar="N", help="default: those that anyone handed in")
+    add("--seed", type=int, help="the variant that was set (default: as each notebook says)")
+    add("--cohort", help="the cohort of that variant")
+    add("--timeout", type=float, default=10, metavar="SECONDS", help="for each exercise (10)")
+    add("--workers", type=int, default=-1, help="default: one a core")
     return parser
+
+
+def _workers(arguments: argparse.Namespace) -> int:
+    if arguments.workers != -1:
+        require_whole("--workers", arguments.workers, 1)
+    return arguments.workers
 
 
 def _local(arguments: argparse.Namespace) -> dict[str, Any]:
     """The notebook parameters that say where the work runs."""
-    if arguments.workers != -1:
-        require_whole("--workers", arguments.workers, 1)
-    local = {"n_jobs": arguments.workers, "scheduler": arguments.scheduler}
+    local = {"n_jobs": _workers(arguments), "scheduler": arguments.scheduler}
     if "cache" in arguments:
         cache = arguments.out / ".cache" if arguments.cache is None else arguments.cache
         local["cache"] = str(_path(cache).resolve()) if cache else ""
@@ -175,13 +189,32 @@ def _verify(arguments: argparse.Namespace) -> int:
     return 0 if verify(arguments.reports, arguments.only, _local(arguments)) else 1
 
 
+def _variant(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {k: value for k in ("seed", "cohort") if (value := getattr(arguments, k)) is not None}
+
+
 def _course(arguments: argparse.Namespace) -> int:
     """Write the students' notebooks, with the library and data that they need."""
     from .compendium.course.student_copy import build_course
 
-    variant = {"seed": arguments.seed, "cohort": arguments.cohort}
-    build_course(arguments.out, {k: v for k, v in variant.items() if v is not None})
+    build_course(arguments.out, _variant(arguments), arguments.key)
     print(f"The students' folder is {arguments.out}")
+    if arguments.key:
+        print(f"The answer key is {arguments.key}")
+    return 0
+
+
+def _grade(arguments: argparse.Namespace) -> int:
+    """Mark students' notebooks. This runs their code, with your rights."""
+    from .compendium.course.grading import grade
+    from .compendium.course.mark_sheets import require_room, write_sheets
+
+    beside = require_room(arguments.out)
+    marked = grade(
+        arguments.folder, arguments.lessons, _variant(arguments) or None, arguments.timeout,
+        _workers(arguments), skip=[beside],
+    )  # fmt: skip
+    print(*write_sheets(marked, arguments.out), sep="\n")
     return 0
 
 
@@ -209,5 +242,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"clincompare: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
-        print("\nclincompare: stopped. The cache keeps the finished fits.", file=sys.stderr)
+        kept = " The cache keeps the finished fits." if "cache" in arguments else ""
+        print(f"\nclincompare: stopped.{kept}", file=sys.stderr)
         return 130

@@ -10,10 +10,10 @@ from typing import Any
 
 import nbformat
 
-from .._paths import DATA
+from .._paths import DATA, VERSION
 
 MANIFEST = "manifest.json"
-PACKAGES = "clincompare numpy scipy pandas scikit-learn numba statsmodels matplotlib papermill"
+PACKAGES = "numpy scipy pandas scikit-learn numba statsmodels matplotlib papermill"
 
 
 def checksum(path: Path) -> str:
@@ -49,7 +49,7 @@ def write(
     manifest = {
         "notebook": notebook,
         "parameters": parameters,
-        "versions": {"python": platform.python_version()}
+        "versions": {"python": platform.python_version(), "clincompare": VERSION}
         | {p: version(p) for p in PACKAGES.split()},
         "processor": processor(),
         "run_seconds": round(seconds),

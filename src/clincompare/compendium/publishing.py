@@ -58,7 +58,7 @@ def publish(finished: Path, out: Path) -> list[Path]:
             for name in names:
                 for path in ((out / name).parent, out / name):
                     if path.is_file() or (path == out / name and path.exists()):
-                        kept.append(_free_name(path))
+                        kept.append(free_name(path))
                         move(path, kept[-1])
                 move(new / name, out / name)
         except BaseException as error:
@@ -73,7 +73,8 @@ def publish(finished: Path, out: Path) -> list[Path]:
     return kept
 
 
-def _free_name(path: Path) -> Path:
+def free_name(path: Path) -> Path:
+    """What to rename a file to, so that it is kept."""
     names = (path.with_name(f"{path.stem}.kept-{number}{path.suffix}") for number in count(1))
     return next(name for name in names if not name.exists())
 

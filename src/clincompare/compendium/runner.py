@@ -16,14 +16,14 @@ from jupyter_client.kernelspec import KernelSpecManager
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
-from .._paths import NOTEBOOKS
+from .._paths import NOTEBOOKS, PACKAGE
 from . import manifest, parameters
 from .publishing import in_the_way, publish, require_writable
 from .scratch import Scratch
 
 THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 LONGEST_SOCKET = 100  # in bytes; Linux and macOS take a few more
-NOTEBOOK_LINK = re.compile(r"\[([^\]]+)\]\((?:[\w./]*/)?(\w+)\.ipynb\)")
+NOTEBOOK_LINK = re.compile(r"\[([^\]]+)\]\((?:[\w./]*/)?(?:(\w+)\.ipynb|([\w-]+\.md))(#[^)\s]*)?\)")
 
 
 def read_notebook(name: str) -> NotebookNode:
@@ -41,15 +41,24 @@ def parameters_cell(notebook: NotebookNode) -> str:
     return tagged(notebook, "parameters")[0].source
 
 
-def relink(notebook: NotebookNode, address: Callable[[str], str | None]) -> None:
-    """Point links between notebooks at their new `address`; without one, only the text stays."""
+def relinked(markdown: str, address: Callable[[str], str | None]) -> str:
+    """Text whose links lead to their new `address`; without one, only a link's words stay.
+
+    `address` is asked for a notebook by its stem, and for a page of the manual by its file name.
+    """
 
     def moved(link: re.Match[str]) -> str:
-        return f"[{link[1]}]({address(link[2])})" if address(link[2]) else link[1]
+        words, name, anchor = link[1], link[2] or link[3], link[4] or ""
+        return f"[{words}]({address(name)}{anchor})" if address(name) else words
 
+    return NOTEBOOK_LINK.sub(moved, markdown)
+
+
+def relink(notebook: NotebookNode, address: Callable[[str], str | None]) -> None:
+    """Point a notebook's links at their new `address`, as `relinked` does."""
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cell.source = NOTEBOOK_LINK.sub(moved, cell.source)
+            cell.source = relinked(cell.source, address)
 
 
 def run_notebook(
@@ -94,6 +103,9 @@ def _execute(
             # One thread: on tables this small more only contend, and change the order of sums.
             own = {"MPLBACKEND": "agg"} | dict.fromkeys(THREADS, "1")
             own |= dict.fromkeys(["IPYTHONDIR", "TMPDIR"], str(folder))
+            # This very library too, which in the students' folder is not installed.
+            find = f"import sys; sys.path.append({str(PACKAGE.parent)!r})"
+            options["extra_arguments"] += ["--IPKernelApp.exec_lines", find]
             # What the cells print arrives as messages. The rest is tracebacks of being stopped.
             with (folder / "kernel.log").open("w") as log:
                 await super().start_kernel(**options | {"env": os.environ | own, "stderr": log})

@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.model_selection import ParameterGrid
 
 from .._checks import listing
+from .._paths import VERSION
 from .._text import counted, in_words, quoted
 from ..data.study import Study
 from ..design.risks import Calibrated, GivenRisk
@@ -81,7 +82,7 @@ def methods_text(
         f"(Holm 1979). {'The authors chose the method.' if advice.preferred else rule} Sample size "
         "was judged by the criteria of Riley et al. 2020.",
         " ".join(further),
-        f"We used clincompare {version('clincompare')} (seed {plan.seed}) and scikit-learn "
+        f"We used clincompare {VERSION} (seed {plan.seed}) and scikit-learn "
         f"{version('scikit-learn')} (Pedregosa et al. 2011).",
     ]
     cited = sorted(full for short, full in REFERENCES.items() if short in " ".join(paragraphs))

@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.model_selection import ParameterGrid
 
 from .._checks import listing
+from .._paths import VERSION
 from .._text import counted, in_words, quoted
 from ..data.leaks import Leak, find_leaks
 from ..data.study import Study
@@ -301,7 +302,7 @@ def methods_paragraph(
         "at the 5% level. Two methods were called equivalent if the 95% interval of their "
         f"difference lay within {_points(margin)} of zero. The 95% intervals for single methods "
         "are score intervals (Wilson 1927) on the effective number of patients. Intervals are not "
-        f"adjusted for multiplicity. We used clincompare {version('clincompare')} "
+        f"adjusted for multiplicity. We used clincompare {VERSION} "
         f"(seed {plan.seed}) and scikit-learn {version('scikit-learn')} (Pedregosa et al. 2011)."
     )
     return text, sorted(full for short, full in REFERENCES.items() if short in text)
