@@ -1,10 +1,1 @@
 """The course: what its lessons call, the students' folder, and marking."""
-
-from ...reporting.plots import use_style
-from ..report import say, show_figure, show_table
-from .marking import check, check_exercise
-from .sliders import show_sliders
-
-__all__ = [
-    "check", "check_exercise", "say", "show_figure", "show_sliders", "show_table", "use_style",
-]  # fmt: skip
