@@ -1,9 +1,8 @@
 """Marking a class: each answer is tried on inputs that the students' folder does not hold."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from joblib import Parallel, delayed
 
@@ -13,7 +12,6 @@ from .key import Variant, key_of, require_variant
 from .programs import Code
 from .running import Task, run_tasks
 from .submissions import Submission, Work, read_class
-from .trials import Trial
 from .written import lesson_number
 
 
@@ -36,15 +34,10 @@ class Student(NamedTuple):
     notes: list[str]
 
 
-@cache
-def _trials(lesson: str, *variant: tuple[str, Any]) -> list[Trial]:
-    return [each.trial(dict(variant)) for each in key_of(lesson)]
-
-
 def _mark_works(works: Sequence[Work], codes: Sequence[Code], seconds: float) -> list[Marked]:
     marked, to_run = [Marked(work, {}) for work in works], []
     for (work, faults), code in zip(marked, codes, strict=True):
-        for trial in _trials(work.lesson, *work.variant.items()):
+        for trial in (each.trial(work.variant) for each in key_of(work.lesson)):
             faults[trial.name] = code.fault(trial.name)
             if not faults[trial.name]:
                 to_run.append(

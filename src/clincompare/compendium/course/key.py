@@ -4,7 +4,7 @@ import runpy
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -63,6 +63,14 @@ class Exercise:
     mistakes: Mistakes
 
     def trial(self, variant: Variant, use: str = "marking") -> Trial:
+        """Each variant has its own inputs for "practice". All share those for "marking"."""
+        return self._marking if use == "marking" else self._drawn(use, variant)
+
+    @cached_property
+    def _marking(self) -> Trial:
+        return self._drawn("marking", {})
+
+    def _drawn(self, use: str, variant: Variant) -> Trial:
         rng = _generator(self.name, use, variant)
 
         def draw() -> Trial:
