@@ -1,6 +1,5 @@
 import numpy as np
 from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
 from clincompare.compendium.course.key import Exercise, Problem
 
@@ -75,7 +74,7 @@ KEY = [
     Exercise(
         "holm",
         draw=sorted_p_values,
-        right=lambda p: multipletests(p, method="holm")[1],
+        right=lambda p: [min(1, stepped(p)[: i + 1].max()) for i in range(len(p))],
         hint="Three steps: multiply by a shrinking factor, stop the values falling, and cap them.",
         mistakes=[
             (
