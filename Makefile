@@ -33,12 +33,12 @@ quick: $(ENV) ## The same with few resamples, into scratch/quick/
 verify: $(ENV) ## Recompute without the cache and compare with reports/
 	$(BIN)/clincompare verify --reports reports $(RUN) $(WHICH)
 
-test: $(ENV) ## Lint, types, layout, tests, and every notebook at small size
+test: $(ENV) ## Lint, types, layout, tests, and every notebook at small size [FRESH=1]
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(if $(FRESH),,-m "not fresh")
 
 lab: $(ENV) ## Open JupyterLab on the overview
 	PATH="$(CURDIR)/$(BIN):$$PATH" JUPYTER_PREFER_ENV_PATH=1 $(BIN)/jupyter lab \

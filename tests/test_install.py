@@ -31,6 +31,8 @@ def test_an_installed_package_has_its_data_and_notebooks(source, tmp_path):
         )
         made = "report.html"
     else:
+        assert command("course", "--out", "course", **away).returncode == 0
+        assert not list((tmp_path / "course/clincompare").rglob("lesson[0-9]*"))
         asked = "reproduce --only lessons/lesson4_beyond_accuracy"
         made = "lessons/lesson4_beyond_accuracy/manifest.json"
     done = command(*asked.split(), "--out", "out", "--workers", 1, **away)

@@ -9,8 +9,8 @@ import nbformat
 from nbformat.v4 import new_markdown_cell
 from sphinx.cmd.build import main as sphinx
 
-from clincompare.compendium.jobs import JOBS, LESSONS, STUDIES
 from clincompare.compendium.course.student_copy import blank
+from clincompare.compendium.jobs import JOBS, LESSONS, STUDIES
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]

@@ -5,7 +5,7 @@ from clincompare.compendium.course.key import Exercise, Problem
 
 def bootstrap_sample(rng):
     n = int(rng.integers(4, 13))
-    return (rng.permutation(n) if rng.random() < 0.1 else rng.integers(n, size=n)), n
+    return (rng.permutation(n) if rng.random() < 0.25 else rng.integers(n, size=n)), n
 
 
 def two_shares(rng):

@@ -17,7 +17,9 @@ def standardised(train, test):
 
 def two_sides(rng):
     sizes = rng.integers(3, 9), rng.integers(2, 8)
-    return tuple([f"p{number}" for number in rng.integers(1, 8, size=size)] for size in sizes)
+    return tuple(
+        [f"p{number}" for number in rng.choice([1, 2, 3, 4, 10, 12, 21], size)] for size in sizes
+    )
 
 
 def share_seen(train, test):
@@ -25,7 +27,7 @@ def share_seen(train, test):
 
 
 def visits(rng):
-    patients = rng.choice(np.arange(10, 100), size=rng.integers(3, 7), replace=False)
+    patients = rng.choice(np.arange(1, 30), size=rng.integers(3, 7), replace=False)
     rows = np.repeat(patients, rng.integers(1, 4, size=len(patients)))
     return rng.permutation(rows), int(rng.integers(2, min(len(patients), 4) + 1))
 
@@ -68,6 +70,7 @@ KEY = [
             (lambda a, b: share_seen(b, a), "Take the share of the test rows, not the training."),
             (lambda a, b: 1 - share_seen(a, b), "That is the share of rows that do not leak."),
             (lambda a, b: np.isin(b, a).sum(), "That is a count; make it a share."),
+            (lambda a, b: share_seen(" ".join(a), b), "Compare whole ids: p1 is not p10."),
         ],
     ),
     Exercise(
@@ -78,6 +81,10 @@ KEY = [
         mistakes=[
             (lambda ids, k: np.arange(len(ids)) % k, "That deals rows, and splits patients."),
             (lambda ids, k: ids % k, "Number the patients first: raw ids can leave a fold empty."),
+            (
+                lambda ids, k: LabelEncoder().fit_transform(ids.astype(str)) % k,
+                "Sort the ids as numbers: as text, 10 comes before 9.",
+            ),
             (
                 lambda ids, k: pd.factorize(ids)[0] % k,
                 "No leak, but number the patients in sorted order, not as they appear.",

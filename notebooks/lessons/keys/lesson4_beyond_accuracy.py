@@ -7,7 +7,7 @@ from clincompare.compendium.course.key import Exercise, Problem
 
 def diagnoses_and_calls(rng):
     truth = rng.permutation(np.repeat([1, 0], rng.integers(1, 8, size=2)))
-    return truth, rng.integers(2, size=len(truth))
+    return truth, rng.binomial(1, rng.choice([0, 0.5, 0.5, 0.5, 1]), size=len(truth))
 
 
 def rates(truth, predicted):

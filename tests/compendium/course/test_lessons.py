@@ -5,7 +5,6 @@ import itertools
 import nbformat
 import numpy as np
 import pytest
-from helpers import ROOT
 from scipy import stats
 
 from clincompare.compendium.course.key import COHORTS, Problem, key_of
@@ -14,7 +13,7 @@ from clincompare.compendium.course.student_copy import key_notebook
 from clincompare.compendium.course.trials import attempt
 from clincompare.compendium.course.written import questions
 from clincompare.compendium.jobs import LESSONS
-from clincompare.compendium.runner import read_notebook, tagged
+from clincompare.compendium.runner import read_notebook, run_notebook, tagged
 
 every_lesson = pytest.mark.parametrize("lesson", LESSONS)
 PROBLEMS = [each for lesson in LESSONS for each in key_of(lesson) if isinstance(each, Problem)]
@@ -65,8 +64,9 @@ def test_its_problem_is_that_of_the_default_variant(lesson):
 
 
 @every_lesson
-def test_its_committed_run_passed_every_check(lesson):
-    (path,) = (ROOT / "reports" / lesson).glob("*.ipynb")
+def test_the_solution_runs_and_passes_every_check(lesson, tmp_path):
+    run_notebook(lesson, tmp_path, {})
+    (path,) = tmp_path.glob("*.ipynb")
     checks = tagged(nbformat.read(path, 4), "check")
     assert {cell.outputs[0].text for cell in checks} == {"Correct.\n"}
 

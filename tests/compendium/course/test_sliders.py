@@ -73,7 +73,7 @@ def lab(tmp_path):
 def test_sliders_move_in_jupyterlab_with_no_kernel(browser, lab):
     page = browser.new_page()
     page.goto(lab)
-    page.get_by_role("button", name="No Kernel").last.click(timeout=90_000)
+    page.locator("dialog").get_by_role("button", name="No Kernel").click(timeout=60_000)
     before = page.locator(".sliders .says").first.inner_text()
     page.locator(".sliders input").first.press("ArrowRight")
     assert page.locator(".sliders .says").first.inner_text() != before

@@ -84,8 +84,6 @@ def test_the_key_is_never_put_into_the_students_folder(tmp_path, capsys):
 @pytest.fixture(scope="module")
 def as_a_student(course):
     """Runs a command in the folder, in a fresh environment that has what its README installs."""
-    if os.environ.get("OFFLINE"):
-        pytest.skip("Installing the students' packages needs a package index.")
     clean = {k: v for k, v in os.environ.items() if k not in ("PYTHONPATH", "VIRTUAL_ENV")}
     clean |= {"JUPYTER_PREFER_ENV_PATH": "1", "JUPYTER_DATA_DIR": str(course.with_name("jupyter"))}
 
@@ -111,6 +109,7 @@ def run_all(as_a_student, course, name, parameters=()):
     return notebook_in(out, name)
 
 
+@pytest.mark.fresh
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_run_all_on_an_untouched_lesson_draws_every_figure(lesson, course, as_a_student):
     notebook = run_all(as_a_student, course, lesson)
@@ -121,12 +120,14 @@ def test_run_all_on_an_untouched_lesson_draws_every_figure(lesson, course, as_a_
     ]
 
 
+@pytest.mark.fresh
 @pytest.mark.parametrize("name", FINISHED)
 def test_a_study_runs_there(name, course, as_a_student):
     given = {**JOBS[FINISHED[name]].quick, **SMALL[name], "n_jobs": 1}
     assert pictures(run_all(as_a_student, course, name, given)) > 2
 
 
+@pytest.mark.fresh
 def test_the_capstone_writes_its_report_there(course, as_a_student):
     run_all(as_a_student, course, CAPSTONE, {"n_samples": 20, "baseline": ["age", "systolic"]})
     report = course / "scratch/own_data"
@@ -134,6 +135,7 @@ def test_the_capstone_writes_its_report_there(course, as_a_student):
     assert (report / "report.docx").exists()
 
 
+@pytest.mark.fresh
 def test_the_manuals_command_runs_there(course, as_a_student):
     asked = "icu.csv --outcome outcome --positive 1 --methods lda --samples 20 --workers 1"
     as_a_student(".venv/bin/python", "-m", "clincompare", "compare", *asked.split(), "--out", "r")

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ def _restored(stored: dict[str, Any]) -> Any:
     return np.array(stored["np.array"]) if "np.array" in stored else stored
 
 
+@cache
 def _practice(name: str) -> Trial:
     if (ROOT / PRACTICE).exists():
         stored = json.loads((ROOT / PRACTICE).read_bytes(), object_hook=_restored)

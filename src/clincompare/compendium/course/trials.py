@@ -1,5 +1,6 @@
 """Trying an answer on several inputs, and saying what is wrong with it."""
 
+import warnings
 from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any, NamedTuple
@@ -37,7 +38,7 @@ def attempt(answer: Any, inputs: Sequence[Sequence[Any]]) -> list[Result]:
     results = []
     for arguments in deepcopy(inputs):  # An answer may sort or overwrite what it is given.
         try:
-            with np.errstate(all="ignore"):
+            with warnings.catch_warnings(action="ignore"):
                 results.append(as_result(answer(*arguments)))
         except (Exception, SystemExit) as error:
             results.append(stopped(error))
