@@ -55,7 +55,7 @@ KEY = [
         text="""
 A clinic tested a rule on {n} eyes, and it got {wrong} wrong. It wants to know the error with a \
 standard error of {points} percentage points. If the error stays as it is, how many **more** eyes \
-must it test? Give a whole number, and round only at the end.
+must it test? Give a whole number, rounded up, and round only at the end.
 """,
         working="""
 share_wrong = {wrong} / {n}
