@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Mapping
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -75,5 +76,6 @@ def check_injected() -> None:
     from IPython import get_ipython
 
     cells = getattr(get_ipython(), "user_ns", {}).get("In", [])
-    if len(cells) > 2 and cells[2].startswith("# Parameters\n"):
-        check(cells[1], values_in(cells[2]))
+    for defaults, injected in pairwise(cells[1:4]):  # Only the abstract's cell may come first.
+        if injected.startswith("# Parameters\n"):
+            check(defaults, values_in(injected))

@@ -25,11 +25,22 @@ def say(markdown: str) -> None:
     display(Markdown(markdown))
 
 
-def show_html(markup: str, plain: str) -> None:
-    """Show markup of our own, with its plain text for where no HTML is drawn."""
+def download(file: str, content: bytes | None = None) -> dict[str, Any]:
+    """An output's metadata, from which the site offers a file. An unsaved one is embedded."""
+    embedded = {} if content is None else {"base64": base64.b64encode(content).decode()}
+    return {"clincompare": {"download": file, **embedded}}
+
+
+def as_html(markup: str, plain: str) -> dict[str, str]:
+    """Markup of our own, with its plain text for where no HTML is drawn."""
     # The classes keep MathJax from typesetting a dollar sign in the user's text.
     wrapped = f'<div class="tex2jax_ignore mathjax_ignore" style="overflow-x:auto">{markup}</div>'
-    display({"text/html": wrapped, "text/plain": plain}, raw=True)
+    return {"text/html": wrapped, "text/plain": plain}
+
+
+def show_html(markup: str, plain: str, metadata: dict[str, Any] | None = None) -> None:
+    """Show what `as_html` gives."""
+    display(as_html(markup, plain), raw=True, metadata=metadata)
 
 
 def show_text(paragraphs: str | Iterable[str]) -> None:
@@ -43,30 +54,33 @@ def show_link(text: str, address: str) -> None:
     show_html(f'<a href="{quote(address)}" target="_blank">{html.escape(text)}</a>', address)
 
 
-def show_png(png: bytes, alt: str) -> None:
+def show_png(png: bytes, alt: str, metadata: dict[str, Any] | None = None) -> None:
     """Show a picture with alternative text."""
     content = {"image/png": base64.b64encode(png).decode(), "text/plain": alt}
-    display(content, raw=True, metadata={"image/png": {"alt": alt}})
+    display(content, raw=True, metadata={"image/png": {"alt": alt}, **(metadata or {})})
 
 
-def _png(drawing: Any) -> bytes:
-    figure, png = drawing.figure, BytesIO()
+def _pictures(drawing: Any) -> tuple[bytes, bytes]:
+    """A figure as PNG and as PDF, with no date or version in either."""
+    figure, png, pdf = drawing.figure, BytesIO(), BytesIO()
+    figure.savefig(pdf, format="pdf", bbox_inches="tight", metadata={"CreationDate": None})
     figure.savefig(png, format="png", dpi=110, bbox_inches="tight", metadata={"Software": None})
     plt.close(figure)
-    return png.getvalue()
+    return png.getvalue(), pdf.getvalue()
 
 
 def show_figure(drawing: Any, alt: str) -> None:
     """Show a figure, or the figure of some axes, with alternative text."""
-    show_png(_png(drawing), alt)
+    png, pdf = _pictures(drawing)
+    show_png(png, alt, download("figure.pdf", pdf))
 
 
 def show_table(
     table: pd.DataFrame, caption: str, percent: Iterable[str] = (), decimals: int = 2
 ) -> None:
     """Show a table, with the `percent` columns as percentages."""
-    formatted = Formatted.of(table, caption, percent, decimals)
-    show_html(formatted.html(), formatted.plain())
+    formatted, csv = Formatted.of(table, caption, percent, decimals), csv_text(flat(table))
+    show_html(formatted.html(), formatted.plain(), download("table.csv", csv.encode()))
 
 
 class Report:
@@ -111,27 +125,45 @@ class Report:
 
         Columns in `csv_only` are for programs, and are left out of what is typeset for readers.
         """
-        data = flat(table).assign(cohort=self.cohort) if self.cohort else flat(table)
-        caption = f"{self.cohort}. {caption}" if self.cohort else caption
-        formatted = Formatted.of(table.drop(columns=list(csv_only)), caption, percent, decimals)
-        self._path("tables", f"{name}.csv").write_bytes(csv_text(data).encode())
-        self._path("tables", f"{name}.tex").write_bytes(formatted.latex().encode())
-        self.html[name] = formatted.html()
+        typeset = table.drop(columns=list(csv_only))
+        formatted = self._save_table(name, table, typeset, caption, percent, decimals)
         if show:
             self._show_table(name, formatted)
 
+    def _of_cohort(self, caption: str) -> str:
+        return f"{self.cohort}. {caption}" if self.cohort else caption
+
+    def _save_table(
+        self,
+        name: str,
+        table: pd.DataFrame,
+        typeset: pd.DataFrame,
+        caption: str,
+        percent: Iterable[str],
+        decimals: int | None,
+    ) -> Formatted:
+        data = flat(table).assign(cohort=self.cohort) if self.cohort else flat(table)
+        formatted = Formatted.of(typeset, self._of_cohort(caption), percent, decimals)
+        self._path("tables", f"{name}.csv").write_bytes(csv_text(data).encode())
+        self._path("tables", f"{name}.tex").write_bytes(formatted.latex().encode())
+        self.html[name] = formatted.html()
+        return formatted
+
     def _show_table(self, name: str, formatted: Formatted) -> None:
-        show_html(self.html[name], formatted.plain())
+        show_html(self.html[name], formatted.plain(), download(f"tables/{name}.csv"))
 
     def figure(self, name: str, drawing: Any, alt: str) -> None:
         """Save and show a figure. `alt` says what it shows, for a reader who cannot see it."""
-        figure = drawing.figure
+        png = self._save_figure(name, drawing, alt)
+        show_png(png, self._of_cohort(alt), download(f"figures/{name}.pdf"))
+
+    def _save_figure(self, name: str, drawing: Any, alt: str) -> bytes:
         if self.cohort:
-            figure.suptitle(not_math(self.cohort), x=0.01, ha="left", fontsize=10, weight="bold")
-        pdf = self._path("figures", f"{name}.pdf")
-        figure.savefig(pdf, bbox_inches="tight", metadata={"CreationDate": None})
-        png = _png(figure)
+            title = not_math(self.cohort)
+            drawing.figure.suptitle(title, x=0.01, ha="left", fontsize=10, weight="bold")
+        png, pdf = _pictures(drawing)
+        self._path("figures", f"{name}.pdf").write_bytes(pdf)
         self._path("figures", f"{name}.png").write_bytes(png)
         source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
         self.html[name] = f'<img alt="{html.escape(alt)}" src="{source}">'
-        show_png(png, f"{self.cohort}. {alt}" if self.cohort else alt)
+        return png

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .._checks import require_known
+from .._paths import DOCS, ROOT
 from . import parameters
 from .jobs import JOBS, REPLICATIONS, Job
 from .runner import parameters_cell, read_notebook, run_notebook
@@ -38,7 +39,9 @@ def reproduce(
     last_replication = next((name for name in reversed(REPLICATIONS) if name in jobs), None)
     for name, job in jobs.items():
         print(f"Making {out / name}", file=sys.stderr, flush=True)
-        run_notebook(job.notebook, out / name, settings[name], _links_from(name))
+        run_notebook(
+            job.notebook, out / name, settings[name], _links_from(name) | _manual_from(out / name)
+        )
         if name == last_replication and name != list(jobs)[-1]:
             folders = ", ".join(str(out / each) for each in REPLICATIONS if each in jobs)
             print(f"The replications are ready to read, in {folders}", file=sys.stderr, flush=True)
@@ -50,4 +53,13 @@ def _links_from(report: str) -> dict[str, str]:
     return {
         stem: Path(os.path.relpath(f"{folder}/{stem}.ipynb", report)).as_posix()
         for folder, stem in stems.items()
+    }
+
+
+def _manual_from(folder: Path) -> dict[str, str]:
+    """The way to each page of the manual. From outside the project it would name this machine."""
+    if not folder.resolve().is_relative_to(ROOT):
+        return {}
+    return {
+        p.name: Path(os.path.relpath(p, folder.resolve())).as_posix() for p in DOCS.glob("*.md")
     }

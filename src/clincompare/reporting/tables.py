@@ -119,6 +119,11 @@ class Formatted(NamedTuple):
         )
 
     def html(self) -> str:
+        return f"<p><em>{html.escape(self.caption)}</em></p>\n{self.grid()}"
+
+    def grid(self) -> str:
+        """The HTML table, without its caption."""
+
         # Written out, because a Styler's random ids and style blocks make noisy, fragile outputs.
         def row(tag: str, cells: Iterable[str]) -> str:
             pairs = zip(self.sides, map(html.escape, cells), strict=True)
@@ -127,6 +132,6 @@ class Formatted(NamedTuple):
 
         body = "\n".join(row("td", cells) for cells in self.cells.to_numpy())
         return (
-            f'<p><em>{html.escape(self.caption)}</em></p>\n<table class="dataframe">\n'
+            '<table class="dataframe">\n'
             f"<thead>{row('th', self.cells.columns)}</thead>\n<tbody>\n{body}\n</tbody></table>"
         )
