@@ -1,83 +1,97 @@
 """Build the site from the committed reports and the manual, without a network."""
 
+import re
 import shutil
 import sys
 import tempfile
 from pathlib import Path
 
 import nbformat
-from nbformat.v4 import new_markdown_cell
+from pages import as_page
 from sphinx.cmd.build import main as sphinx
 
-from clincompare.compendium.course.student_copy import blank
-from clincompare.compendium.jobs import JOBS, LESSONS, STUDIES
+from clincompare.compendium.course.student_copy import build_course
+from clincompare.compendium.jobs import EXAMPLE, JOBS, LESSONS, STUDIES
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 MANUAL = [
     "own-data", "report", "models", "reproducing", "library", "methods", "inference",
-    "performance", "teaching", "capstone", "publishing",
+    "performance", "publishing",
 ]  # fmt: skip
-COHORTS = {"mci_paquid": "PAQUID", "mci_adrc": "ADRC", "mci_simulated": "simulated"}
+COURSE = "clincompare-course"
+DOWNLOADS = ("*.ipynb", "tables/*", "figures/*.pdf", "report.*")
 
 
 def page(report):
     return f"reports/{report}/{Path(JOBS[report].notebook).name}"
 
 
-def folded(cell):
-    """A solution behind a click, under the exercise as a student gets it."""
-    task, solution = "", cell.source
-    if cell.cell_type == "code":
-        task, solution = (f"```python\n{code}\n```" for code in (blank(solution), solution))
-    details = f'<details class="solution"><summary>Solution</summary>\n\n{solution}\n\n</details>'
-    return new_markdown_cell(f"{task}\n\n{details}")
+def add_report(report, source, out, course):
+    """Its page goes to Sphinx, and its files beside where that page will be."""
+    made, folder, name = (
+        ROOT / "reports" / report,
+        out / "reports" / report,
+        Path(page(report)).name,
+    )
+    for path in (path for pattern in DOWNLOADS for path in made.glob(pattern)):
+        (folder / path.relative_to(made)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, folder / path.relative_to(made))
+    files = {"Download the notebook": f"{name}.ipynb"}
+    if report in LESSONS:
+        (folder / "student").mkdir(exist_ok=True)
+        shutil.copy(course / f"{name}.ipynb", folder / "student")
+        files = {
+            "Download the course": f"../../../{COURSE}.zip",
+            "This lesson": f"student/{name}.ipynb",
+            "With its solutions": f"{name}.ipynb",
+        }
+    elif report in EXAMPLE:
+        files["The report in Word"] = "report.docx"
+    notebook = nbformat.read(made / f"{name}.ipynb", as_version=4)
+    as_page(notebook, report, folder, files)
+    nbformat.write(notebook, source / f"{page(report)}.ipynb")
 
 
-def adapt(path, report):
-    notebook = nbformat.read(path, as_version=4)
-    if cohort := COHORTS.get(report):  # The three reports of one notebook need three titles.
-        notebook.cells[0].source = notebook.cells[0].source.replace("\n", f" ({cohort})\n", 1)
-    for number, cell in enumerate(notebook.cells):
-        if "solution" in cell.metadata.get("tags", []):
-            notebook.cells[number] = folded(cell)
-        if report == "overview" and cell.cell_type == "code":  # It only fetches finished results.
-            cell.metadata["tags"] = ["remove-input"]
-        for output in cell.get("outputs", []):
-            if picture := output.get("metadata", {}).get("image/png"):
-                cell.metadata["mystnb"] = {"image": {"alt": picture["alt"]}}
-    nbformat.write(notebook, path)
+def with_page_links(markdown):
+    """Sphinx would offer a link to a finished page as a download."""
+    return re.sub(r"\[([^\]]+)\]\(([\w./]+\.html)\)", r'<a href="\2">\1</a>', markdown)
 
 
-def assemble(source):
+def assemble(source, out, course):
     """Lay the pages out as in the repository, so that their links hold in both."""
     for folder in ("reports", "docs", "data"):
         skipped = shutil.ignore_patterns("site", ".*", "*.py")
         shutil.copytree(ROOT / folder, source / folder, ignore=skipped)
     for report in JOBS:
-        adapt(source / f"{page(report)}.ipynb", report)
+        add_report(report, source, out, course)
     shutil.copy(HERE / "api.rst", source)
+    manual = [*(f"docs/{name}" for name in MANUAL), "data/README", "data/tables/README", "api"]
     contents = {
-        "Studies": map(page, ["overview", *STUDIES]),
-        "Lessons": map(page, LESSONS),
-        "Manual": [
-            *(f"docs/{name}" for name in MANUAL),
-            "data/README",
-            "data/tables/README",
-            "api",
-        ],
+        "Studies": map(page, ["overview", *STUDIES, *EXAMPLE]),
+        "Course": [*map(page, LESSONS), "docs/capstone", "docs/teaching"],
+        "Manual": manual,
     }
     trees = "".join(
         "\n".join(["\n```{toctree}", f":caption: {caption}", ":hidden:", *pages, "```\n"])
         for caption, pages in contents.items()
     )
-    (source / "index.md").write_bytes((ROOT / "README.md").read_bytes() + trees.encode())
+    shutil.copy(ROOT / "README.md", source / "index.md")
+    endings = {
+        "index.md": f'\n<a href="{COURSE}.zip" download>Download the course</a>\n{trees}',
+        "docs/teaching.md": f'\n<a href="../{COURSE}.zip" download>Download the course</a>\n',
+    }
+    for path in [source / "index.md", *source.glob("docs/*.md")]:
+        ending = endings.get(path.relative_to(source).as_posix(), "")
+        path.write_text(with_page_links(path.read_text("utf-8")) + ending, "utf-8")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        source, out = Path(scratch) / "source", sys.argv[1]
-        assemble(source)
+        source, course, out = Path(scratch, "source"), Path(scratch, COURSE), Path(sys.argv[1])
+        build_course(course, {})
+        assemble(source, out, course)
+        shutil.make_archive(str(out / COURSE), "zip", scratch, COURSE)
         options = ["--quiet", "--fail-on-warning", "-c", str(HERE), "-d", f"{scratch}/trees"]
-        status = sphinx([*options, str(source), out])
+        status = sphinx([*options, str(source), str(out)])
     sys.exit(status or print(f"The site starts at {out}/index.html"))

@@ -2,10 +2,12 @@
 
 from docutils import nodes
 from latex2mathml.converter import convert
+from sphinx.search.en import SearchEnglish
 
 project = html_title = "clincompare"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 nb_execution_mode = "off"
+nb_code_prompt_show, nb_code_prompt_hide = "Show code", "Hide code"
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
 default_role = "literal"
@@ -16,7 +18,7 @@ napoleon_use_ivar = True
 
 html_theme = "furo"
 html_static_path = ["static"]
-html_css_files = ["site.css"]
+html_css_files, html_js_files = ["site.css"], ["site.js"]
 html_copy_source = html_show_copyright = html_domain_indices = False
 html_show_search_summary = False  # Summaries are fetched, which a page opened from disk cannot do.
 html_math_renderer = "mathml"  # Browsers draw it themselves; MathJax would need a download.
@@ -31,5 +33,18 @@ def mathml(display):
     return visit, None
 
 
+class EnglishWithNumbers(SearchEnglish):
+    """Sphinx drops numbers from its index and from queries, so we make words of them: "632_"."""
+
+    js_splitter_code = r"""var splitQuery = (query) => query
+      .split(/[^\p{Letter}\p{Number}_]+/u).filter(Boolean)
+      .map((word) => word.replace(/^\d{3,}$/, "$&_"));"""
+
+    def split(self, input):
+        words = super().split(input)
+        return [f"{word}_" if word.isdigit() and len(word) >= 3 else word for word in words]
+
+
 def setup(app):
+    app.add_search_language(EnglishWithNumbers)
     app.add_html_math_renderer("mathml", mathml("inline"), mathml("block"))

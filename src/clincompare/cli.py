@@ -85,7 +85,7 @@ def _parser() -> argparse.ArgumentParser:
     add = command("reproduce", _reproduce)
     add("--out", required=True, type=_path, metavar="DIR", help="gets a folder for each report")
     add("--quick", action="store_true", help="few resamples: a check that everything runs")
-    reports = ", ".join([*STUDIES, "lessons", "overview"])
+    reports = ", ".join([*STUDIES, "example", "lessons", "overview"])
     add("--only", **many, metavar="REPORT", help=reports)
     add("-p", "--parameter", **many, metavar="NAME=VALUE", help="set a notebook parameter")
     add("--cache", **cache)

@@ -14,7 +14,7 @@ from sklearn.model_selection import cross_val_score
 import clincompare as cc
 from clincompare.compendium import manifest
 from clincompare.compendium.jobs import JOBS, STUDIES
-from clincompare.compendium.runner import read_notebook, relink, run_notebook
+from clincompare.compendium.runner import cells_for, read_notebook, relink, run_notebook
 
 
 @pytest.fixture(scope="module")
@@ -114,7 +114,7 @@ def test_a_committed_report_is_a_full_run_of_todays_notebook(name):
         relink(notebook, lambda stem: None)
     injected = [cell.source for cell in executed.cells if cell.id == "injected-parameters"]
     assert [c.source for c in executed.cells if c.source not in injected] == [
-        c.source for c in source.cells
+        c.source for c in cells_for(source, job.full)
     ]
     assert "".join(injected).splitlines()[1:] == [f"{k} = {v!r}" for k, v in job.full.items()]
     assert all(

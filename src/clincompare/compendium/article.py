@@ -2,7 +2,6 @@
 
 import base64
 import html
-import os
 from collections.abc import Iterable, Mapping
 from copy import copy
 from pathlib import Path
@@ -12,8 +11,8 @@ import mistune
 import pandas as pd
 from IPython.display import display
 
-from .._checks import ON_COMMAND_LINE
 from ..reporting.tables import Formatted
+from .publishing import seen_from_notebook
 from .report import Report, as_html, download, show_html, show_png
 
 
@@ -48,15 +47,6 @@ def verdict_table(verdicts: pd.DataFrame, address: str = "") -> str:
     heads = "".join(f'<th style="text-align:left">{name}</th>' for name in ("Claim", "Verdict"))
     body = "\n".join(rows)
     return f'<table class="verdicts"><thead><tr>{heads}</tr></thead><tbody>{body}</tbody></table>'
-
-
-def seen_from_notebook(folder: Path, when_published: str) -> str:
-    """The way to a folder. The command moves the notebook, and then that is `when_published`."""
-    return (
-        when_published
-        if os.environ.get(ON_COMMAND_LINE)
-        else Path(os.path.relpath(folder)).as_posix()
-    )
 
 
 class Article(Report):

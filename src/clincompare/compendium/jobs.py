@@ -33,11 +33,12 @@ LESSONS = {
     f"lessons/{path.stem}": Job(f"lessons/{path.stem}")
     for path in sorted((NOTEBOOKS / "lessons").glob("*.ipynb"))
 }
-JOBS = STUDIES | LESSONS | {"overview": Job("00_overview")}
+EXAMPLE = {"example": Job("03_own_data", quick={"n_samples": 20, "methods": "lda,rpart"})}
+JOBS = STUDIES | EXAMPLE | LESSONS | {"overview": Job("00_overview")}
 
 
 def select(only: Sequence[str]) -> dict[str, Job]:
     """The jobs of those names, in their usual order; "lessons" is all of them, and none is all."""
     for name in only:
-        require_known("report", name, [*STUDIES, "lessons", "overview", *LESSONS])
+        require_known("report", name, [*STUDIES, *EXAMPLE, "lessons", "overview", *LESSONS])
     return {n: job for n, job in JOBS.items() if not only or {n, n.split("/")[0]} & set(only)}

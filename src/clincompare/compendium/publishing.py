@@ -98,8 +98,13 @@ class Draft:
     @property
     def address(self) -> str:
         """The page, as seen from the notebook. The command puts the notebook beside it."""
-        folder = "." if os.environ.get(ON_COMMAND_LINE) else os.path.relpath(self.out)
-        return Path(folder, "report.html").as_posix()
+        return Path(seen_from_notebook(self.out, "."), "report.html").as_posix()
+
+
+def seen_from_notebook(folder: Path, when_moved: str) -> str:
+    """The way to a folder. A command moves the notebook, and then the way is `when_moved`."""
+    moved = os.environ.get(ON_COMMAND_LINE)
+    return when_moved if moved else Path(os.path.relpath(folder)).as_posix()
 
 
 def in_the_way(path: Path) -> str:

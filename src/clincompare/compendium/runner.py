@@ -41,6 +41,16 @@ def parameters_cell(notebook: NotebookNode) -> str:
     return tagged(notebook, "parameters")[0].source
 
 
+def cells_for(notebook: NotebookNode, given: Mapping[str, Any]) -> list[NotebookNode]:
+    """The cells that apply: `only_if`, in a cell's metadata, lists parameters' values."""
+    values = {**parameters.values_in(parameters_cell(notebook)), **given}
+    return [
+        cell
+        for cell in notebook.cells
+        if all(values[name] in these for name, these in cell.metadata.get("only_if", {}).items())
+    ]
+
+
 def relinked(markdown: str, address: Callable[[str], str | None]) -> str:
     """Text whose links lead to their new `address`; without one, only a link's words stay.
 
@@ -68,6 +78,7 @@ def run_notebook(
     notebook, start = read_notebook(name), time.monotonic()
     parameters.check(parameters_cell(notebook), given)
     defaults = parameters.values_in(parameters_cell(notebook))
+    notebook.cells = cells_for(notebook, given)
     require_writable(out)
     with Scratch() as scratch:
         aside = scratch.path / "report"

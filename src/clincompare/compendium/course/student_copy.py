@@ -116,6 +116,8 @@ def _finished_study(name: str) -> NotebookNode:
     notebook = nbformat.read(REPORTS / FINISHED[name] / f"{name}.ipynb", as_version=4)
     for cell in tagged(notebook, "injected-parameters"):  # It would undo a student's own settings.
         notebook.cells.remove(cell)
+    for cell in tagged(notebook, "files"):  # It links to tables that a run there has yet to write.
+        cell.outputs = []
     relink(notebook, _address)
     return notebook
 
