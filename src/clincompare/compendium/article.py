@@ -88,8 +88,8 @@ class Article(Report):
         decimals: int | None = 2,
         show: bool = True,
         csv_only: Iterable[str] = (),
-        redoes: str = "",
         as_read: pd.DataFrame | None = None,
+        redoes: str = "",
     ) -> None:
         """Save and show a table. Readers see `as_read`, if given, and the CSV holds `table`."""
         typeset = table.drop(columns=list(csv_only)) if as_read is None else as_read

@@ -120,12 +120,14 @@ class Report:
         decimals: int | None = 2,
         show: bool = True,
         csv_only: Iterable[str] = (),
+        as_read: pd.DataFrame | None = None,
     ) -> None:
         """Save and show a table. The CSV keeps fractions; `percent` columns display as percent.
 
         Columns in `csv_only` are for programs, and are left out of what is typeset for readers.
+        `as_read` is another shape of the table to typeset in its place.
         """
-        typeset = table.drop(columns=list(csv_only))
+        typeset = table.drop(columns=list(csv_only)) if as_read is None else as_read
         formatted = self._save_table(name, table, typeset, caption, percent, decimals)
         if show:
             self._show_table(name, formatted)

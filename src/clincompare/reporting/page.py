@@ -1,7 +1,6 @@
 """The report as one HTML file that needs no network."""
 
 import base64
-import re
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +8,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from .document import Block, Section, numbered
+from .tables import INTERVAL
 
 
 def _unbroken(cell: str) -> Markup:
     """A cell whose interval, if it has one, wraps as a whole."""
-    return Markup(
-        re.sub(r"\([^()a-z]{1,20} to [^()a-z]{1,20}\)", r"<span>\g<0></span>", str(escape(cell)))
-    )
+    return Markup(INTERVAL.sub(r"<span>\g<0></span>", str(escape(cell))))
 
 
 def write_html(path: Path, title: str, sections: list[Section]) -> None:

@@ -1,6 +1,7 @@
 """A table as readers see it: in HTML, LaTeX and plain text."""
 
 import html
+import re
 from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Any, NamedTuple, Self
@@ -31,6 +32,7 @@ HEADINGS = {
     "naive_low": "naive low",
     "naive_high": "naive high",
 }
+INTERVAL = re.compile(r"\(?[-+−]?[\d.,]+%? to [-+−]?[\d.,]+%?\)?")
 CHARACTERS_ON_A_LINE, ROWS_ON_A_PAGE = 60, 30
 UNWRAPPED_CELL, COLUMN_GAP = 30, 3  # in characters
 
@@ -62,6 +64,11 @@ def _cell(value: Any, column: str, percent: bool, decimals: int | None) -> str:
     if decimals is None:
         return plain_number(float(value), 5)
     return str(value) if isinstance(value, Integral) else f"{value:z.{decimals}f}"
+
+
+def _unbroken(cell: str) -> str:
+    """A cell as HTML, in which an interval wraps as a whole."""
+    return INTERVAL.sub(r'<span style="white-space:nowrap">\g<0></span>', html.escape(cell))
 
 
 class Formatted(NamedTuple):
@@ -126,7 +133,7 @@ class Formatted(NamedTuple):
 
         # Written out, because a Styler's random ids and style blocks make noisy, fragile outputs.
         def row(tag: str, cells: Iterable[str]) -> str:
-            pairs = zip(self.sides, map(html.escape, cells), strict=True)
+            pairs = zip(self.sides, map(_unbroken, cells), strict=True)
             inside = "".join(f'<{tag} style="text-align:{s}">{c}</{tag}>' for s, c in pairs)
             return f"<tr>{inside}</tr>"
 
