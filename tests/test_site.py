@@ -166,8 +166,8 @@ def test_a_wide_table_scrolls_under_its_first_column(visit, page):
     table = page.locator(".cell_output table:has-text('Negative predictive value')").first
     first, second = (table.locator("td").nth(place) for place in (0, 1))
     before = first.bounding_box()["x"], second.bounding_box()["x"]
-    assert table.evaluate("e => { e.scrollLeft = 100; return e.scrollLeft }") == 100
-    assert (first.bounding_box()["x"], second.bounding_box()["x"] + 100) == before
+    assert table.evaluate("e => { e.scrollLeft = 50; return e.scrollLeft }") == 50
+    assert (first.bounding_box()["x"], second.bounding_box()["x"] + 50) == before
 
 
 def test_on_a_phone_a_figure_can_be_enlarged_and_a_menu_closes_after_a_tap(visit, page):

@@ -67,6 +67,14 @@ def offer_downloads(cells, folder):
                 cell.outputs.append(new_output("display_data", {"text/html": markup}))
 
 
+def unlinked_tables(cells, folder):
+    """A last cell that offers the saved tables to which no output links."""
+    files = (f"tables/{path.name}" for path in sorted(folder.glob("tables/*.csv")))
+    shown = str(cells)
+    items = [f"- {link(file, Path(file).name)}" for file in files if file not in shown]
+    return [new_markdown_cell("\n".join(["## Further tables\n", *items]))] if items else []
+
+
 def adapt_outputs(cells):
     """Lead links to pages, not to notebooks, and give each picture its own alternative text."""
     for output in (output for cell in cells for output in cell.get("outputs", [])):
@@ -92,4 +100,4 @@ def as_page(notebook, report, folder, files):
         links.append('<button class="all-code" type="button">Show all code</button>')
     heading, _, rest = title.source.partition("\n")
     title.source = f'{heading}\n\n<p class="files">{" ".join(links)}</p>\n{rest}'
-    notebook.cells = [title, *cells]
+    notebook.cells = [title, *cells, *unlinked_tables(cells, folder)]
