@@ -1,5 +1,7 @@
 """The rules of `data/published/claims.csv`, on scores made up to meet or to break them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,6 +9,7 @@ import pytest
 import clincompare as cc
 from clincompare.compendium import claims
 from clincompare.data.cohorts import published
+from clincompare.reporting.glaucoma import points
 
 PAPER = published("adler_table3").set_index("method")["err_oob"]
 
@@ -51,6 +54,30 @@ def test_a5_fails_for_a_method_that_is_clearly_worse():
 def test_a_claim_about_methods_that_did_not_run_is_inconclusive():
     found = adler(PAPER[["lda", "pda"]])
     assert set(found[["A2", "A4", "A5", "A6", "A7", "A8", "A9"]]) == {"inconclusive"}
+
+
+def test_a_verdict_quotes_the_gap_that_the_table_of_differences_gives():
+    # The mean over samples weighs the eyes otherwise, and would print as another gap.
+    study, roster = cc.load_study("glaucoma"), cc.rosters.adler()
+    two = cc.rosters.select(roster, "pda,random_forest")
+    results = cc.compare(two, study, cc.bootstrap(study, 3, 0), n_jobs=1)
+    errors, gap = results.scores("error"), results.differences()["difference"].item()
+    verdicts = claims.adler_verdicts(results.summary()["err_oob"], errors)
+    quoted = verdicts.set_index(["claim", "method"])["obtained"]["A5", "pda"].split()[0]
+    assert quoted == points(gap) != points((errors["pda"] - errors["random_forest"]).mean())
+
+
+@pytest.mark.parametrize("gap, text", [(0.00597, "+0.6"), (-0.005, "-0.5"), (-0.0001, "+0.0")])
+def test_a_gap_has_a_sign_and_one_decimal(gap, text):
+    assert points(gap) == text
+
+
+@pytest.mark.parametrize("paper", ["adler", "maroco", "many_tables"])
+def test_readers_see_the_rules_without_keys_and_with_every_number(paper):
+    for fixed in claims.rules(paper).to_numpy().ravel():
+        read = claims.for_readers(fixed)
+        assert "_" not in read and ">=" not in read
+        assert re.findall(r"\d\.\d+", read) == re.findall(r"\d\.\d+", fixed)
 
 
 def test_marocos_claims():

@@ -4,6 +4,7 @@ A partial run earns only the verdicts that rest on a significant test. With fewe
 resamples than the paper's, any other is inconclusive, and a column `limit` says what was lacking.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import product
 from math import comb
@@ -15,6 +16,7 @@ from scipy.stats import spearmanr
 from .._text import in_words
 from ..data.cohorts import published
 from ..evaluation import stats
+from ..reporting.glaucoma import points
 from ..reporting.names import label
 
 VERDICTS = ["supported", "inconclusive", "contradicted"]
@@ -55,6 +57,14 @@ def rules(paper: str) -> pd.DataFrame:
     """The claims of "adler", "maroco" or "many_tables", and what supports or contradicts each."""
     table = published("claims").rename(columns={"id": "claim", "claim": "published"})
     return table[table.pop("paper") == paper].reset_index(drop=True)
+
+
+def for_readers(text: str) -> str:
+    """A claim or a rule with names in place of keys. The file's own words stay as first fixed."""
+    text = text.replace(f"({', '.join(A5_METHODS)})", f"[{'; '.join(map(label, A5_METHODS))}]")
+    text = text.replace("two highest err_oob", "two highest out-of-bag errors")
+    text = text.replace("err_oob", "out-of-bag error").replace("of Table", "of the paper's Table")
+    return re.sub(r"p >= ([\d.]*\d)", r"p of \1 or more", text)
 
 
 def in_brief(verdicts: pd.DataFrame) -> pd.Series:
@@ -124,9 +134,7 @@ def _adler_rows(err_oob: pd.Series, errors: pd.DataFrame) -> Iterator[Row]:
         return err_oob[a] < err_oob[b] and adjusted.loc[a, b] < 0.05
 
     def versus(a: str, b: str) -> str:
-        return (
-            f"{100 * (err_oob[a] - err_oob[b]):+.1f} points, adjusted {p_text(adjusted.loc[a, b])}"
-        )
+        return f"{points(err_oob[a] - err_oob[b])} points, adjusted {p_text(adjusted.loc[a, b])}"
 
     forest = "random_forest"
     for m in [*methods, *paper.index.drop(methods)]:
