@@ -53,3 +53,18 @@ def test_against_turns_a_pair_round(results):
     assert list(turned[["difference", "low", "high"]]) == list(
         -pair.iloc[0][["difference", "high", "low"]]
     )
+
+
+def test_roc_panels_mark_both_arms_and_draw_a_second_curve_only_where_it_differs():
+    study = toy_study()
+    plan = cc.cross_validation(study, 3)
+    first = run({"lda": LDA(), AWKWARD: QDA()}, study, plan)
+    second = run({"lda": LDA(), AWKWARD: LDA()}, study, plan).at(0.2)
+    figure = cc.plots.roc_panels({"Plain": first, AWKWARD: second})
+    figure.canvas.draw()
+    assert [[line.get_linestyle() for line in ax.lines].count("--") for ax in figure.axes] == [0, 1]
+    assert figure.axes[0].get_title() == "LDA" and len(figure.legends[0].get_texts()) == 2
+    for mark, arm in zip(figure.axes[0].lines[-2:], (first, second), strict=True):
+        rates = arm.summary().loc["lda"]
+        assert mark.get_xydata()[0] == pytest.approx([1 - rates.specificity, rates.sensitivity])
+    plt.close(figure)

@@ -1,4 +1,4 @@
-"""Figures of a comparison. Each function draws on `ax`, or on new axes, and returns them."""
+"""Figures of a comparison. Each plot draws on `ax`, or on new axes, and returns them."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from scipy.stats import rankdata
 from sklearn.calibration import calibration_curve
@@ -25,6 +26,7 @@ __all__ = ["aligned_errors", "boxes", "calibration", "differences", "intervals",
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"]
 BLUE, RED, GREY = COLOURS[0], COLOURS[1], "#666666"
 MARKERS = "osD^vP*"
+ROC_AXES = ("100 − specificity (%)", "Sensitivity (%)")
 
 
 def use_style() -> None:
@@ -179,6 +181,30 @@ def _legend_beside(ax: Axes, lines: dict[str, Any]) -> Axes:
     return ax
 
 
+def _mean_roc(results: Results, method: str) -> np.ndarray:
+    """The false and the true positive rates of a method's curve, averaged over resamples."""
+    rows, grid = (
+        results.predictions[results.predictions["method"] == method],
+        np.linspace(0, 1, 201),
+    )
+    curves = [
+        np.interp(grid, *roc_curve(part["truth"], rankdata(part["score"]))[:2])
+        for _, part in rows.dropna(subset="score").groupby("resample")
+        if part["truth"].nunique() == 2
+    ]
+    mean_curve = np.mean(curves, axis=0) if curves else grid * np.nan
+    return np.array([[0, *grid], [0, *mean_curve]])
+
+
+def _operating_point(results: Results, method: str) -> tuple[float, float]:
+    """The pooled false and true positive rates at a method's cut-off."""
+    rows = results.predictions[results.predictions["method"] == method]
+    if results.threshold is not None:
+        rows = rows.assign(predicted=rows["probability"] >= results.threshold)
+    called = rows.groupby("truth")["predicted"].mean()
+    return called.get(0, np.nan), called.get(1, np.nan)
+
+
 def roc(
     results: Results, methods: list[str] | None = None, legend: bool = True, ax: Axes | None = None
 ) -> Axes:
@@ -186,26 +212,14 @@ def roc(
 
     Curves are not pooled, because the scores of different fits need not share a scale.
     """
-    ax = _unit_square(ax, "100 − specificity (%)", "Sensitivity (%)")
-    grid, lines = np.linspace(0, 1, 201), {}
+    ax, lines = _unit_square(ax, *ROC_AXES), {}
     for method in methods or results.methods:
-        rows = results.predictions[results.predictions["method"] == method]
-        if rows.empty:
+        if not (results.predictions["method"] == method).any():
             continue
-        curves = [
-            np.interp(grid, *roc_curve(part["truth"], rankdata(part["score"]))[:2])
-            for _, part in rows.dropna(subset="score").groupby("resample")
-            if part["truth"].nunique() == 2
-        ]
         style = _line(results.methods.index(method))
-        mean_curve = np.mean(curves, axis=0) if curves else grid * np.nan
-        (curve,) = ax.plot([0, *grid], [0, *mean_curve], linewidth=1.3, **style)
-        if results.threshold is not None:
-            rows = rows.assign(predicted=rows["probability"] >= results.threshold)
-        called = rows.groupby("truth")["predicted"].mean()
+        (curve,) = ax.plot(*_mean_roc(results, method), linewidth=1.3, **style)
         (dot,) = ax.plot(
-            called.get(0, np.nan),
-            called.get(1, np.nan),
+            *_operating_point(results, method),
             MARKERS[results.methods.index(method) % 6],
             color=style["color"],
             markeredgecolor="white",
@@ -214,6 +228,41 @@ def roc(
         )
         lines[method] = (curve, dot)
     return _legend_beside(ax, lines) if legend else ax
+
+
+def roc_panels(arms: Mapping[str, Results], n_columns: int = 4) -> Figure:
+    """A new figure with a panel for each method: its ROC curve, and its cut-off in each arm.
+
+    `arms` names runs of the same methods. A later arm's curve is drawn, dashed, only where it is
+    not the first arm's.
+    """
+    first = next(iter(arms.values()))
+    n_panels, n_columns = len(first.methods), min(n_columns, len(first.methods))
+    n_rows, side = -(-n_panels // n_columns), min(2.6, 7.2 / n_columns)
+    figure = plt.figure(figsize=(0.4 + side * n_columns, 1.1 + side * n_rows), layout="constrained")
+    for place, method in enumerate(first.methods):
+        ax = _unit_square(figure.add_subplot(n_rows, n_columns, place + 1), *ROC_AXES)
+        for number, (arm, results) in enumerate(arms.items()):
+            curve, colour = _mean_roc(results, method), _line(number)["color"]
+            if not number or not np.allclose(curve, _mean_roc(first, method), equal_nan=True):
+                ax.plot(*curve, "--" if number else "-", color=colour, linewidth=1.2)
+            ax.plot(
+                *_operating_point(results, method),
+                MARKERS[number % len(MARKERS)],
+                color=colour,
+                fillstyle="none" if number else "full",
+                markersize=10 if number else 7,
+                markeredgewidth=1.5,
+                label=not_math(arm),
+                clip_on=False,
+                zorder=3,
+            )
+        ax.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+        ax.set_title(_name(method), fontsize=9.5)
+        ax.set_xlabel(ROC_AXES[0] if place + n_columns >= n_panels else "", fontsize=9)
+        ax.set_ylabel("" if place % n_columns else ROC_AXES[1], fontsize=9)
+    figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=len(arms))
+    return figure
 
 
 def calibration(
