@@ -23,7 +23,9 @@ from .scratch import Scratch
 
 THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 LONGEST_SOCKET = 100  # in bytes; Linux and macOS take a few more
-NOTEBOOK_LINK = re.compile(r"\[([^\]]+)\]\((?:[\w./]*/)?(?:(\w+)\.ipynb|([\w-]+\.(?:md|html)))(#[^)\s]*)?\)")
+NOTEBOOK_LINK = re.compile(
+    r"\[([^\]]+)\]\((?:[\w./]*/)?(?:(\w+)\.ipynb|([\w-]+\.(?:md|html)))(#[^)\s]*)?\)"
+)
 
 
 def read_notebook(name: str) -> NotebookNode:

@@ -66,6 +66,13 @@ def _cell(value: Any, column: str, percent: bool, decimals: int | None) -> str:
     return str(value) if isinstance(value, Integral) else f"{value:z.{decimals}f}"
 
 
+def _is_numeric(values: pd.Series) -> bool:
+    """Numbers, or text that was written from them, such as "+0.6" or "1.2 to 3.4"."""
+    texts = values.dropna().astype(str)
+    written = texts.str.fullmatch(rf"[<+−-]?[\d.,]+%?|–|{INTERVAL.pattern}").all()
+    return values.dtype.kind in "iuf" or (len(texts) > 0 and bool(written))
+
+
 def _unbroken(cell: str) -> str:
     """A cell as HTML, in which an interval wraps as a whole."""
     return INTERVAL.sub(r'<span style="white-space:nowrap">\g<0></span>', html.escape(cell))
@@ -90,7 +97,7 @@ class Formatted(NamedTuple):
             ]
             for column, values in table.items()
         }
-        sides = ["right" if kind.kind in "iuf" else "left" for kind in table.dtypes]
+        sides = ["right" if _is_numeric(values) else "left" for _, values in table.items()]
         return cls(pd.DataFrame(cells, dtype=object), caption, sides)
 
     def plain(self) -> str:

@@ -30,7 +30,8 @@ _SPELT_OUT = {
 def spelt_out(key: str) -> str:
     """A method as it stands in a manuscript's sentence."""
     name = label(key)
-    return _SPELT_OUT.get(key) or (name if name == key else name[0].lower() + name[1:])
+    as_it_is = name == key or name[:2].isupper()
+    return _SPELT_OUT.get(key) or (name if as_it_is else name[0].lower() + name[1:])
 
 
 def is_percent(metric: str) -> bool:
