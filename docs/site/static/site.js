@@ -1,4 +1,4 @@
-// Enlarging figures, unfolding all code, and closing the phone's menus.
+// Enlarging figures, marking wide tables, unfolding all code, and closing the phone's menus.
 
 function enlarge(picture) {
   const dialog = document.createElement("dialog");
@@ -10,6 +10,13 @@ function enlarge(picture) {
   dialog.addEventListener("close", () => dialog.remove());
   document.body.append(dialog);
   dialog.showModal();
+}
+
+function sayIfItScrolls(table) {
+  const note = Object.assign(document.createElement("p"), { className: "scrolls" });
+  note.textContent = "Scroll sideways for more columns →";
+  table.before(note);
+  new ResizeObserver(() => { note.hidden = table.scrollWidth <= table.clientWidth + 1; }).observe(table);
 }
 
 function toggleAllCode(button) {
@@ -30,6 +37,7 @@ document.addEventListener("DOMContentLoaded", () => {
       enlarge(picture);
     });
   }
+  document.querySelectorAll("article table").forEach(sayIfItScrolls);
   const all = document.querySelector(".all-code");
   all?.addEventListener("click", () => toggleAllCode(all));
   for (const link of document.querySelectorAll(".sidebar-drawer a, .toc-drawer a")) {

@@ -34,7 +34,7 @@ HEADINGS = {
 }
 INTERVAL = re.compile(r"\(?[-+−]?[\d.,]+%? to [-+−]?[\d.,]+%?\)?")
 CHARACTERS_ON_A_LINE, ROWS_ON_A_PAGE = 60, 30
-UNWRAPPED_CELL, COLUMN_GAP = 30, 3  # in characters
+UNWRAPPED_CELL, COLUMN_GAP, SENTENCE = 30, 3, 50  # in characters
 
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:
@@ -73,9 +73,10 @@ def _is_numeric(values: pd.Series) -> bool:
     return values.dtype.kind in "iuf" or (len(texts) > 0 and bool(written))
 
 
-def _unbroken(cell: str) -> str:
-    """A cell as HTML, in which an interval wraps as a whole."""
-    return INTERVAL.sub(r'<span style="white-space:nowrap">\g<0></span>', html.escape(cell))
+def _markup(cell: str) -> str:
+    """A cell as HTML. An interval wraps as a whole, and a sentence keeps some room."""
+    markup = INTERVAL.sub(r'<span style="white-space:nowrap">\g<0></span>', html.escape(cell))
+    return f'<div style="min-width:11em">{markup}</div>' if len(cell) > SENTENCE else markup
 
 
 class Formatted(NamedTuple):
@@ -140,7 +141,7 @@ class Formatted(NamedTuple):
 
         # Written out, because a Styler's random ids and style blocks make noisy, fragile outputs.
         def row(tag: str, cells: Iterable[str]) -> str:
-            pairs = zip(self.sides, map(_unbroken, cells), strict=True)
+            pairs = zip(self.sides, map(_markup, cells), strict=True)
             inside = "".join(f'<{tag} style="text-align:{s}">{c}</{tag}>' for s, c in pairs)
             return f"<tr>{inside}</tr>"
 
