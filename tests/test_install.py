@@ -41,7 +41,7 @@ def test_an_installed_package_has_its_data_and_notebooks(source, tmp_path):
 
 
 def test_what_a_notebook_run_by_hand_leaves_is_not_packaged(tmp_path):
-    for name in ("pyproject.toml", ".gitignore", "README.md", "LICENSE"):
+    for name in ("pyproject.toml", ".gitignore", "README.md", "LICENSE", "requirements.lock"):
         shutil.copy(ROOT / name, tmp_path)
     shutil.copytree(ROOT / "src", tmp_path / "src", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("study.ipynb", ".cache/fits/patients", "scratch/own_data/report.html"):

@@ -5,9 +5,9 @@ import signal
 import threading
 import time
 import warnings
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from itertools import islice
 from numbers import Integral
@@ -67,6 +67,22 @@ def _serve(parent: int) -> None:
         threading.Thread(target=watch, daemon=True).start()
 
 
+@contextmanager
+def _quiet_stop() -> Iterator[None]:
+    """On a stop, joblib's own thread can trip over a task that it has just dropped."""
+    usual = threading.excepthook
+
+    def hook(fault: threading.ExceptHookArgs) -> None:
+        if (fault.exc_type, type(fault.thread).__name__) != (KeyError, "_ExecutorManagerThread"):
+            usual(fault)
+
+    threading.excepthook = hook
+    try:
+        yield
+    finally:
+        threading.excepthook = usual
+
+
 def _locally(work: Callable[..., Any], tasks: Tasks, n_jobs: int) -> Finished:
     # Results travel back one at a time, so that an interruption loses none that is finished.
     parallel = Parallel(
@@ -79,12 +95,13 @@ def _locally(work: Callable[..., Any], tasks: Tasks, n_jobs: int) -> Finished:
         initargs=(os.getpid(),),
     )
     results = parallel(delayed(work)(*task) for task in tasks)
-    try:
-        for result in results:  # noqa: UP028 (`yield from` would close it, with a warning)
-            yield result
-    finally:
-        with warnings.catch_warnings(action="ignore"):  # joblib's, about cancelled tasks.
-            results.close()
+    with _quiet_stop():
+        try:
+            for result in results:  # noqa: UP028 (`yield from` would close it, with a warning)
+                yield result
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # joblib's, about cancelled tasks.
+                results.close()
 
 
 def _on_cluster(work: Callable[..., Any], tasks: Tasks, address: str) -> Finished:
