@@ -103,7 +103,7 @@ def _parser() -> argparse.ArgumentParser:
     add = command("grade", _grade, computes=False)
     add("folder", type=_path, metavar="FOLDER", help="a subfolder, zip or notebook a student")
     add("--out", required=True, type=_path, metavar="FILE.csv", help="gets the marks")
-    add("--lessons", **many, type=int, metavar="N", help="default: those that anyone handed in")
+    add("--lessons", **many, type=int, metavar="N", help="default: those that anyone worked in")
     add("--seed", type=int, help="the variant that was set (default: as each notebook says)")
     add("--cohort", help="the cohort of that variant")
     add("--timeout", type=float, default=10, metavar="SECONDS", help="for each exercise (10)")

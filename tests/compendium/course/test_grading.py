@@ -22,6 +22,8 @@ N_MARKS = sum(len(key_of(lesson)) for lesson in LESSONS)
 PROBLEMS = {e.name for lesson in LESSONS for e in key_of(lesson) if isinstance(e, Problem)}
 RIGHT = "def error_rate(truth, predicted):\n    return np.mean(truth != predicted)"
 
+BLANK = tagged(student_notebook(FIRST, {}), "answer")[0].source
+
 
 def save(notebook, path):
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -65,7 +67,7 @@ def test_the_key_earns_every_mark_and_an_untouched_copy_none(tmp_path):
     marks = grade(folder)
     assert marks["total"].tolist() == [N_MARKS, N_MARKS, N_MARKS, 0, 0]
     assert set(marks["out_of"]) == {N_MARKS} and set(marks["notes"]) == {""}
-    assert marks["variant"]["key variant"] == "seed=41 cohort=adrc"
+    assert marks["variant"]["key variant"] == "cohort=adrc seed=41"
 
 
 def test_answers_copied_from_another_variant_lose_the_problems(tmp_path):
@@ -100,6 +102,7 @@ HABITS = [
     ["%%time\n" + RIGHT],
     ["%matplotlib inline\n!echo hello\n" + RIGHT + "\nprint(error_rate(y, 1 - y))"],
     ["def error_rate(a, b):\n    return 0", RIGHT],
+    [RIGHT, BLANK],
     ["from statistics import *", "error_rate = lambda a, b: fmean(a != b)"],
     [
         "def error_rate(y, n):\n    display(y)\n    return wrong(y, n).mean()",
@@ -120,13 +123,39 @@ def test_a_right_answer_earns_its_mark_however_the_notebook_was_used(tmp_path):
     assert marks["total"].tolist() == [len(key_of(FIRST))] * len(HABITS)
 
 
+def test_an_answer_counts_as_it_was_checked_or_as_it_was_left(tmp_path):
+    wrong = RIGHT.replace("!=", "==")
+    later = {
+        "name used again": (RIGHT, "error_rate = error_rate(np.ones(2), np.zeros(2))"),
+        "mended below": (wrong, RIGHT),
+        "never mended": (wrong, "error_rate = 0.5"),
+    }
+    for student, (first, last) in later.items():
+        notebook = answered(first)
+        notebook.cells.append(new_code_cell(last))
+        save(notebook, tmp_path / f"class/{student}.ipynb")
+    marks = grade(tmp_path / "class")
+    assert [lost(marks, student) for student in later] == [set(), set(), {"error_rate"}]
+    assert "share of right answers" in feedback(tmp_path / "class", "never mended")
+
+
+def test_a_whole_course_folder_adds_no_lesson_to_those_that_count(tmp_path):
+    hand_in(whole := tmp_path / "class/whole", student_notebook, VARIANT)
+    save(key_notebook(FIRST, VARIANT), whole / f"{FIRST.split('/')[1]}.ipynb")
+    for study in (ROOT / "notebooks").glob("*.ipynb"):
+        shutil.copy(study, whole)
+    full = len(key_of(FIRST))
+    assert grade(whole.parent).loc["whole", ["total", "out_of"]].tolist() == [full, full]
+    assert grade(whole.parent, "--lessons", *range(1, 9)).loc["whole", "notes"] == ""
+
+
 def test_only_what_an_answer_needs_is_run():
     cells = [
         "import numpy as np\ny = slow()\nnp.save(y)",
         "def f(y):\n    return np.sum(y)",
         "f(y)",
     ]
-    assert Code(cells).program("f") == ["import numpy as np", cells[1]]
+    assert Code(cells).programs("f") == [["import numpy as np", cells[1]]]
 
 
 def test_work_is_found_as_students_really_hand_it_in(tmp_path):
@@ -159,12 +188,16 @@ def test_work_is_found_as_students_really_hand_it_in(tmp_path):
 
 def test_written_answers_are_gathered_as_text_beside_the_rubric(tmp_path, page):
     question = next(q for q in questions(FIRST) if not q.name)
-    for student in ("in place", "extra cell", "in the question", "silent"):
+    for student in ("in place", "extra cell", "in the question", "silent", "windows"):
         notebook = student_notebook(FIRST, {})
         cell = next(c for c in tagged(notebook, "answer") if c.cell_type == "markdown")
         place, text = notebook.cells.index(cell), f"<b>{student}</b> & p < 0.05"
         if student == "in place":
             cell.source = text
+        elif student == "windows":
+            cell.source = text
+            for each in notebook.cells:
+                each.source = each.source.replace("\n", "\r\n")
         elif student == "extra cell":
             notebook.cells.insert(place + 1, new_markdown_cell(text))
         elif student == "in the question":

@@ -11,8 +11,9 @@ from ..jobs import LESSONS
 from .key import Variant, key_of, require_variant
 from .programs import Code
 from .running import Task, run_tasks
+from .student_copy import blank, student_notebook
 from .submissions import Submission, Work, read_class
-from .written import lesson_number
+from .written import lesson_number, questions
 
 
 class Marked(NamedTuple):
@@ -34,19 +35,29 @@ class Student(NamedTuple):
     notes: list[str]
 
 
+def _own_code(work: Work) -> Code:
+    """Without the blanks as handed out, which would hide an answer typed above or beside one."""
+    blanks = {blank(question.solution) for question in questions(work.lesson) if question.name}
+    return Code([c.source for c in work.cells if c.kind == "code" and c.source not in blanks])
+
+
 def _mark_works(works: Sequence[Work], codes: Sequence[Code], seconds: float) -> list[Marked]:
-    marked, to_run = [Marked(work, {}) for work in works], []
-    for (work, faults), code in zip(marked, codes, strict=True):
+    tried, to_run = [dict[str, list[str]]() for _ in works], []
+    for work, code, tries in zip(works, codes, tried, strict=True):
         for trial in (each.trial(work.variant) for each in key_of(work.lesson)):
-            faults[trial.name] = code.fault(trial.name)
-            if not faults[trial.name]:
-                to_run.append(
-                    (faults, trial, Task(code.program(trial.name), trial.name, trial.inputs))
-                )
+            faults = tries[trial.name] = []
+            if fault := code.fault(trial.name):
+                faults.append(fault)
+                continue
+            for program in code.programs(trial.name):
+                to_run.append((faults, trial, Task(program, trial.name, trial.inputs)))
     outcomes = run_tasks([task for *_, task in to_run], seconds)
     for (faults, trial, _), outcome in zip(to_run, outcomes, strict=True):
-        faults[trial.name] = outcome if isinstance(outcome, str) else trial.fault(outcome)
-    return marked
+        faults.append(outcome if isinstance(outcome, str) else trial.fault(outcome))
+    return [
+        Marked(work, {name: faults[0] if all(faults) else "" for name, faults in tries.items()})
+        for work, tries in zip(works, tried, strict=True)
+    ]
 
 
 def _student(submission: Submission, marked: Sequence[Marked], lessons: Sequence[str]) -> Student:
@@ -69,6 +80,18 @@ def _merit(marked: Marked) -> tuple[int, int]:
     return marked.total, sum(len(cell.source) for cell in marked.work.cells)
 
 
+def _is_touched(work: Work) -> bool:
+    handed_out = {cell.source for cell in student_notebook(work.lesson, work.variant).cells}
+    return any(cell.source and cell.source not in handed_out for cell in work.cells)
+
+
+def _set_lessons(works: Sequence[Work]) -> list[str]:
+    """Not the untouched ones, if it can be helped, since some hand in their whole folder."""
+    copies = {lesson: [work for work in works if work.lesson == lesson] for lesson in LESSONS}
+    touched = [lesson for lesson in LESSONS if any(map(_is_touched, copies[lesson]))]
+    return touched or [lesson for lesson in LESSONS if copies[lesson]]
+
+
 def grade(
     folder: Path,
     numbers: Sequence[int] = (),
@@ -77,7 +100,7 @@ def grade(
     n_jobs: int = -1,
     skip: Iterable[Path] = (),
 ) -> list[Student]:
-    """Mark the lessons of those `numbers`, or else every lesson that anyone handed in.
+    """Mark the lessons of those `numbers`, or else every lesson that anyone worked in.
 
     With no `variant`, each notebook is marked as the variant that it says it is.
     """
@@ -90,16 +113,15 @@ def grade(
     if not 0 < seconds <= 3600:
         raise ValueError(f"The time limit must be over 0 and at most 3600 seconds, not {seconds}.")
     submissions = read_class(folder, skip)
-    handed_in = {lesson_number(work.lesson) for each in submissions for work in each.works}
+    handed_in = [work for each in submissions for work in each.works]
     if not handed_in:
         notes = [note for each in submissions for note in each.notes]
         raise ValueError(" ".join([f"There is no lesson's notebook (.ipynb) in {folder}.", *notes]))
-    lessons = [by_number[number] for number in sorted(set(numbers) or handed_in)]
+    lessons = [by_number[number] for number in sorted(set(numbers))] or _set_lessons(handed_in)
     jobs = []
     for submission in submissions:
         works = [work for work in submission.works if work.lesson in lessons]
         works = [w if variant is None else w._replace(variant=dict(variant)) for w in works]
-        codes = [Code([c.source for c in work.cells if c.kind == "code"]) for work in works]
-        jobs.append(delayed(_mark_works)(works, codes, seconds))
+        jobs.append(delayed(_mark_works)(works, [*map(_own_code, works)], seconds))
     marked = Parallel(n_jobs, prefer="threads")(jobs)  # Each thread waits for a process.
     return [_student(*pair, lessons) for pair in zip(submissions, marked, strict=True)]

@@ -38,7 +38,8 @@ def _row(student: Student) -> dict[str, Any]:
         if question.name
     }
     variants = {
-        " ".join(f"{name}={value}" for name, value in marked.work.variant.items()) or "default"
+        " ".join(sorted(f"{name}={value}" for name, value in marked.work.variant.items()))
+        or "default"
         for marked in filter(None, student.lessons.values())
     }
     return {

@@ -92,7 +92,7 @@ class Code:
         for cell, error in self.unreadable.items():
             if re.search(rf"\b{name}\b", cell):
                 return f"The cell that has {name} cannot be run. {error}"
-        return f"No answer: nothing in the notebook is called {name}."
+        return f"No answer: none of your cells sets {name}."
 
     def _sources(self, name: str, user: int) -> set[int]:
         """The statements that give `name` the value that the one at `user` finds."""
@@ -105,10 +105,22 @@ class Code:
             return {start}
         return {start, *(p for p in range(start, user) if name in self.statements[p].changes)}
 
-    def program(self, name: str) -> list[str]:
-        """The statements, in order, that set `name` as Run All leaves it."""
+    def programs(self, name: str) -> list[list[str]]:
+        """What sets `name` as its last check finds it and, if that differs, as Run All leaves it.
+
+        Students use the name again further down, both for a better try and for something else.
+        """
+        checks = [
+            place
+            for place, each in enumerate(self.statements)
+            if {"check_exercise", name} <= each.reads
+        ]
+        found = [self._program(name, user) for user in (*checks[-1:], len(self.statements))]
+        return found[:1] if found[0] == found[-1] else found
+
+    def _program(self, name: str, user: int) -> list[str]:
         chosen = {place for place, each in enumerate(self.statements) if "*" in each.sets}
-        waiting = self._sources(name, len(self.statements))
+        waiting = self._sources(name, user)
         while waiting:
             chosen.add(user := waiting.pop())
             for needed in self.statements[user].reads:

@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 from importlib.resources.abc import Traversable
 from io import BytesIO
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from ..jobs import LESSONS
-from .key import key_of, require_variant
+from .key import Exercise, Problem, key_of, require_variant
 
 UNREADABLE = (
     OSError, ValueError, LookupError, TypeError, AttributeError, RuntimeError, EOFError,
@@ -46,14 +47,17 @@ class Submission:
     notes: list[str] = field(default_factory=list)
 
 
+def _answers(code: str, exercise: Exercise | Problem) -> bool:
+    name = exercise.name
+    function = rf"def +{name} *\(|{name} *= *lambda\b|check_exercise\(.{name}\b"
+    start = function if isinstance(exercise, Exercise) else rf"{name} *="
+    return bool(re.search(rf"(?m)^\s*(?:{start})", code))
+
+
 def _lessons_in(cells: list[Cell]) -> list[str]:
     """By the exercises that it answers, since students rename their files."""
     code = "\n".join(cell.source for cell in cells if cell.kind == "code")
-    defined = set(re.findall(r"(?m)^\s*(?:def +)?(\w+) *[(=]", code))
-    shares = {
-        lesson: sum(each.name in defined for each in key_of(lesson)) / len(key_of(lesson))
-        for lesson in LESSONS
-    }
+    shares = {lesson: fmean(_answers(code, each) for each in key_of(lesson)) for lesson in LESSONS}
     # A name that one lesson sets as an exercise, another notebook may use for something else.
     most = max(shares, key=shares.__getitem__)
     return [n for n, share in shares.items() if share > 0.5 or (n == most and share > 0)]
@@ -62,7 +66,10 @@ def _lessons_in(cells: list[Cell]) -> list[str]:
 def _read(file: str, content: bytes) -> list[Work]:
     # Not by nbformat, which refuses or warns of faults that Jupyter itself opens.
     notebook = json.loads(content)
-    cells = [Cell(cell["cell_type"], "".join(cell["source"])) for cell in notebook["cells"]]
+    cells = [
+        Cell(cell["cell_type"], "".join(cell["source"]).replace("\r\n", "\n"))
+        for cell in notebook["cells"]
+    ]
     variant = notebook.get("metadata", {}).get("clincompare", {}).get("variant", {})
     require_variant(variant)
     return [Work(file, lesson, variant, cells) for lesson in _lessons_in(cells)]
