@@ -51,6 +51,14 @@ def test_any_other_grid_is_left_to_scikit_learn(model, grid):
     assert np.isfinite(errors).all() and errors[0] != errors[1]
 
 
+def test_a_grid_on_which_newtons_steps_overshoot_is_left_to_scikit_learn():
+    study, grid = cc.load_study("glaucoma"), [{"C": 0.003}, {"C": 1e4}]
+    X = ((study.X - study.X.mean()) / study.X.std(ddof=0)).to_numpy()
+    samples = (np.random.default_rng(seed).integers(196, size=130) for seed in range(250))
+    found = [RIDGE.predict_proba_grid(grid, X[rows], study.y[rows], X) for rows in samples]
+    assert 0 < sum(risks is None for risks in found) < 50
+
+
 def test_the_elastic_net_drops_predictors_and_the_ridge_does_not():
     X, y = table(0, p=30)
     sparse, ridge = (m.set_params(C=0.05).fit(X, y) for m in (elastic_net(0.5), clone(RIDGE)))

@@ -34,19 +34,26 @@ class RidgeLogistic(LogisticRegression):
             return None
         X, X_test = (np.column_stack([Z, np.ones(len(Z))]) for Z in (X, X_test))
         line, risks = np.zeros(X.shape[1]), {}
-        for C in sorted(costs):
-            penalty = np.append(np.full(X.shape[1] - 1, 1 / C), 0)
-            for _ in range(20):
-                risk = expit(X @ line)
-                curvature = (X.T * (risk * (1 - risk))) @ X + np.diag(penalty)
-                step = np.linalg.solve(curvature, (y - risk) @ X - penalty * line)
-                line = line + step
-                if np.abs(step).max() < 1e-4:  # The next step would be about its square.
-                    break
-            else:
-                return None  # scikit-learn's line search copes where full steps do not.
-            risks[C] = expit(X_test @ line)
+        try:
+            for C in sorted(costs):
+                line = _newton(X, y, C, line)
+                risks[C] = expit(X_test @ line)
+        except np.linalg.LinAlgError:
+            return None  # scikit-learn's line search copes where full steps do not.
         return [np.column_stack([1 - risks[C], risks[C]]) for C in costs]
+
+
+def _newton(X: np.ndarray, y: np.ndarray, C: float, line: np.ndarray) -> np.ndarray:
+    """Steps that overshoot either never settle, or reach risks of 0 and 1 and a singular matrix."""
+    penalty = np.append(np.full(X.shape[1] - 1, 1 / C), 0)
+    for _ in range(20):
+        risk = expit(X @ line)
+        curvature = (X.T * (risk * (1 - risk))) @ X + np.diag(penalty)
+        step = np.linalg.solve(curvature, (y - risk) @ X - penalty * line)
+        line = line + step
+        if np.abs(step).max() < 1e-4:  # The next step would be about its square.
+            return line
+    raise np.linalg.LinAlgError("Newton's method did not settle.")
 
 
 _DEFAULTS = LogisticRegression().get_params()
