@@ -67,7 +67,7 @@ def lab(tmp_path):
             ]
             yield f"http://127.0.0.1:{port}/lab/tree/lesson.ipynb?token={token}"
         finally:
-            server.terminate()
+            server.kill()  # Asked to stop, it may wait for ever for a thread of its own.
 
 
 def test_sliders_move_in_jupyterlab_with_no_kernel(browser, lab):
