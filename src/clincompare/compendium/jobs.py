@@ -39,6 +39,7 @@ JOBS = STUDIES | EXAMPLE | LESSONS | {"overview": Job("00_overview")}
 
 def select(only: Sequence[str]) -> dict[str, Job]:
     """The jobs of those names, in their usual order; "lessons" is all of them, and none is all."""
+    main = [*STUDIES, *EXAMPLE, "lessons", "overview"]
     for name in only:
-        require_known("report", name, [*STUDIES, *EXAMPLE, "lessons", "overview", *LESSONS])
+        require_known("report", name, [*main, *LESSONS], most=len(main) + 1)
     return {n: job for n, job in JOBS.items() if not only or {n, n.split("/")[0]} & set(only)}

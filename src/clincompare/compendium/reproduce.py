@@ -28,8 +28,9 @@ def reproduce(
     typed, local = typed or {}, {**local, "reports_dir": str(out.resolve())}
     cells = {name: parameters_cell(read_notebook(job.notebook)) for name, job in jobs.items()}
     known = {name: parameters.values_in(cell) for name, cell in cells.items()}
+    every = dict.fromkeys(key for each in known.values() for key in each if key != "output_dir")
     for parameter in typed:
-        require_known("parameter", parameter, sorted(set().union(*known.values()) - {"output_dir"}))
+        require_known("parameter", parameter, every, most=20)
     settings = {}
     for name, job in jobs.items():
         chosen = {k: parameters.from_text(cells[name], k, text) for k, text in typed.items()}
