@@ -53,7 +53,7 @@ def test_the_calibration_and_the_overview(quick):
     level = pd.read_csv(quick / "calibration/tables/level.csv").set_index(["plan", "test"])["mean"]
     assert level["Bootstrap", "Wilcoxon"] > 0.5 > 0.15 > level["Bootstrap", "Influence"]
     width = pd.read_csv(quick / "calibration/tables/real_tests.csv", index_col=[0, 1, 2])
-    width = width["median width"]["Bootstrap", "Error"]
+    width = width["median width"].sort_index()["Bootstrap", "Error"]
     assert width["Two-way"] > 1.3 * width["Influence"]
     assert (quick / "overview/00_overview.ipynb").read_text("utf-8").count('"image/png": "') == 3
 

@@ -37,6 +37,9 @@ document.addEventListener("DOMContentLoaded", () => {
       enlarge(picture);
     });
   }
+  for (const cell of document.querySelectorAll("table.docutils td")) {
+    cell.classList.toggle("sentence", cell.textContent.length > 60);
+  }
   document.querySelectorAll("article table").forEach(sayIfItScrolls);
   const all = document.querySelector(".all-code");
   all?.addEventListener("click", () => toggleAllCode(all));

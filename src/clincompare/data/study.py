@@ -29,8 +29,12 @@ class Study:
         1 for the positive class, 0 for the other.
     patients : ndarray or None
         Each row's patient, when a patient may have several rows.
-    name, positive, negative : str
-        What to call the study and its classes.
+    name : str
+        What to call the study.
+    positive : str
+        What to call the class to detect.
+    negative : str
+        What to call the other class.
     notes : tuple of str
         What was changed or left out in reading.
     flow : DataFrame or None
