@@ -195,6 +195,16 @@ def test_a_lesson_shows_its_code_and_gives_no_answer_away(visit, page):
     assert "return" in solution.locator("pre").inner_text()
 
 
+def test_a_phone_shows_printed_results_and_commands_whole(site, visit, page):
+    phone = {"width": 390, "height": 800}
+    hidden = "all => all.map(pre => pre.scrollWidth - pre.clientWidth)"
+    for lesson in LESSONS:
+        visit(lesson, phone)
+        assert set(page.eval_on_selector_all(".cell_output pre", hidden)) == {0}, lesson
+    page.goto((site / "docs/own-data.html").as_uri())
+    assert set(page.eval_on_selector_all(".highlight-sh pre", hidden)) == {0}
+
+
 def test_formulas_render(visit, page):
     visit(LESSON)
     parts = page.locator("mfrac").first.locator("> *").all()
