@@ -2,6 +2,7 @@ import json
 import shutil
 
 import nbformat
+import pandas as pd
 import pytest
 from helpers import ROOT
 
@@ -41,6 +42,19 @@ def test_the_tolerances(pair, processor, table, by, fails):
     (finding,) = verify.compare_reports(*pair)
     assert finding.fails == fails
     assert f"{table}, line 2 (lda)" in finding.where and finding.what.endswith(f"by {by:g}")
+
+
+@pytest.mark.parametrize(
+    "column, by, fails",
+    [("AUC rank", 0.1, False), ("AUC rank", 1, True), ("AUC behind", 0.1, True)],
+)
+def test_a_mean_rank_is_judged_on_the_scale_of_ranks(tmp_path, column, by, fails):
+    stored = ROOT / "reports/many_tables/tables/summary.csv"
+    table = pd.read_csv(stored)
+    table.loc[0, column] += by
+    table.to_csv(tmp_path / "summary.csv", index=False)
+    (finding,) = verify.compare_tables(stored, tmp_path / "summary.csv", verify.OTHER_PLATFORM)
+    assert finding.fails == fails
 
 
 def test_a_notebook_may_be_saved_again_but_not_edited(pair):

@@ -40,7 +40,9 @@ def compare_tables(stored: Path, fresh: Path, tolerance: float | None) -> Iterat
             where = f"{stored.name}, line {row + 2} ({old.iat[row, 0]}), {old.columns[column]}"
             by = "" if np.isnan(gap) else f", by {gap:.3g}"
             what = f"stored {before!r}, recomputed {after!r}{by}"
-            yield Finding(where, what, tolerance is not None and not gap <= tolerance)
+            # A rate lies between 0 and 1, and a rank between 1 and the number of methods.
+            scale = len(old) if old.columns[column].endswith(" rank") else 1
+            yield Finding(where, what, tolerance is not None and not gap <= tolerance * scale)
 
 
 def compare_reports(stored: Path, fresh: Path) -> Iterator[Finding]:
