@@ -43,9 +43,9 @@ def not_math(text: Any) -> str:
     return str(text).replace("$", r"\$")
 
 
-def counted(number: int, noun: str) -> str:
-    """ "1 predictor", "2 predictors"."""
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+def counted(number: int | str, noun: str) -> str:
+    """ "1 predictor", "2 predictors". The number may be already written out."""
+    return f"{number} {noun}" if number in (1, "1") else f"{number} {noun}s"
 
 
 def in_words(items: list[str], last: str = "and") -> str:

@@ -122,6 +122,7 @@ def grade(
     for submission in submissions:
         works = [work for work in submission.works if work.lesson in lessons]
         works = [w if variant is None else w._replace(variant=dict(variant)) for w in works]
+        # Parsed here, since parsing changes the warning filters, which all threads share.
         jobs.append(delayed(_mark_works)(works, [*map(_own_code, works)], seconds))
     marked = Parallel(n_jobs, prefer="threads")(jobs)  # Each thread waits for a process.
     return [_student(*pair, lessons) for pair in zip(submissions, marked, strict=True)]
