@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 import clincompare as cc
+from clincompare.compendium.parameters import OWN_DATA
 from clincompare.design.risks import GivenRisk
 
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = ROOT / "tests/reference"
+STUDY_INPUTS = REFERENCE / "inputs/study"
 
 
 def run(methods, study, plan, **options):
@@ -58,6 +60,21 @@ def visits_table(n_patients=100, seed=0):
     table = pd.DataFrame(measured.round(3), columns=[*"abcde"])
     table["code"] = [f"P{number:03}" for number in who]
     return table.assign(dx=rng.permutation(np.resize(["ill", "well"], n_patients))[who])
+
+
+def percent_workbook(table, column, path, number_format="0%"):
+    """The table as a workbook, with one column of fractions shown as percentages."""
+    with pd.ExcelWriter(path) as book:
+        table.to_excel(book, index=False)
+        for row in book.sheets["Sheet1"].iter_rows(min_row=2):
+            row[table.columns.get_loc(column)].number_format = number_format
+    return path
+
+
+def asked(**options):
+    """The own-data report's options, for a table like those in `STUDY_INPUTS`."""
+    defaults = {"outcome": "event", "positive": "yes", "roster": "default", "methods": "all"}
+    return dict.fromkeys(OWN_DATA, None) | defaults | {"metric": "auc", "margin": 0.02} | options
 
 
 def command(*arguments, **options):

@@ -2,7 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from difflib import get_close_matches
 from numbers import Integral
 from typing import Any
@@ -11,15 +13,28 @@ from ._text import quoted
 
 # Set by the command, in the environment, so that the notebook which it runs knows too.
 ON_COMMAND_LINE = "CLINCOMPARE_COMMAND_LINE"
+_RENAMED: ContextVar[Mapping[str, str]] = ContextVar("renamed options")
 
 
 def option(name: str) -> str:
     """An option as its user would write it: a flag, a notebook's parameter, or else both."""
+    name = _RENAMED.get({}).get(name, name)
+    flag = "--" + name.replace("_", "-")
     if os.environ.get(ON_COMMAND_LINE):
-        return f"--{name}"
+        return flag
     if "IPython" in sys.modules and sys.modules["IPython"].get_ipython():
         return f"the parameter `{name}`"
-    return f"--{name} ({name}= in Python)"
+    return f"{flag} ({name}= in Python)"
+
+
+@contextmanager
+def options_renamed(names: Mapping[str, str]) -> Iterator[None]:
+    """Let messages name other options, as when a second file has a sheet of its own."""
+    before = _RENAMED.set(names)
+    try:
+        yield
+    finally:
+        _RENAMED.reset(before)
 
 
 def listing(values: Iterable[Any], most: int = 12) -> str:

@@ -37,6 +37,7 @@ def _parser() -> argparse.ArgumentParser:
 
     many = {"nargs": "+", "action": "extend", "default": []}
     cache = {"metavar": "DIR", "help": 'finished fits (default: OUT/.cache; "" for none)'}
+    relabel = {"metavar": "NEW=OLD", "help": "a new label as training's: Y=yes, or COL:Y=yes"}
 
     def file_format(add: Any) -> None:
         add("--sheet", default="", help="the name of a workbook's sheet")
@@ -60,6 +61,10 @@ def _parser() -> argparse.ArgumentParser:
     add("--recommend", default="", metavar="KEY", help="this method, whichever is simplest")
     add("--centre", default="", metavar="COL", help="also leave out each centre in turn")
     add("--validate", default="", metavar="FILE", help="test the final models on this table")
+    add("--validate-sheet", default="", metavar="NAME", help="that table's sheet")
+    add("--validate-encoding", default="", metavar="NAME", help="its encoding, if it has another")
+    add("--validate-decimal", default="", metavar="MARK", help="its decimal mark, if asked for")
+    add("--relabel", **many, **relabel)
     add("--baseline", **many, metavar="COL", help="ask what the other predictors add to these")
     add("--score", default="", metavar="COL", help="an existing score, to compare as it is")
     add("--subgroups", **many, metavar="COL", help="performance in each group")
@@ -77,7 +82,10 @@ def _parser() -> argparse.ArgumentParser:
     add = command("predict", _predict, computes=False)
     add("report", type=_path, metavar="REPORT", help="a report's folder, or the model in it")
     add("file", type=_path, metavar="FILE", help="new patients, in any format that compare reads")
-    add("--out", required=True, type=_path, metavar="FILE.csv", help="gets each row's risk")
+    add("--out", required=True, type=_path, metavar="FILE", help="gets the risks: .csv or .xlsx")
+    add("--keep", **many, metavar="COL", help="columns to copy beside the risks, such as an id")
+    add("--missing", **many, metavar="CODE", help="more codes for a gap: 999, or COL=9")
+    add("--relabel", **many, **relabel)
     add("--model", default="", metavar="FILE.py:NAME", help="if the model has a class of your own")
     add("--trusted", **many, metavar="TYPE", help="other packages or types that it may use")
     file_format(add)
@@ -148,9 +156,14 @@ def _compare(arguments: argparse.Namespace) -> int:
     require_writable(arguments.out)
     predictors = counted(study.X.shape[1], "predictor")
     summary = f"Read {len(study.y)} rows ({study.class_counts}) and {predictors}."
-    leaks = [f"Warning: {text}" for text in leak_warnings(study)]
-    leaks += [f"Warning, of {other.name}: {note}" for note in other.notes] if other else []
-    print(summary, *study.notes, *leaks, sep="\n", file=sys.stderr)
+    print(summary, *study.notes, sep="\n", file=sys.stderr)
+    for text in leak_warnings(study):
+        print(f"Warning: {text}", file=sys.stderr)
+    if other:
+        print(f"Read {len(other.y)} rows of {other.name} ({other.class_counts}).", file=sys.stderr)
+        for note in other.notes:
+            start = f"Warning, of {other.name}" if note in other.doubts else f"In {other.name}"
+            print(f"{start}: {note}", file=sys.stderr)
     given = {name: value for name, value in asked.items() if value is not None}
     run_notebook("03_own_data", arguments.out, given | local)
     print(f"The report is {arguments.out / 'report.html'}")
@@ -161,13 +174,11 @@ def _predict(arguments: argparse.Namespace) -> int:
     """Give the risks of new patients, from a report's model."""
     from .compendium.prediction import predict_file
 
-    reading = {name: getattr(arguments, name) or None for name in FILE_FORMAT}
-    print(
-        predict_file(
-            arguments.report, arguments.file, arguments.out, arguments.model, arguments.trusted,
-            **reading,
-        )
-    )  # fmt: skip
+    names = (*FILE_FORMAT, "missing", "relabel")
+    reading: dict[str, Any] = {name: getattr(arguments, name) or None for name in names}
+    report, file, out = arguments.report, arguments.file, arguments.out
+    own_code, trusted = arguments.model, arguments.trusted
+    print(predict_file(report, file, out, own_code, trusted, arguments.keep, **reading))
     return 0
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
-from helpers import REFERENCE, clinic_table, command, run
+from helpers import REFERENCE, STUDY_INPUTS, clinic_table, command, run
 from scipy.special import expit
 from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.pipeline import make_pipeline
@@ -50,6 +50,22 @@ def test_format_1_opens(name):
     expected = pd.read_csv(FIXTURES / "risks.csv")[name]
     found = risks(cc.Model.load(FIXTURES / name), FIXTURES / "risks.csv")
     np.testing.assert_allclose(found, expected, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    "name, files",
+    [
+        ("genotypes", ["rows.csv", "rows_new.csv"]),
+        ("percent_cells", ["percent.xlsx", "percent.csv"]),
+    ],
+)
+def test_format_1_reads_new_rows_by_what_it_kept(name, files, tmp_path):
+    expected = pd.read_csv(FIXTURES / "study_risks.csv")[name]
+    cc.Model.load(FIXTURES / name).save(tmp_path)
+    for folder in (FIXTURES / name, tmp_path):
+        for file in files:
+            found = risks(cc.Model.load(folder), STUDY_INPUTS / file)
+            np.testing.assert_allclose(found[:3], expected[:3], atol=1e-12)
 
 
 def test_a_fresh_process_gives_the_same_risks_and_spares_other_files(ridge, tmp_path):
@@ -134,7 +150,7 @@ def test_a_changed_newer_or_hostile_file_is_refused(tmp_path):
     resealed(folder, lambda d: d | {"classifier": {"class": "subprocess.Popen", "state": {}}})
     with pytest.raises(ValueError, match="not a built-in method"):
         cc.Model.load(folder)
-    resealed(folder, lambda d: d | {"version": 2})
+    resealed(folder, lambda d: d | {"version": 3})
     with pytest.raises(ValueError, match="Upgrade"):
         cc.Model.load(folder)
 

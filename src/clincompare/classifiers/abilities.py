@@ -14,6 +14,7 @@ class Abilities(NamedTuple):
     compiled: bool = False  # It has Numba kernels, to be compiled before workers start.
     takes_groups: bool = False  # Declared by a parameter `groups` of `fit`.
     scores_risks: bool = False  # It has `predict_proba_grid`, which may decline by giving None.
+    holds_patients: bool = True  # Once fitted, it may keep the values of some training rows.
 
 
 def abilities_of(estimator: Any) -> Abilities:

@@ -13,7 +13,7 @@ from .base import Candidates, varies_only
 class Boosting(HistGradientBoostingClassifier):
     """scikit-learn's model. In a grid, one run of each depth serves every number of trees."""
 
-    abilities = Abilities(scores_risks=True)
+    abilities = Abilities(scores_risks=True, holds_patients=False)
 
     def predict_proba_grid(
         self, candidates: Candidates, X: Any, y: Any, X_test: Any

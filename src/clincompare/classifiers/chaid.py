@@ -13,6 +13,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import validate_data
 
 from ._significance_tree import SignificanceTree, Split
+from .abilities import Abilities
 from .base import estimator
 
 MISSING = 0  # The code of a missing value. Bins and levels count from 1; an unseen level is -1.
@@ -97,6 +98,8 @@ class CHAID(SignificanceTree):
     min_leaf: int = 1
     max_depth: int = 3
     equal_priors: bool = False
+
+    abilities = Abilities(holds_patients=False)
 
     def _training_arrays(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         self.levels_ = {

@@ -5,6 +5,7 @@ from scipy.linalg import solve
 from scipy.special import expit, logit
 
 from ._inputs import standardisation
+from .abilities import Abilities
 from .base import LinearClassifier, ProbabilityClassifier, estimator
 
 # A direction whose standardised variance is below this counts as absent, as in R's MASS.
@@ -106,6 +107,8 @@ class LDA(LinearClassifier):
 
     equal_priors: bool = False
 
+    abilities = Abilities(holds_patients=False)
+
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         self._set_line(*fisher_line(X, y, np.ones(len(y))))
 
@@ -135,6 +138,8 @@ class StabilisedLDA(LinearClassifier):
     """
 
     variant: str = "lauter"
+
+    abilities = Abilities(holds_patients=False)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         self.n_components_ = stabilising_projection(X, self.variant).shape[1]
@@ -167,6 +172,8 @@ class PDA(LinearClassifier):
     """
 
     penalty: float = 1.0
+
+    abilities = Abilities(holds_patients=False)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         centre, scores = X.mean(axis=0), class_scores(y)
@@ -203,6 +210,8 @@ class QDA(ProbabilityClassifier):
     """
 
     equal_priors: bool = False
+
+    abilities = Abilities(holds_patients=False)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         self.centre_, self.basis_ = whitening(X)

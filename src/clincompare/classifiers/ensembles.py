@@ -88,7 +88,7 @@ class Bagging(_Forest):
     n_trees: int = 200
     random_state: Any = None
 
-    abilities = Abilities(compiled=True)
+    abilities = Abilities(compiled=True, holds_patients=False)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         self._grow(X, y, max_features=0)
@@ -129,7 +129,7 @@ class RandomForest(_Forest):
     equal_priors: bool = False
     random_state: Any = None
 
-    abilities = Abilities(scores_grid=True, compiled=True)
+    abilities = Abilities(scores_grid=True, compiled=True, holds_patients=False)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         self._grow(X, y, _n_tried(self.max_features, X.shape[1]))
@@ -189,7 +189,7 @@ class Bundling(ProbabilityClassifier):
     n_trees: int = 200
     random_state: Any = None
 
-    abilities = Abilities(compiled=True)
+    abilities = Abilities(compiled=True, holds_patients=True)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         known = [*LINEAR_PARTS, *NEIGHBOUR_PARTS]

@@ -44,7 +44,7 @@ class LogisticDiscrimination(LinearClassifier):
 
     n_iter: int = 100
 
-    abilities = Abilities(compiled=True)
+    abilities = Abilities(compiled=True, holds_patients=False)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         require_counts(n_iter=self.n_iter)
@@ -81,6 +81,8 @@ class Logistic(LinearClassifier):
     """
 
     equal_priors: bool = False
+
+    abilities = Abilities(holds_patients=False)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         centre, basis = whitening(X)

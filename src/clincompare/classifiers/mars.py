@@ -84,7 +84,7 @@ class FDAMARS(ProbabilityClassifier):
     degree: int = 1
     max_terms: int = 15
 
-    abilities = Abilities(scores_grid=True, compiled=True)
+    abilities = Abilities(scores_grid=True, compiled=True, holds_patients=False)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         require_counts(degree=self.degree, max_terms=self.max_terms)

@@ -178,7 +178,8 @@ class MDA(ProbabilityClassifier):
     n_iter: int = 5
     random_state: Any = None
 
-    abilities = Abilities(scores_grid=True, compiled=True)
+    # A subclass can be one patient, whose values are then its centre.
+    abilities = Abilities(scores_grid=True, compiled=True, holds_patients=True)
 
     def _paths(
         self, X: np.ndarray, y: np.ndarray, ks: Iterable[int], n_iter: int

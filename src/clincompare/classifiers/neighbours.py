@@ -129,7 +129,7 @@ class KNN(ProbabilityClassifier):
     k: int = 5
     random_state: Any = None
 
-    abilities = Abilities(scores_grid=True, compiled=True)
+    abilities = Abilities(scores_grid=True, compiled=True, holds_patients=True)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         require_counts(k=self.k)
@@ -242,7 +242,7 @@ class LVQ(BinaryClassifier):
 
     random_state: Any = None
 
-    abilities = Abilities(compiled=True)
+    abilities = Abilities(compiled=True, holds_patients=True)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """How much nearer the second class's closest vector is than the first class's."""

@@ -57,7 +57,7 @@ class DecayMLP(ProbabilityClassifier):
     n_iter: int = 100
     random_state: Any = None
 
-    abilities = Abilities(scores_grid=True, compiled=True)
+    abilities = Abilities(scores_grid=True, compiled=True, holds_patients=False)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         self._train(_distinct_table(X, y), X.shape[1])
@@ -166,6 +166,8 @@ class TanhMLP(_HoldoutNetwork):
     equal_priors: bool = False
     random_state: Any = None
 
+    abilities = Abilities(holds_patients=False)
+
     def _train(self, size: int, part: Part, held: Part, rng: Generator) -> tuple[float, Any]:
         (Z, y), (Z_held, y_held) = ((with_ones(Z), y) for Z, y in (part, held))
         draws = rng.uniform(-0.5, 0.5, (10, size * (Z.shape[1] + 1) + 1))
@@ -228,6 +230,9 @@ class RBFNetwork(_HoldoutNetwork):
     sizes: tuple[int, ...] = (2, 3, 4, 5, 6, 7, 8)
     equal_priors: bool = False
     random_state: Any = None
+
+    # A cluster can be one patient, whose values are then its centre.
+    abilities = Abilities(holds_patients=True)
 
     def _train(self, size: int, part: Part, held: Part, rng: Generator) -> tuple[float, Any]:
         (Z, y), (Z_held, y_held) = part, held

@@ -18,7 +18,7 @@ KNOTS = (0.05, 0.35, 0.65, 0.95)  # Harrell's quantiles for four knots
 class RidgeLogistic(LogisticRegression):
     """scikit-learn's model. Only the scoring of a grid of C is written here, for speed."""
 
-    abilities = Abilities(scores_risks=True)
+    abilities = Abilities(scores_risks=True, holds_patients=False)
 
     def predict_proba_grid(
         self, candidates: Candidates, X: Any, y: Any, X_test: Any
@@ -73,6 +73,8 @@ class Splines(TransformerMixin, BaseEstimator):
     The splines vary less than a standardised column, so a ridge shrinks each curve towards a line.
     The knots are quantiles of the distinct values, since ties would put several in one place.
     """
+
+    abilities = Abilities(holds_patients=False)
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Place the knots."""

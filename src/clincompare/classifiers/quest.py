@@ -8,6 +8,7 @@ from scipy.special import fdtrc
 from sklearn.utils.validation import validate_data
 
 from ._significance_tree import SignificanceTree, Split
+from .abilities import Abilities
 from .base import estimator
 
 
@@ -104,6 +105,8 @@ class QUEST(SignificanceTree):
     min_leaf: int = 1
     max_depth: int = 5
     equal_priors: bool = False
+
+    abilities = Abilities(holds_patients=False)
 
     def _training_arrays(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
         return validate_data(self, X, y, dtype=np.float64)

@@ -48,7 +48,7 @@ class SVM(BinaryClassifier):
     gamma: float | None = None
     equal_priors: bool = False
 
-    abilities = Abilities(scores_grid=True, compiled=True)
+    abilities = Abilities(scores_grid=True, compiled=True, holds_patients=True)
 
     def decision_function(self, X: Any) -> np.ndarray:
         """The signed distance from the boundary; positive for the second class."""

@@ -97,7 +97,7 @@ class RPart(_GiniTree):
     min_leaf: int = 7
     cp: float = 0.01
 
-    abilities = Abilities(compiled=True)
+    abilities = Abilities(compiled=True, holds_patients=False)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         tree = self._grown(X, y, max_depth=30)
@@ -139,7 +139,7 @@ class CART(_GiniTree):
     max_depth: int = 5
     equal_priors: bool = False
 
-    abilities = Abilities(compiled=True)
+    abilities = Abilities(compiled=True, holds_patients=False)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         sizes, columns = np.bincount(y), as_columns(X)

@@ -4,16 +4,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sklearn.compose import ColumnTransformer
-
 from .._checks import option, require_known
 from .._text import quoted
 from ..data.request import columns_of
 from ..data.study import Study
 from ..design import risks, rosters
 from ..design.plan import Plan
-from ..design.preparation import Preparation, prepared
-from ..design.user_model import load_classifier
+from ..design.user_model import load_classifier, with_preparation
 from ..engine.comparison import compare
 from ..engine.fitting import components
 from ..engine.results import Results
@@ -41,14 +38,12 @@ def entries(study: Study, asked: Mapping[str, Any]) -> dict[str, Entry]:
         name, mine = load_classifier(asked["model"])
         if name in (*rosters.SIMPLEST_FIRST, rosters.MAJORITY, "treat_all"):
             raise ValueError(f"{quoted(name)} is the key of a built-in method: rename yours.")
-        takes_columns = any(
-            isinstance(p, ColumnTransformer | Preparation) for p in components(mine)
-        )
-        methods[name] = risks.with_risks(mine if takes_columns else prepared(mine))
+        methods[name] = risks.with_risks(with_preparation(mine, components(mine), study))
     found = {key: Entry(method, study) for key, method in methods.items()}
     if asked["score"]:
         score = columns_of(study.aside, asked["score"])
-        method = risks.existing_score(score.iloc[:, 0])
+        unit = dict(study.units).get(score.columns[0], "")
+        method = risks.existing_score(score.iloc[:, 0], unit)
         found[rosters.SCORE] = Entry(method, replace(study, X=score))
     if asked["recommend"]:
         require_known("method to recommend", asked["recommend"], found)

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from .._checks import require_known
-from ..data.request import FILE_FORMAT, FURTHER, READING
+from ..data.request import FILE_FORMAT, FURTHER, READING, SECOND_TABLE
 
 # These say where and how a notebook runs, never what it finds, and so stay out of the reports.
 LOCAL = ("output_dir", "reports_dir", "n_jobs", "cache", "scheduler")
 # Those of the own-data notebook, which are the command's options too.
 PLAN = ("protocol", "n_samples", "n_folds", "n_repeats", "seed")
 DESIGN = (*PLAN, "roster", "methods", "model", "margin", "metric", "threshold", "recommend")
-OWN_DATA = ("file", *READING, *FILE_FORMAT, *FURTHER, *DESIGN)
+OWN_DATA = ("file", *READING, *FILE_FORMAT, *FURTHER, *SECOND_TABLE, *DESIGN)
 PATHS = ("file", "validate", "model")  # A report keeps only the file's name.
 RANKINGS = ("auc", "brier", "log_loss", "net_benefit", "error", "accuracy", "balanced_accuracy")
 _TYPES = {"bool": bool, "int": int, "float": float, "str": str, "list": list}

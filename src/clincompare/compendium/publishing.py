@@ -91,7 +91,7 @@ class Draft:
     def publish(self, variables: Mapping[str, Any]) -> list[str]:
         """Put the report in its place, and say which files were renamed to make room."""
         table = Path(variables["file"]).expanduser() if variables["file"] else None
-        recorded = for_the_record({name: variables[name] for name in OWN_DATA})
+        recorded = for_the_record({name: variables[name] for name in OWN_DATA if name in variables})
         manifest.write(self.folder, "03_own_data", recorded, time.monotonic() - self._start, table)
         return [in_the_way(path) for path in publish(self.folder, self.out)]
 

@@ -92,4 +92,6 @@ def _has_row_names(body: Rows, width: int) -> bool:
     names = [str(row[0]) for row in body.values() if len(row) == width + 1]
     numbers = [int(name) for name in names if name.isdecimal()]
     overflows = any(as_text(cell) for row in body.values() for cell in row[width:])
-    return overflows and len(numbers) == len(body) and numbers == sorted(set(numbers))
+    rising = len(numbers) == len(body) and numbers == sorted(set(numbers))
+    # One or two rows that merely hold a decimal comma would rise too.
+    return overflows and rising and (len(numbers) > 2 or numbers[0] == 1)

@@ -27,9 +27,19 @@ DATE = re.compile(
 QUANTITY = re.compile(
     r"(?P<currency>[$€£¥]?) ?(?!0\d)(?P<number>[-+\u2212]?[\d.,'’ ]*\d) ?(?P<unit>[^-+:\d.,].*)?"
 )
+NO_STORED_VALUE = "#FORMULA!"  # Stands for a formula that no spreadsheet has worked out yet.
 _DURATION = re.compile(r"(\d+):([0-5]\d):([0-5]\d)")  # Not 1:40, which may be a titre.
 _MIXED_ALLELES = re.compile(r"([A-Za-z])[/|]?(?!\1)(?i:\1)")
 _PERSONAL = re.compile(r"\d{5}|@|.{17}|[^\W\d]{2},? (?=[^\W\da-z])")
+
+
+class Percent(float):
+    """A workbook's cell that holds a fraction, and shows it as a percentage."""
+
+    @property
+    def shown(self) -> float:
+        """The number before the percent sign."""
+        return round(100 * self, 12)
 
 
 def as_text(cell: Any) -> str:
@@ -77,6 +87,15 @@ def case_matters(text: pd.Series) -> bool:
     return any(_MIXED_ALLELES.search(label) for label in alike if label not in words)
 
 
+def natural_order(label: str) -> tuple[float, list[str | int], str]:
+    """A key that sorts numbers by value, also inside a label: 1, 2, 10, "T2", "T10"."""
+    value = read_number(label, ".")
+    parts: list[str | int] = []
+    for place, part in enumerate(re.split(r"(\d+)", label.casefold())):
+        parts.append(int(part) if place % 2 else part)
+    return (np.inf if np.isnan(value) else value, parts, label)
+
+
 def one_spelling(text: pd.Series, key: Any = value_key) -> pd.Series:
     """Give labels with the same key their commonest spelling."""
     counts = text.value_counts().sort_index().sort_values(ascending=False, kind="stable")
@@ -94,7 +113,8 @@ def _pattern(decimal: str, thousands: str) -> re.Pattern[str]:
 _NUMBER = {".": _pattern(".", ","), ",": _pattern(",", ".")}
 
 
-def _number(cell: Any, decimal: str) -> float:
+def read_number(cell: Any, decimal: str) -> float:
+    """A cell's number, given the decimal mark; NaN if it has none."""
     if not isinstance(cell, str):
         return float(cell) if np.isfinite(cell) else np.nan
     text = cell.replace("\u2212", "-")
@@ -106,22 +126,32 @@ def _number(cell: Any, decimal: str) -> float:
 
 def is_number(cell: Any) -> bool:
     """Whether a cell holds a number, with either decimal mark."""
-    return any(not np.isnan(_number(as_text(cell), mark)) for mark in ".,")
+    return any(not np.isnan(read_number(as_text(cell), mark)) for mark in ".,")
+
+
+def split_unit(cell: Any) -> tuple[Any, str]:
+    """A cell without its unit, and the unit: "78 kg" gives "78" and "kg". Most cells have none."""
+    if isinstance(cell, Percent):
+        return cell.shown, "%"
+    if not isinstance(cell, str) or is_number(cell):
+        return cell, ""
+    if _DURATION.fullmatch(cell):
+        return pd.Timedelta(cell).total_seconds(), "seconds"
+    found = QUANTITY.fullmatch(cell)
+    if not found or not is_number(found["number"]):
+        return cell, ""
+    return found["number"], found["currency"] + (found["unit"] or "").strip()
 
 
 def without_unit(cells: pd.Series) -> tuple[pd.Series, str]:
     """The bare numbers and their unit, if every cell has the same one; otherwise no change."""
-    texts = [as_text(cell) for cell in cells.dropna().unique()]
-    if all(map(_DURATION.fullmatch, texts)):
-        return cells.map(lambda cell: pd.Timedelta(cell).total_seconds(), "ignore"), "seconds"
-    numbers, units = {}, {}
-    for text in texts:
-        found = QUANTITY.fullmatch(text)
-        if not found or not is_number(found["number"]) or is_number(text):
+    numbers, common = {}, ""
+    for cell in cells.dropna():
+        numbers[cell], unit = split_unit(cell)
+        if not unit or unit.casefold() != (common or unit).casefold():
             return cells, ""
-        numbers[text], unit = found["number"], found["currency"] + (found["unit"] or "").strip()
-        units[unit.casefold()] = unit
-    return (cells.map(numbers), unit) if len(units) == 1 else (cells, "")
+        common = unit
+    return cells.map(numbers.get, "ignore"), common
 
 
 def as_numbers(cells: pd.Series, decimal: str) -> pd.Series:
@@ -129,7 +159,7 @@ def as_numbers(cells: pd.Series, decimal: str) -> pd.Series:
     known = cells.dropna()
     if len(known) and all(isinstance(cell, str) and cell.endswith("%") for cell in known):
         known = known.map(lambda cell: cell[:-1].rstrip())
-    numbers = {cell: _number(cell, decimal) for cell in known.unique()}
+    numbers = {cell: read_number(cell, decimal) for cell in known.unique()}
     return known.map(numbers).astype(float).reindex(cells.index)
 
 
@@ -140,41 +170,67 @@ def is_numeric(cells: pd.Series) -> bool:
     return bool(max(readable.mean(), readable[~known.duplicated()].mean()) >= 0.5)
 
 
+def require_decimal_mark(decimal: str | None) -> None:
+    """Refuse anything but a point, a comma or nothing."""
+    if decimal not in (None, ".", ","):
+        raise ValueError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
+
+
 def read_numbers(
     columns: dict[str, pd.Series], decimal: str | None, delimiter: str | None
 ) -> dict[str, pd.Series]:
     """Read numeric columns. One that could be read both ways follows the others in the file."""
-    if decimal not in (None, ".", ","):
-        raise ValueError(f"The decimal mark must be '.' or ',', not {decimal!r}.")
-    marks = decimal or ".,"
-    readings = {name: {m: as_numbers(cells, m) for m in marks} for name, cells in columns.items()}
-    valid = {name: _valid_marks(name, columns[name], found) for name, found in readings.items()}
-    evidence = {found[0] for found in valid.values() if len(found) == 1}
-    numbers = {}
+    return numbers_and_marks(columns, decimal, delimiter)[0]
+
+
+def numbers_and_marks(
+    columns: dict[str, pd.Series], decimal: str | None, delimiter: str | None
+) -> tuple[dict[str, pd.Series], dict[str, str]]:
+    """What `read_numbers` gives, and each column's decimal mark: "" if the table shows none."""
+    require_decimal_mark(decimal)
+    readings, possible = {}, {}
+    for name, cells in columns.items():
+        readings[name] = {mark: as_numbers(cells, mark) for mark in decimal or ".,"}
+        possible[name] = _valid_marks(name, cells, readings[name])
+    in_file = {found[0] for found in possible.values() if len(found) == 1}
+
+    numbers, marks = {}, {}
     for name, reading in readings.items():
-        mark = valid[name][0]
-        if len(valid[name]) == 2 and not reading["."].equals(reading[","]):
-            example = columns[name][(reading["."] - reading[","]).abs() > 0].iloc[0]
-            if len(evidence) == 1:
-                (mark,) = evidence
-            elif evidence or "," in example or delimiter == ";":
-                raise ValueError(
-                    f"In column {quoted(name)}, the mark in {quoted(example)} may be for decimals "
-                    f"or for thousands. Give the decimal mark with {option('decimal')}."
-                )
-        numbers[name] = reading[mark]
-    return numbers
+        if len(possible[name]) == 1:
+            (mark,) = possible[name]
+        elif len(in_file) == 1:
+            (mark,) = in_file
+        elif reading["."].equals(reading[","]):
+            mark = ""
+        else:
+            mark, example = ".", columns[name][(reading["."] - reading[","]).abs() > 0].iloc[0]
+            if in_file or "," in example or delimiter == ";":
+                raise ValueError(ambiguous_mark(name, example))
+        numbers[name], marks[name] = reading[mark or "."], mark
+    return numbers, marks
+
+
+def ambiguous_mark(name: Any, example: str) -> str:
+    """What to say of a cell such as 1,234."""
+    return (
+        f"In column {quoted(name)}, the mark in {quoted(example)} may be for decimals or for "
+        f"thousands. Give the decimal mark with {option('decimal')}."
+    )
+
+
+def stray_cells(cells: pd.Series) -> str:
+    """The first few cells that should be numbers and are not, with their rows."""
+    firsts = cells.drop_duplicates()[:5]
+    return ", ".join(f"{shown(cell)} (row {row})" for row, cell in firsts.items())
 
 
 def _valid_marks(name: str, cells: pd.Series, readings: dict[str, pd.Series]) -> list[str]:
     unread = {mark: cells[cells.notna() & found.isna()] for mark, found in readings.items()}
     fewest = min(unread.values(), key=len)
     if len(fewest):
-        firsts = fewest.drop_duplicates()[:5]
-        found = ", ".join(f"{shown(cell)} (row {row})" for row, cell in firsts.items())
         raise ValueError(
-            f"Column {quoted(name)} is mostly numbers but also holds {found}. Correct the cells, "
-            f"name a code for a gap with {option('missing')}, or use {option('categories')} or "
-            f"{option('drop')}."
+            f"Column {quoted(name)} is mostly numbers but also holds {stray_cells(fewest)}. "
+            f"Correct the cells, name a code for a gap with {option('missing')}, or use "
+            f"{option('categories')} or {option('drop')}."
         )
     return [mark for mark, cells in unread.items() if cells.empty]

@@ -10,10 +10,21 @@ import pandas as pd
 
 from .._checks import listing, option, require_known
 from .._text import counted, quoted
-from .cells import GAP_MARKS, as_text, case_matters, label_key, one_spelling, shown, tidy, value_key
+from .cells import (
+    GAP_MARKS,
+    NO_STORED_VALUE,
+    as_text,
+    case_matters,
+    label_key,
+    natural_order,
+    one_spelling,
+    shown,
+    tidy,
+    value_key,
+)
 from .grid import RawTable
 from .identifiers import NAMELESS
-from .study import Outcome
+from .study import Notation, Outcome
 
 SHOWN_FROM = 5  # A label that fewer patients have could point to one of them, and is never printed.
 
@@ -38,18 +49,22 @@ def _rows(index: Iterable[Any]) -> str:
 
 
 class Columns:
-    """The columns by name, and notes on what was done to them."""
+    """The columns by name, and notes on what was done to them. It `warns` of any left out."""
 
-    def __init__(self, raw: RawTable) -> None:
+    def __init__(self, raw: RawTable, warns: bool = True) -> None:
         if raw.cells.empty:
             raise ValueError("The table is empty.")
+        self.warns = warns
         self.notes, self.delimiter, self.dates = list(raw.notes), raw.delimiter, raw.dates
         self.value_labels = {as_text(name): labels for name, labels in raw.value_labels.items()}
         self.cells: dict[str, pd.Series] = {}
         self.nameless: dict[str, pd.Series] = {}
-        self.categorical: set[str] = set()
+        self.missing_ranges = {as_text(name): each for name, each in raw.missing_ranges.items()}
+        self.categorical: dict[str, list[str]] = {}  # A frame's own categories, in their order.
         self.repeated: set[str] = set()
         self.units: dict[str, str] = {}
+        self.decimals: dict[str, str] = {}
+        self.case_kept: set[str] = set()
         self.gap_codes: list[tuple[str | None, str]] = []
         self.n_without_outcome = 0
         self.filled: set[str] = set()  # On any row, with an outcome or without.
@@ -63,13 +78,14 @@ class Columns:
             if name in self.cells:
                 self.repeated.add(name)
             if isinstance(column.dtype, pd.CategoricalDtype):
-                self.categorical.add(name)
+                self.categorical[name] = list(map(as_text, column.cat.categories))
             self.cells[name] = cells
 
     def leave_out(self, reason: str, advice: str = "") -> None:
         """Note, and warn, that a column is not used."""
         self.notes.append(f"{reason}, and is not used. {advice}".strip())
-        warnings.warn(self.notes[-1], stacklevel=4)
+        if self.warns:
+            warnings.warn(self.notes[-1], stacklevel=4)
 
     def find(self, name: Any) -> str:
         """The column of that name, whatever its case and spacing if only one fits."""
@@ -80,11 +96,15 @@ class Columns:
 
     def __getitem__(self, name: str) -> pd.Series:
         if name in self.repeated:
+            raise ValueError(f"Several columns are called {quoted(name)}. Rename all but one.")
+        cells = self.cells[name]
+        if (unknown := cells == NO_STORED_VALUE).any():
             raise ValueError(
-                f"Several columns are called {quoted(name)}. Rename them, or leave them out with "
-                f"{option('drop')}."
+                f"Column {quoted(name)} has formulas with no stored value, in "
+                f"{_rows(cells.index[unknown])}. Open the workbook in a spreadsheet program and "
+                "save it, which works them out."
             )
-        return self.cells[name]
+        return cells
 
     def declare_missing(self, missing: Any, spare: str | None) -> None:
         """Empty the cells that hold a code for a gap. Codes for all columns pass over `spare`."""
@@ -96,14 +116,52 @@ class Columns:
             self.cells[name] = cells.mask(cells.isin([*gaps, *GAP_MARKS]))
         self.filled = {name for name, cells in self.cells.items() if cells.notna().any()}
 
+    def text(self, name: str) -> pd.Series:
+        """A column as text, with its file's label in the place of each code."""
+        named = self.labels_of(name)
+        return self[name].map(lambda cell: as_text(named.get(cell, cell)), "ignore")
+
     def labels(self, name: str, patients: np.ndarray | None = None) -> pd.Series:
         """A column as text, with one spelling for each label. `patients` lets a note show them."""
-        named = self.value_labels.get(name, {})
-        text = self[name].map(lambda cell: as_text(named.get(cell, cell)), "ignore")
+        text = self.text(name)
         if case_matters(text):
+            self.case_kept.add(name)
             self.notes.append(f"{quoted(name)} looks like genotypes, so its letter case was kept.")
             return text
         return self._respelled(name, text, one_spelling(text), patients)
+
+    def in_order(self, name: str, labels: pd.Series) -> pd.Series:
+        """Labels as categories: in the frame's order, by their codes, or else as people sort."""
+        order_of = self.categorical.get(name)
+        if order_of is None and name in self.value_labels:
+            codes = self[name].groupby(labels).first().map(as_text)
+            order_of = sorted(codes.index, key=lambda label: natural_order(codes[label]))
+        levels = sorted(labels.dropna().unique(), key=natural_order)
+        if order_of is not None:
+            levels.sort(key=order_of.index)
+        return labels.astype("category").cat.reorder_categories(levels)
+
+    def notation(self, name: str) -> Notation:
+        """How the file wrote a column that has been read."""
+        labels = {as_text(code): as_text(text) for code, text in self.labels_of(name).items()}
+        ranges = [pair for pair in self.missing_ranges.get(name, []) if isinstance(pair[0], Real)]
+        return Notation(self.decimals.get(name, ""), name in self.case_kept, labels, ranges)
+
+    def labels_of(self, name: str) -> dict[Any, str]:
+        """The label of each code, if the file has any."""
+        return self.value_labels.get(name, {})
+
+    def declared_gaps(self) -> list[tuple[str | None, str]]:
+        """The texts that stand for the file's own missing values, once it is saved as a CSV."""
+        found: list[tuple[str | None, str]] = []
+        for name, ranges in self.missing_ranges.items():
+            for low, high in ranges:
+                if isinstance(low, str):
+                    found.append((name, low))
+                for code, label in self.labels_of(name).items():
+                    if low <= code <= high:
+                        found.append((name, as_text(label)))
+        return found
 
     def _respelled(
         self, name: str, text: pd.Series, labels: pd.Series, patients: np.ndarray | None = None
@@ -131,10 +189,7 @@ class Columns:
         counts = labels.value_counts()
         if len(counts) != 2:
             raise ValueError(_not_two_classes(name, labels))
-        keys = {
-            value_key(code): value_key(text)
-            for code, text in self.value_labels.get(name, {}).items()
-        }
+        keys = {value_key(code): value_key(text) for code, text in self.labels_of(name).items()}
         by_key = {value_key(label): label for label in counts.index}
         chosen = by_key.get(value_key(positive)) or by_key.get(keys.get(value_key(positive), ""))
         chosen = positive if positive in list(counts.index) else chosen
@@ -147,8 +202,7 @@ class Columns:
 
     def patients(self, name: str, kind: str = "patient") -> np.ndarray:
         """Each row's patient, or centre, as text: 007 and 7 are two people."""
-        named = self.value_labels.get(name, {})
-        text = self[name].map(lambda cell: as_text(named.get(cell, cell)), "ignore")
+        text = self.text(name)
         if text.isna().any():
             rows = _rows(text.index[text.isna()])
             raise ValueError(f"The {kind} column {quoted(name)} is empty in {rows}.")

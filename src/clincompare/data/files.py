@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from datetime import datetime, timedelta
 from functools import partial
 from itertools import chain, count
 from math import inf
@@ -24,6 +25,11 @@ LABELLED = (".sav", ".zsav", ".dta")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _DATE_FORMAT = re.compile(r"[AEJS]?DATE|QYR|MOYR|WKYR|YMDHMS|%-?(t[cCdwmqhb]|d)")  # SPSS's, Stata's
 _TIME_FORMAT = re.compile(r"[DM]?TIME")
+_CALENDARS = {  # SPSS's formats, Stata's days, and Stata's times
+    "[A-Z]": (datetime(1582, 10, 14), timedelta(seconds=1)),
+    "%-?t?d": (datetime(1960, 1, 1), timedelta(days=1)),
+    "%-?t[cC]": (datetime(1960, 1, 1), timedelta(milliseconds=1)),
+}
 
 
 def _encoding_note(path: Path, taken: str | None) -> str:
@@ -90,17 +96,25 @@ def _read_labelled(path: Path, encoding: str | None) -> list[Grid]:
             if len(cells) < step:
                 return
 
-    meta = read(metadataonly=True)[1]
-    formats = meta.original_variable_types
-    times = [name for name in formats if _TIME_FORMAT.match(formats[name] or "")]
-    about = RawTable(
-        pd.DataFrame(),
-        meta.variable_value_labels,
-        notes=[f"Column {quoted(name)} holds times, and was read in seconds." for name in times],
-        dates=frozenset(name for name in formats if _DATE_FORMAT.match(formats[name] or "")),
-        encoding_note=_encoding_note(path, encoding or meta.file_encoding),
-    )
+    meta = read(metadataonly=True, user_missing=True)[1]
+    about = _described(meta, _encoding_note(path, encoding or meta.file_encoding))
     return [Grid(rows, lambda: meta.number_rows or inf, about)]
+
+
+def _described(meta: Any, encoding_note: str) -> RawTable:
+    """What an SPSS or Stata file says of its columns."""
+    about = RawTable(pd.DataFrame(), meta.variable_value_labels, encoding_note=encoding_note)
+    for name, written in meta.original_variable_types.items():
+        if _TIME_FORMAT.match(written or ""):
+            about.notes.append(f"Column {quoted(name)} holds times, and was read in seconds.")
+        if _DATE_FORMAT.match(written or ""):
+            about.dates |= {name}
+            for pattern, calendar in _CALENDARS.items():
+                if re.match(pattern, written):
+                    about.calendars[name] = calendar
+    for name, ranges in meta.missing_ranges.items():
+        about.missing_ranges[name] = [[each["lo"], each["hi"]] for each in ranges]
+    return about
 
 
 # A reader gives a finished table, or the grids among which the header is to be found.

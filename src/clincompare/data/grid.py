@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -27,6 +28,11 @@ class RawTable:
     name: str = "study"
     dates: frozenset[str] = frozenset()  # Columns of numbers that the file declares to be dates.
     encoding_note: str = ""  # Added to a refusal, since garbled names may be its cause.
+    # For each column, the lowest and highest value of each range that is declared to be missing.
+    missing_ranges: dict[str, list[list[Any]]] = field(default_factory=dict)
+    # For a column of `dates`, the day from which it counts, and its step.
+    calendars: dict[str, tuple[datetime, timedelta]] = field(default_factory=dict)
+    empty_rows: tuple[int, ...] = ()  # Among new patients; they are not in `cells`.
 
 
 @dataclass(eq=False)

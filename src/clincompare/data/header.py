@@ -30,7 +30,8 @@ def read_file(
 ) -> RawTable:
     """Read a file by its ending. The outcome's name helps to find the header and the sheet.
 
-    New patients have no outcome to tell them from a footer, so for them remarks are kept.
+    New patients have no outcome to tell them from a footer, so for them remarks are kept, and any
+    column's name will do.
     """
     path, suffix = path.expanduser(), path.suffix.lower()
     if not path.is_file():
@@ -58,7 +59,13 @@ def read_file(
     if grid.sheet and len(grids) > 1:
         notes.append(f"Of {len(grids)} sheets, {quoted(grid.sheet)} was read.")
     notes = [note for note in (grid.about.encoding_note, *grid.about.notes, *notes) if note]
-    return replace(grid.about, cells=cells, notes=notes, name=path.name)
+    empty = _empty_rows(grid, last, max(body)) if keep_remarks else ()
+    return replace(grid.about, cells=cells, notes=notes, name=path.name, empty_rows=empty)
+
+
+def _empty_rows(grid: Grid, header: int, last: int) -> tuple[int, ...]:
+    """The empty lines between the header and the last row."""
+    return tuple(line for line, row in grid.read() if header < line < last and not _filled(row))
 
 
 @contextmanager
@@ -74,6 +81,8 @@ def told_of_encoding(table: RawTable) -> Iterator[None]:
 def _likeliest(grids: list[Grid], outcome: str) -> Grid:
     likely = [grid for grid in grids if _lines_naming(outcome, grid.head)]
     if grids[0].sheet is None:
+        if not likely and _is_only_column(outcome, grids[0].head):
+            return min(grids, key=lambda grid: _regularity(grid.head))  # Its commas are decimals.
         return max(likely or grids, key=lambda grid: _regularity(grid.head))
     if len(likely) > 1:
         raise ValueError(
@@ -100,6 +109,11 @@ def _lines_naming(column: str, head: Rows) -> list[int]:
     return [line for line in wide if key in map(label_key, head[line])]
 
 
+def _is_only_column(column: str, head: Rows) -> bool:
+    first_row = next(iter(head.values()), [])
+    return list(map(label_key, first_row)) == [label_key(column)]
+
+
 def _regularity(head: Rows) -> int:
     """The right delimiter gives many rows of one width."""
     return max(Counter(len(row) for row in head.values() if len(row) > 1).values(), default=0)
@@ -110,7 +124,10 @@ def _header(head: Rows, outcome: str, source: str) -> tuple[list[Any], int, list
     if not head:
         raise ValueError(f"{source} is empty.")
     naming = _lines_naming(outcome, head)
-    line = max(naming, key=lambda n: len(_filled(head[n]))) if naming else _guess(head, source)
+    if naming:
+        line = max(naming, key=lambda n: len(_filled(head[n])))
+    else:
+        line = _guess(head, outcome, source)
     header, above, below = head[line], head.get(line - 1, []), head.get(line + 1, [])
     first, last, notes = line, line, []
     if below and _completes(below, header) and is_remark(line + 1, head, header, outcome):
@@ -124,7 +141,7 @@ def _header(head: Rows, outcome: str, source: str) -> tuple[list[Any], int, list
     return header, last, notes
 
 
-def _guess(head: Rows, source: str) -> int:
+def _guess(head: Rows, column: str, source: str) -> int:
     """The first wide line, whose names a refusal can list, unless they are a patient's values."""
     widest = max(len(_filled(row)) for row in head.values())
     line = next(line for line, row in head.items() if 2 * len(_filled(row)) > widest)
@@ -135,7 +152,7 @@ def _guess(head: Rows, source: str) -> int:
         )
     if 4 * sum(is_number(cell) or bool(DATE.fullmatch(cell)) for cell in cells) >= len(cells):
         raise ValueError(
-            f"No line of {source} has the outcome's name, and line {line} holds values. "
+            f"No line of {source} has the name {quoted(column)}, and line {line} holds values. "
             "The table needs a header that names its columns."
         )
     return line

@@ -13,8 +13,8 @@ from .._text import quoted
 from .cells import GAP_MARKS, is_number, label_key, value_key
 from .grid import HEAD_ROWS, Grid, first_rows
 from .identifiers import ID_NAME, MAX_LEVELS, NAMELESS
+from .sheet_xml import sheet_parts
 from .study import Study
-from .workbooks import sheet_parts
 
 MIN_PER_CLASS = 10
 MAX_ROWS, MAX_COLUMNS, MAX_MEGABYTES = 20_000, 500, 100

@@ -1,111 +1,103 @@
-"""New patients' rows, matched by name to the columns that a model was fitted on."""
+"""New patients' rows, read by the training table's rules: for `predict` and `--validate` alike."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from .._checks import listing
 from .._text import quoted
-from .cells import as_text, label_key, read_numbers, value_key, without_unit
-from .columns import SHOWN_FROM, Columns
+from . import new_levels, new_numbers
+from .cells import label_key, read_number, require_decimal_mark
+from .columns import Columns, gap_codes
 from .grid import RawTable
+from .rules import HIDDEN, Predictor, predictors_of, without_rare_names  # noqa: F401 (released)
 from .study import Study
 
-HIDDEN = "rare level "
-
-
-class Predictor(NamedTuple):
-    """A column as it was in training: numbers from `low` to `high`, or else `levels`."""
-
-    name: Any
-    levels: list[Any] | None
-    low: float | None = None
-    high: float | None = None
-    unit: str = ""
-
-
-def predictors_of(study: Study) -> list[Predictor]:
-    """What a model must remember of its table."""
-    units = dict(study.units)
-    return [
-        Predictor(name, None, float(x.min()), float(x.max()), units.get(str(name), ""))
-        if pd.api.types.is_numeric_dtype(x)
-        else Predictor(name, sorted(x.dropna().drop_duplicates().tolist(), key=str))
-        for name, x in study.X.infer_objects().items()
-    ]
-
-
-def _disguised(level: Any) -> str:
-    return HIDDEN + hashlib.sha256(as_text(level).encode()).hexdigest()[:8]
-
-
-def without_rare_names(study: Study) -> Study:
-    """The study with a checksum for the name of each level that could point to a patient."""
-    X = study.X.copy()
-    for name, x in study.X.select_dtypes("category").items():
-        holders = pd.Series(study.groups).groupby(x, observed=False).nunique()
-        rare = holders.index[holders < SHOWN_FROM]
-        X[name] = x.cat.rename_categories({level: _disguised(level) for level in rare})
-    return replace(study, X=X)
+MISSING, OUTSIDE = "is missing", "is outside the training range"
+UNSEEN = "has a level unseen in training"
 
 
 def conformed(
-    raw: RawTable, predictors: Sequence[Predictor], gap_codes: Any = (), decimal: str | None = None
+    raw: RawTable,
+    predictors: Sequence[Predictor],
+    gap_codes: Any = (),
+    decimal: str | None = None,
+    missing: Any = None,
+    relabel: Any = None,
 ) -> tuple[pd.DataFrame, list[str]]:
     """The model's columns in its order, and for each row what is unlike the training rows."""
-    table = Columns(raw)
-    present = set(map(label_key, table.cells))
-    if absent := [p.name for p in predictors if label_key(p.name) not in present]:
-        raise ValueError(f"{raw.name} lacks columns that the model needs: {listing(absent)}.")
-    wanted = {table.find(predictor.name): predictor for predictor in predictors}
-    codes = {
-        name: [code for column, code in gap_codes if column in (None, predictor.name)]
-        for name, predictor in wanted.items()
-    }
-    table.declare_missing(codes, spare=None)
-    numeric = {name: _bare(table[name], p) for name, p in wanted.items() if p.levels is None}
-    numbers = read_numbers(numeric, decimal, table.delimiter)
-    X = pd.DataFrame(
-        {
-            p.name: numbers[name] if p.levels is None else _as_levels(table.labels(name), p.levels)
-            for name, p in wanted.items()
-        }
-    )
+    table = Columns(raw, warns=False)
+    wanted = matched(table, predictors, raw.name)
+    clean(table, wanted, gap_codes, missing, relabel)
+    X = read_columns(table, wanted, decimal)
     flags: list[list[str]] = [[] for _ in X.index]
-    for rows, text in _doubts(X, predictors):
+    for name, reason, rows in flagged(X, predictors):
         for row in np.flatnonzero(rows):
-            flags[row].append(text)
+            flags[row].append(f"{quoted(name)} {reason}")
     return X, ["; ".join(row) for row in flags]
 
 
-def _bare(cells: pd.Series, predictor: Predictor) -> pd.Series:
-    cells, unit = without_unit(cells) if cells.notna().any() else (cells, "")
-    if unit and predictor.unit and unit.casefold() != predictor.unit.casefold():
-        raise ValueError(
-            f"Column {quoted(predictor.name)} is in {quoted(unit)}, and the model was fitted on "
-            f"{quoted(predictor.unit)}."
-        )
-    return cells
+def with_units(study: Study) -> pd.DataFrame:
+    """A study's predictors with each unit written back into its cells, for a model to check."""
+    X = study.X.copy()
+    for name, unit in study.units:
+        if name in X:
+            numbers = X[name].map(np.format_float_positional, "ignore", trim="-")
+            X[name] = numbers.astype(object) + f" {unit}"
+    return X
 
 
-def _as_levels(text: pd.Series, levels: list[Any]) -> pd.Series:
-    exact, loose = ({key(level): level for level in levels} for key in (as_text, value_key))
+def matched(table: Columns, predictors: Sequence[Predictor], source: str) -> dict[str, Predictor]:
+    """Each predictor, under the name that its column has in the new table."""
+    present = set(map(label_key, table.cells))
+    if absent := [p.name for p in predictors if label_key(p.name) not in present]:
+        raise ValueError(f"{source} lacks columns that the model needs: {listing(absent)}.")
+    return {table.find(predictor.name): predictor for predictor in predictors}
 
-    def level_of(label: str) -> Any:
-        return exact.get(label, exact.get(_disguised(label), loose.get(value_key(label), label)))
 
-    return text.astype(object).map(level_of, "ignore").astype(object).astype("category")
+def clean(
+    table: Columns, wanted: dict[str, Predictor], trained_gaps: Any, missing: Any, relabel: Any
+) -> None:
+    """Empty the cells that stand for a gap, in training or by `missing`, and apply `relabel`."""
+    codes: dict[str, list[Any]] = {name: [] for name in wanted}
+    for name, predictor in wanted.items():
+        codes[name] += [code for column, code in trained_gaps if column in (None, predictor.name)]
+    for column, code in gap_codes(missing):
+        for name in [table.find(column)] if column else wanted:
+            codes.setdefault(name, []).append(code)
+    table.declare_missing(codes, spare=None)
+
+    for name, predictor in wanted.items():
+        for low, high in predictor.notation.missing_ranges:
+            numbers = table[name].map(lambda cell: read_number(cell, "."), "ignore").astype(float)
+            table.cells[name] = table[name].mask(numbers.between(low, high))
+    new_levels.relabel(table, wanted, relabel)
 
 
-def _doubts(X: pd.DataFrame, predictors: Sequence[Predictor]) -> Iterator[tuple[pd.Series, str]]:
-    for name, levels, low, high, _ in predictors:
-        x = X[name]
-        yield x.isna(), f"{quoted(name)} is missing"
-        if levels is None:
-            yield (x < low) | (x > high), f"{quoted(name)} is outside the training range"
+def read_columns(table: Columns, wanted: dict[str, Predictor], decimal: str | None) -> pd.DataFrame:
+    """The `wanted` columns as numbers and categories, under their training names."""
+    require_decimal_mark(decimal)
+    numeric = [table[name] for name, predictor in wanted.items() if predictor.levels is None]
+    in_file, X = new_numbers.marks_in(numeric, table.delimiter), {}
+    for name, predictor in wanted.items():
+        if predictor.levels is None:
+            x = new_numbers.as_numbers_like(table[name], predictor, decimal, in_file)
         else:
-            yield x.notna() & ~x.isin(levels), f"{quoted(name)} has a level unseen in training"
+            x = new_levels.as_levels(table[name], table.labels_of(name), predictor)
+        X[predictor.name] = x
+    return pd.DataFrame(X)
+
+
+def flagged(
+    X: pd.DataFrame, predictors: Sequence[Predictor]
+) -> Iterator[tuple[Any, str, pd.Series]]:
+    """Each predictor's name, each reason for a flag, and whether each row has that reason."""
+    for predictor in predictors:
+        x = X[predictor.name]
+        yield predictor.name, MISSING, x.isna()
+        if predictor.levels is None:
+            yield predictor.name, OUTSIDE, (x < predictor.low) | (x > predictor.high)
+        else:
+            yield predictor.name, UNSEEN, x.notna() & ~x.isin(predictor.levels)

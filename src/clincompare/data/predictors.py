@@ -7,7 +7,7 @@ import pandas as pd
 
 from .._checks import option
 from .._text import quoted
-from .cells import as_numbers, is_numeric, label_key, read_numbers, without_unit
+from .cells import Percent, as_numbers, is_numeric, label_key, numbers_and_marks, without_unit
 from .columns import Columns
 from .doubts import UNITS_ADVICE, doubts, has_mixed_units, mixed_units
 from .identifiers import Kind, kind_of
@@ -24,7 +24,7 @@ def predictors(
     """Floats and categories. Ids, names and dates are left out, unless `coded` or `wanted`."""
     found, numeric = {}, {}
     for name in names:
-        cells, labels = table[name], table.value_labels.get(name, {})
+        cells, labels = table[name], table.labels_of(name)
         if cells.isna().all():
             _leave_out_empty(table, name)
             continue
@@ -32,30 +32,41 @@ def predictors(
         if name in coded or name in table.categorical or cells.dropna().isin(list(labels)).all():
             text = table.labels(name, patients)
             if name in coded or name in wanted or not _leaves_out(table, name, text, patients):
-                found[name] = text.astype("category")
+                found[name] = table.in_order(name, text)
             continue
         cells, unit = without_unit(cells)
         if name not in wanted and _leaves_out(table, name, cells, patients):
             continue
         if is_numeric(cells) and name not in table.dates:
             found[name] = numeric[name] = cells
-            if unit:
-                table.units[name] = unit
-                table.notes.append(f"Column {quoted(name)} was read as numbers, in {quoted(unit)}.")
+            _note_unit(table, name, unit)
         elif name in wanted and (kind := _kind(table, name, cells, patients)):
             raise ValueError(
                 f"Column {quoted(name)} {kind.value}, with {cells.nunique()} different texts. If "
                 f"they are categories, say so with {option('categories')}."
             )
         else:
-            found[name] = table.labels(name, patients).astype("category")
-    return pd.DataFrame(found | read_numbers(numeric, decimal, table.delimiter))
+            found[name] = table.in_order(name, table.labels(name, patients))
+    numbers, marks = numbers_and_marks(numeric, decimal, table.delimiter)
+    table.decimals |= marks
+    return pd.DataFrame(found | numbers)
+
+
+def _note_unit(table: Columns, name: str, unit: str) -> None:
+    if unit:
+        table.units[name] = unit
+        table.notes.append(f"Column {quoted(name)} was read as numbers, in {quoted(unit)}.")
+    elif any(isinstance(cell, Percent) for cell in table.cells[name]):
+        table.notes.append(
+            f"In {quoted(name)}, only some cells are formatted as percentages, so 45% was read as "
+            "0.45. Check that the other cells are fractions too."
+        )
 
 
 def note_doubts(table: Columns, X: pd.DataFrame, settled: Collection[str]) -> None:
     """Add notes on the predictors that the user has not `settled`."""
     for name in X.columns.difference(list(settled), sort=False):
-        table.notes += doubts(name, X[name], table.value_labels.get(name, {}))
+        table.notes += doubts(name, X[name], table.labels_of(name))
 
 
 def _leave_out_empty(table: Columns, name: str) -> None:

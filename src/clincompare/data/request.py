@@ -7,19 +7,22 @@ from typing import Any
 
 import pandas as pd
 
-from .._checks import listing, option, require_known
+from .._checks import listing, option, options_renamed, require_known
 from .._text import quoted
 from .cells import label_key
 from .columns import SHOWN_FROM, as_list
 from .grid import RawTable
+from .header import told_of_encoding
 from .identifiers import MAX_LEVELS, kind_of
-from .new_rows import conformed, predictors_of
-from .screening import EXAMPLE, read_for_report
+from .screening import EXAMPLE, file_for_report, study_for_report
+from .second_table import second_study, shared_ids, with_doubts
 from .study import Study
 
 READING = ("outcome", "positive", "patient", "use", "drop", "categories", "missing", "trust")
 FILE_FORMAT = ("sheet", "encoding", "decimal")
 FURTHER = ("centre", "validate", "baseline", "score", "subgroups")
+SECOND_FORMAT = {name: f"validate_{name}" for name in FILE_FORMAT}
+SECOND_TABLE = (*SECOND_FORMAT.values(), "relabel")  # A released notebook has none of these.
 
 
 def columns_of(table: pd.DataFrame | None, names: Any, kind: str = "column") -> pd.DataFrame:
@@ -39,7 +42,8 @@ def read_tables(asked: Mapping[str, Any]) -> tuple[Study, Study | None]:
     wanted = set(map(label_key, [*as_list(asked["use"]), *as_list(asked["baseline"])]))
     options["drop"] = as_list(asked["drop"]) + [s for s in score if label_key(s) not in wanted]
     aside = score + as_list(asked["subgroups"])
-    study = read_for_report(asked["file"] or EXAMPLE, aside=aside, **options)
+    raw = file_for_report(asked["file"] or EXAMPLE, **options)
+    study = study_for_report(raw, aside=aside, **options)
     for name, x in columns_of(study.aside, aside).items():
         if kind := kind_of(name, x, study.groups):
             raise ValueError(f"Column {quoted(name)} {kind.value}, so it is no score or subgroup.")
@@ -47,7 +51,12 @@ def read_tables(asked: Mapping[str, Any]) -> tuple[Study, Study | None]:
     if columns_of(study.X, asked["baseline"], "predictor").shape[1] == study.X.shape[1]:
         raise ValueError(f"{option('baseline')} names every predictor, so none is left to add.")
     study = replace(study, notes=(*study.notes, *_centre_notes(study, asked["centre"])))
-    return study, _read_other(study, asked) if asked["validate"] else None
+    if asked["validate"]:
+        return study, _read_other(study, raw, asked)
+    for name in SECOND_TABLE:
+        if asked.get(name):
+            raise ValueError(f"Nothing is given to {option('validate')}, so omit {option(name)}.")
+    return study, None
 
 
 def _check_score(score: pd.DataFrame) -> None:
@@ -78,36 +87,21 @@ def _centre_notes(study: Study, column: str) -> list[str]:
     return [f"A centre with only one class has no AUC: {one_class}."] if one_class else []
 
 
-def _read_other(study: Study, asked: Mapping[str, Any]) -> Study:
+def _read_other(study: Study, first: RawTable, asked: Mapping[str, Any]) -> Study:
     score = columns_of(study.aside, asked["score"] or None)
     needed = replace(study, X=study.X.assign(**score.reset_index(drop=True)))
-    codes = {
-        name: [code for column, code in study.gap_codes if column in (None, name)]
-        for name in [*needed.X, study.column]
-    }
+    file, patient = Path(asked["validate"]), asked["patient"]
+    sheet = asked.get("validate_sheet")
+    encoding = asked.get("validate_encoding") or asked["encoding"]
+    decimal = asked.get("validate_decimal") or asked["decimal"] or None
     try:
-        other = read_for_report(
-            asked["validate"], study.column, study.positive, patient=asked["patient"],
-            use=list(needed.X), trust=list(needed.X), missing=codes,
-            categories=list(needed.X.select_dtypes("category")),
-            encoding=asked["encoding"], decimal=asked["decimal"],
-        )  # fmt: skip
-        for name, unit in other.units:
-            if unit.casefold() != dict(study.units).get(name, unit).casefold():
-                raise ValueError(f"Column {quoted(name)} is in another unit, {quoted(unit)}.")
-        X = conformed(RawTable(other.X, name="It"), predictors_of(needed))[0]
-        _check_score(X[list(score)])
+        with options_renamed(SECOND_FORMAT):
+            raw = file_for_report(
+                file, study.column, use=list(needed.X), sheet=sheet, encoding=encoding
+            )
+            with told_of_encoding(raw):
+                other = second_study(raw, needed, patient, decimal, asked.get("relabel"))
+        _check_score(other.X[list(score)])
     except ValueError as error:
-        raise ValueError(f"Cannot validate on {Path(asked['validate']).name}: {error}") from error
-    return replace(other, X=X, notes=tuple(_overlap(study, X)))
-
-
-def _overlap(study: Study, X: pd.DataFrame) -> list[str]:
-    seen, new = (pd.util.hash_pandas_object(t[list(study.X)], index=False) for t in (study.X, X))
-    # Where the training rows repeat each other, equal rows are chance.
-    if (n_equal := new.isin(seen).sum()) > len(new) * (0.02 + 3 * seen.duplicated().mean()):
-        return [
-            f"{n_equal} of its {len(new)} rows equal a training row. If they are the same "
-            "patients, this is no external validation."
-        ]
-    return []
+        raise ValueError(f"Cannot validate on {file.name}: {error}") from error
+    return with_doubts(other, shared_ids(first, raw, study, patient))

@@ -14,6 +14,7 @@ from .._text import counted, plain_number
 from . import limits
 from .columns import SHOWN_FROM, as_list, gap_codes
 from .doubts import could_be_serial
+from .grid import RawTable
 from .header import read_file
 from .identifiers import kind_of
 from .study import Study
@@ -25,18 +26,31 @@ MOST_LEVELS_SHOWN = 8
 
 def read_for_report(file: str | Path, outcome: str, positive: Any, **options: Any) -> Study:
     """`read_study` within the report's limits. An empty option counts as not given."""
-    file, options = Path(file).expanduser(), {k: v for k, v in options.items() if v}
+    return study_for_report(file_for_report(file, outcome, **options), outcome, positive, **options)
+
+
+def file_for_report(file: str | Path, outcome: str, **options: Any) -> RawTable:
+    """The first half of `read_for_report`: a file's cells, unless there are too many."""
+    file, options = Path(file).expanduser(), _given(options)
     use, drop = (as_list(options.get(name)) for name in ("use", "drop"))
     unused = drop + [options[role] for role in ("patient", "centre") if role in options]
     if file.is_file():
         limits.check_file(file, "sheet" in options, bool(use or drop))
     gaps = [code for _, code in gap_codes(options.get("missing"))]
     check = partial(limits.check_grid, outcome=outcome, use=use, unused=unused, gaps=gaps)
-    table = read_file(file, outcome, options.get("sheet"), options.get("encoding"), check)
+    return read_file(file, outcome, options.get("sheet"), options.get("encoding"), check)
+
+
+def study_for_report(table: RawTable, outcome: str, positive: Any, **options: Any) -> Study:
+    """The second half: the study in those cells, unless it is too large or too small."""
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # The notes repeat them.
-        study = read_study(table, outcome, positive, **options)
+        study = read_study(table, outcome, positive, **_given(options))
     limits.check_study(study)
     return study
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value}
 
 
 def describe_predictors(study: Study, private: Iterable[str] | None = None) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """A table of patients, ready for a comparison."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,28 @@ class Outcome(NamedTuple):
     column: str
     positive: str
     negative: str
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a file wrote one column, which a model keeps so as to read new rows alike.
+
+    Attributes
+    ----------
+    decimal : str
+        The decimal mark; empty if nothing in the table showed it.
+    keeps_case : bool
+        Whether labels that differ only in case are different levels, as genotypes are.
+    labels : dict
+        The label of each code, from an SPSS or Stata file.
+    missing_ranges : list
+        The lowest and highest value of each range that the file declared to be missing.
+    """
+
+    decimal: str = ""
+    keeps_case: bool = False
+    labels: dict[str, str] = field(default_factory=dict)
+    missing_ranges: list[list[float]] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -60,6 +83,10 @@ class Study:
         Each column whose cells had a unit, with that unit.
     n_without_outcome : int
         The rows that were left out for that reason.
+    notations : dict
+        How the file wrote each column, the outcome's too.
+    doubts : tuple of str
+        For a table to validate on, those of the `notes` that put the validation in doubt.
     """
 
     X: pd.DataFrame
@@ -80,6 +107,8 @@ class Study:
     gap_codes: tuple[tuple[str | None, str], ...] = ()
     units: tuple[tuple[str, str], ...] = ()
     n_without_outcome: int = 0
+    notations: Mapping[str, Notation] = field(default_factory=dict)
+    doubts: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not np.isin(self.y, [0, 1]).all():
@@ -88,11 +117,11 @@ class Study:
         object.__setattr__(self, "y", np.asarray(self.y, dtype=int))
         if len(self.X) != len(self.y):
             raise ValueError(f"X has {len(self.X)} rows and y has {len(self.y)}.")
-        for field in ("patients", "centres"):
-            if (names := getattr(self, field)) is not None:
-                object.__setattr__(self, field, np.asarray(names))
+        for role in ("patients", "centres"):
+            if (names := getattr(self, role)) is not None:
+                object.__setattr__(self, role, np.asarray(names))
                 if len(names) != len(self.y) or pd.isna(names).any():
-                    raise ValueError(f"{field} must name a {field[:-1]} for every row.")
+                    raise ValueError(f"{role} must name a {role[:-1]} for every row.")
 
     @property
     def outcome(self) -> Outcome:

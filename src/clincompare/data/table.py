@@ -102,11 +102,24 @@ def read_study(
         raise ValueError(" ".join(["No column is left to predict from.", *table.notes]))
     left_out = table.nameless | {name: table.cells[name] for name in others if name not in X}
     details, identifiers = without_values(left_out, owners)
+    centres = None if centre is None else table.patients(centre, "centre")
+    beside = predictors(table, apart, owners, coded, apart, decimal) if apart else None
     return Study(
-        X, y, patients, source.name, found.positive, found.negative, tuple(table.notes),
-        details=details, column=found.column, identifiers=identifiers, trusted=tuple(trusted),
-        centres=None if centre is None else table.patients(centre, "centre"),
-        aside=predictors(table, apart, owners, coded, apart, decimal) if apart else None,
-        gap_codes=tuple(table.gap_codes), units=tuple(table.units.items()),
+        X,
+        y,
+        patients,
+        name=source.name,
+        positive=found.positive,
+        negative=found.negative,
+        notes=tuple(dict.fromkeys(table.notes)),
+        details=details,
+        column=found.column,
+        identifiers=identifiers,
+        trusted=tuple(trusted),
+        centres=centres,
+        aside=beside,
+        gap_codes=(*table.gap_codes, *table.declared_gaps()),
+        units=tuple(table.units.items()),
         n_without_outcome=table.n_without_outcome,
-    )  # fmt: skip
+        notations={name: table.notation(name) for name in (*X, *apart, outcome)},
+    )

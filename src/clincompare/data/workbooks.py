@@ -1,7 +1,5 @@
-"""The sheets of a workbook as they look on the screen, with merged cells and errors."""
+"""The sheets of a workbook as on the screen, with merged cells, errors and percentages."""
 
-import warnings
-import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import cache
@@ -14,6 +12,7 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum
 
 from .._text import counted
 from .grid import Grid, RawTable
+from .sheet_xml import restore_cells, sheet_parts  # noqa: F401 (released)
 
 # What calamine reads as an empty cell in the formats where nothing else can look it up.
 UNSEEN = {".xls": "An error", ".ods": "An error, or any but the first of some merged cells,"}
@@ -42,8 +41,8 @@ def _grid(path: Path, name: str) -> Grid:
         with _refusing(path), closing(CalamineWorkbook.from_path(path)) as book:
             sheet = book.get_sheet_by_name(name)
             rows, merged = sheet.to_python(skip_empty_area=False), sheet.merged_cell_ranges
-            for row, column, error in _errors(path, name):
-                rows[row][column] = error
+            if path.suffix.lower() not in UNSEEN:
+                restore_cells(path, name, rows)
         for (top, left), (bottom, right) in merged or []:
             down, across = range(len(rows))[top : bottom + 1], range(len(rows[0]) if rows else 0)
             for row, column in product(down, across[left : right + 1]):
@@ -58,27 +57,3 @@ def _grid(path: Path, name: str) -> Grid:
         return rows
 
     return Grid(lambda: enumerate(cells(), 1), lambda: len(cells()), about, name)
-
-
-def sheet_parts(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
-    """The parts of an .xlsx file that hold its sheets."""
-    return [part for part in archive.infolist() if part.filename.startswith("xl/worksheets/")]
-
-
-def _errors(path: Path, sheet: str) -> Iterator[tuple[int, int, str]]:
-    """Cells such as #DIV/0!, which calamine empties. openpyxl has them, at a tenth of the speed."""
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        if not any(b't="e"' in archive.read(part) for part in sheet_parts(archive)):
-            return
-    from openpyxl import load_workbook
-
-    with (
-        warnings.catch_warnings(action="ignore"),  # About styles and extensions that it skips.
-        path.open("rb") as file,
-    ):
-        cells = load_workbook(file, read_only=True, data_only=True)[sheet]
-        cells.reset_dimensions()
-        found = [cell for row in cells.iter_rows() for cell in row if cell.data_type == "e"]
-    yield from ((cell.row - 1, cell.column - 1, cell.value) for cell in found)

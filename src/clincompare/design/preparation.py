@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.pipeline import Pipeline
 
+from ..classifiers.abilities import Abilities
 from ..classifiers.columns import column_names, require_same_columns
 from .tuning import Tuned
 
@@ -82,6 +83,8 @@ class Preparation(TransformerMixin, BaseEstimator):
     and encoder it takes longer than most of the classifiers.
     """
 
+    abilities = Abilities(holds_patients=False)
+
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn medians, scales and levels from the training rows."""
         self._learn(X)
@@ -112,6 +115,19 @@ class Preparation(TransformerMixin, BaseEstimator):
         if (X := pd.DataFrame(X)).shape[1] != self.n_features_in_:
             raise ValueError(f"X has {X.shape[1]} columns, and the fit had {self.n_features_in_}.")
         return self.recipe_.apply(X)
+
+
+class Encoding(Preparation):
+    """Categories are one-hot, and numbers stay as they are, for a method that handles gaps."""
+
+    abilities = Abilities(holds_patients=False)
+
+    def transform(self, X: Any) -> np.ndarray:
+        """The numbers with their gaps, and then a column for each level."""
+        encoded = super().transform(X)
+        numbers, _ = _parts(pd.DataFrame(X), self.recipe_.numeric)
+        encoded[:, : numbers.shape[1]] = numbers
+        return encoded
 
 
 def prepared(estimator: Any) -> Any:

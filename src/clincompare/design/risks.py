@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier
 from sklearn.utils import _safe_indexing, check_random_state
 
+from ..classifiers.abilities import Abilities
 from ..classifiers.base import ProbabilityClassifier, estimator
 from ..classifiers.logistic import Logistic
 from .plan import stratified_folds
@@ -82,7 +83,11 @@ def with_risks(method: Any) -> Any:
 
 @estimator
 class GivenRisk(ProbabilityClassifier):
-    """A table's only column, taken as the risk."""
+    """A table's only column, taken as the risk. `certain` is 100 for one in percent."""
+
+    certain: float = 1.0
+
+    abilities = Abilities(holds_patients=False)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         pass
@@ -91,11 +96,16 @@ class GivenRisk(ProbabilityClassifier):
         return np.asarray(X, dtype=float)  # Where the score is missing, so is the risk.
 
     def _probability(self, X: np.ndarray) -> np.ndarray:
-        return X[:, 0].clip(0, 1)
+        return (X[:, 0] / self.certain).clip(0, 1)
 
 
-def existing_score(values: Any) -> Any:
-    """The method for a score: a risk is used as it is, and points get a risk each, in order."""
+def existing_score(values: Any, unit: str = "") -> Any:
+    """The method for a score: a risk is used as it is, and points get a risk each, in order.
+
+    A risk is a fraction, or has a percent sign in its cells.
+    """
+    if unit == "%" and values.min() >= 0 and values.max() <= 100:
+        return GivenRisk(certain=100.0)
     is_risk = values.min() >= 0 and values.max() <= 1 and (values % 1 != 0).any()
     return GivenRisk() if is_risk else prepared(Logistic())
 

@@ -1,16 +1,27 @@
 """A user's own classifier, named as FILE.py:NAME. Reading it runs that file."""
 
 import sys
-from collections.abc import Iterator
+import warnings
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import numpy as np
+from sklearn.base import clone
+from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import Pipeline
+
 from .._checks import option, require_known
 from .._text import quoted
+from ..data.study import Study
+from .preparation import Encoding, Preparation, prepared
+from .risks import raw_scores
+from .tuning import fit_with_groups
 
 MODULE = "clincompare_user_model"
+TRIAL_ROWS = 150  # Of each class.
 
 
 @contextmanager
@@ -46,3 +57,31 @@ def load_classifier(address: str) -> tuple[str, Any]:
             f"{quoted(name)} is no scikit-learn classifier: it needs fit, predict and get_params."
         )
     return name, found
+
+
+def with_preparation(mine: Any, parts: Iterable[Any], study: Study) -> Any:
+    """A user's classifier, behind only those steps that neither it nor its `parts` take."""
+    if any(isinstance(part, ColumnTransformer | Preparation) for part in parts):
+        return mine
+    encoded = Pipeline([("prepare", Encoding()), ("model", mine)])
+    has_gaps = study.X.select_dtypes("number").isna().any(axis=None)
+    return encoded if has_gaps and _takes_gaps(encoded, study) else prepared(mine)
+
+
+def _takes_gaps(method: Any, study: Study) -> bool:
+    """Found by a trial, since neither a pipeline nor most users' classes declare it."""
+    gaps_first = np.argsort(-study.X.isna().sum(axis=1).to_numpy(), kind="stable")
+    chosen = []
+    for label in (0, 1):
+        of_class = gaps_first[study.y[gaps_first] == label]
+        chosen += [*of_class[:: len(of_class) // TRIAL_ROWS + 1]]
+    rows = np.sort(chosen)
+    X, y, groups = study.X.take(rows), study.y[rows], study.groups[rows]
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            fitted = fit_with_groups(clone(method), X, y, groups)
+            has_risks = hasattr(fitted, "predict_proba")
+            said = fitted.predict_proba(X) if has_risks else raw_scores(fitted, X)
+    except Exception:  # Whatever it raises, it gets filled gaps; any other fault will show there.
+        return False
+    return bool(np.isfinite(said).all())

@@ -1,10 +1,10 @@
 """One method fitted on all rows: to take away, and to test on other patients."""
 
-import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
+from warnings import warn
 
 import numpy as np
 import pandas as pd
@@ -13,8 +13,10 @@ from .._text import quoted
 from ..data.cells import as_text, value_key
 from ..data.grid import RawTable
 from ..data.header import read_file, told_of_encoding
-from ..data.new_rows import Predictor, conformed, predictors_of
-from ..data.study import Outcome, Study
+from ..data.new_rows import conformed, with_units
+from ..data.rules import Predictor, predictors_of
+from ..data.study import Notation, Outcome, Study
+from ..data.unlike import unlike_columns
 from ..design.plan import HOLDOUT, Plan
 from ..design.preparation import Recipe
 from ..design.risks import with_risks
@@ -34,43 +36,69 @@ class Model:
     classifier
         The fitted method.
     predictors : list
-        Each column's name, and its range or levels in training.
+        Each column's name, its range or levels in training, and how the table wrote it.
     outcome : tuple
         The outcome's column, and the labels of the class whose risk is given and of the other.
     gap_codes : tuple
         The codes that were read as gaps in training, and so are in new rows.
+    warnings : tuple of str
+        What its report warned of. `predict` repeats them.
     """
 
     classifier: Any
     predictors: list[Predictor]
     outcome: Outcome
     gap_codes: tuple[Any, ...] = ()
+    warnings: tuple[str, ...] = ()
 
     def predict(
         self,
-        source: str | Path | pd.DataFrame,
+        source: str | Path | pd.DataFrame | RawTable,
         *,
         sheet: str | int | None = None,
         encoding: str | None = None,
         decimal: str | None = None,
+        missing: Any = None,
+        relabel: str | Iterable[str] | None = None,
     ) -> pd.DataFrame:
         """Each row's `risk`, and `flags` for gaps, unseen levels and values out of range.
 
-        Columns are matched by name. The index is the frame's, or the row numbers in the file.
+        Columns are matched by name, and read by the training table's rules. A column that is
+        unlike the training table's raises a warning. The index is the frame's, or the row numbers
+        in the file.
+
+        Parameters
+        ----------
+        source : path or DataFrame
+        sheet, encoding, decimal : optional
+            As in `read_study`.
+        missing : list or dict, optional
+            Codes for a gap besides the training table's, as in `read_study`.
+        relabel : list of str, optional
+            Labels to read as the training table's: "Y=yes", or "smoker:Y=yes" for one column.
         """
         if isinstance(source, pd.DataFrame):
             raw, index = RawTable(source.reset_index(drop=True), name="The table"), source.index
         else:
-            anchor = as_text(self.predictors[0].name)
-            raw = read_file(Path(source), anchor, sheet, encoding, keep_remarks=True)
+            raw = source if isinstance(source, RawTable) else self.read(source, sheet, encoding)
             index = raw.cells.index.rename("row")
-        with told_of_encoding(raw), warnings.catch_warnings(action="ignore", category=UserWarning):
-            X, flags = conformed(raw, self.predictors, self.gap_codes, decimal)
-        if raw.encoding_note:
-            warnings.warn(raw.encoding_note, stacklevel=2)
+        with told_of_encoding(raw):
+            X, flags = conformed(raw, self.predictors, self.gap_codes, decimal, missing, relabel)
+        doubts = [column.text for column in unlike_columns(X, self.predictors)]
+        for text in filter(None, [*self.warnings, raw.encoding_note, *doubts]):
+            warn(text, stacklevel=2)
+        return pd.DataFrame({"risk": self._risks(X), "flags": flags}, index)
+
+    def read(
+        self, file: str | Path, sheet: str | int | None = None, encoding: str | None = None
+    ) -> RawTable:
+        """The cells of a file of new patients, whose header has the model's columns."""
+        anchor = as_text(self.predictors[0].name)
+        return read_file(Path(file), anchor, sheet, encoding, keep_remarks=True)
+
+    def _risks(self, X: pd.DataFrame) -> np.ndarray:
         with one_thread():
-            risk = np.asarray(self.classifier.predict_proba(X), dtype=float)[:, 1]
-        return pd.DataFrame({"risk": risk, "flags": flags}, index)
+            return np.asarray(self.classifier.predict_proba(X), dtype=float)[:, 1]
 
     def equation(self) -> pd.DataFrame | None:
         """For a logistic model, the log odds in the columns' own units; None for any other.
@@ -98,21 +126,26 @@ class Model:
         return pd.DataFrame(rows, columns=["predictor", "level", "coefficient", "if_missing"])
 
     @property
-    def holds_patients(self) -> bool | None:
-        """Whether training rows are among what is saved; None if the method is not built in."""
+    def holds_patients(self) -> bool:
+        """Whether training rows may be among what is saved. An unknown method is taken to."""
+        return portable.holds_patients(self.classifier)
+
+    @property
+    def is_built_in(self) -> bool:
+        """Whether it is saved as plain values, and so opens with any release of scikit-learn."""
         try:
-            part = portable.frozen(self.classifier)
+            portable.frozen(self.classifier)
         except portable.NotPortable:
-            return None
-        while inner := getattr(part, "estimator_", None) or getattr(part, "model", None):
-            part = inner
-        return any(hasattr(part, rows) for rows in ("points_", "machine_", "codebook_"))
+            return False
+        return True
 
     def save(self, folder: str | Path) -> None:
         """Write `model.json` into `folder`, and `classifier.skops` unless it is built in."""
+        predictors = [p._asdict() | {"notation": asdict(p.notation)} for p in self.predictors]
         description = {
             "outcome": self.outcome._asdict(),
-            "predictors": [predictor._asdict() for predictor in self.predictors],
+            "predictors": predictors,
+            "warnings": self.warnings,
             "gap_codes": self.gap_codes,
             "holds_patients": self.holds_patients,
         }
@@ -125,9 +158,12 @@ class Model:
         `trusted` lists types, or whole packages, that a classifier saved through skops may use.
         """
         description, classifier = model_storage.load(Path(folder).expanduser(), trusted)
-        predictors = [Predictor(**predictor) for predictor in description["predictors"]]
+        predictors = []
+        for stored in description["predictors"]:
+            predictors.append(Predictor(**stored | {"notation": Notation(**stored["notation"])}))
+        outcome = Outcome(**description["outcome"])
         gap_codes = tuple(map(tuple, description["gap_codes"]))
-        return cls(classifier, predictors, Outcome(**description["outcome"]), gap_codes)
+        return cls(classifier, predictors, outcome, gap_codes, tuple(description["warnings"]))
 
     def __repr__(self) -> str:
         return f"<Model of {quoted(self.outcome.positive)}: {len(self.predictors)} predictors>"
@@ -153,17 +189,26 @@ def fit_final(method: Any, study: Study, seed: int = 0) -> Model:
 
 
 def validate(models: Mapping[str, Model], study: Study) -> Results:
-    """The results of fitted models on other patients, with no refitting. The cut-off is a half."""
+    """The results of fitted models on other patients, with no refitting. The cut-off is a half.
+
+    A column that is unlike the training table's raises a warning, unless the study trusts it.
+    """
     if not models or not all(isinstance(model, Model) for model in models.values()):
         raise ValueError("models must be a dict of names and what fit_final or Model.load gives.")
-    parts = []
+    parts, table = [], RawTable(with_units(study), name=study.name)
+    doubts: list[str] = []
     for name, model in models.items():
         if value_key(model.outcome.positive) == value_key(study.negative):
             raise ValueError(
                 f"Model {quoted(name)} gives the risk of {quoted(model.outcome.positive)}, and the "
                 f"positive class of {study.name} is {quoted(study.positive)}."
             )
-        risk = model.predict(study.X)["risk"].to_numpy()
+        X, _ = conformed(table, model.predictors, model.gap_codes, decimal=".")
+        for column in unlike_columns(X, model.predictors):
+            if column.name not in study.trusted and column.text not in (*study.doubts, *doubts):
+                doubts.append(column.text)
+                warn(column.text, stacklevel=2)
+        risk = model._risks(X)
         rows = {"method": name, "resample": 0, "row": np.arange(len(risk)), "truth": study.y}
         said = {"predicted": (risk > 0.5).astype(int), "score": risk, "probability": risk}
         parts.append(pd.DataFrame(rows | said))

@@ -3,20 +3,22 @@
 import hashlib
 import json
 from collections.abc import Iterable
+from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from .._checks import listing, option
+from ..data.rules import with_case_rule
+from ..data.study import Notation
 from ..design.user_model import MODULE
 from . import portable
 from .cache import write_atomically
 from .storage import SEAL, read_description, seal
+from .trusted_types import is_trusted
 
-FORMAT, VERSION = "clincompare-model", 1
+FORMAT, VERSION = "clincompare-model", 2
 DESCRIPTION, FOREIGN = "model.json", "classifier.skops"
-# Classes that only hold numbers, and that skops does not know.
-_OURS = ("clincompare.classifiers.", "clincompare.design.", "numpy.dtype", "sklearn.")
 
 
 def save(folder: Path, description: dict[str, Any], classifier: Any) -> None:
@@ -43,12 +45,23 @@ def load(folder: Path, trusted: Iterable[str]) -> tuple[dict[str, Any], Any]:
     description = read_description(file, FORMAT, VERSION)
     if description.get(SEAL) != seal(description):
         raise ValueError(f"{file} was changed after saving.")
+    if description["version"] == 1:
+        description = _from_version_1(description)
     if "classifier" not in description:
         return description, _load_foreign(folder / FOREIGN, description, set(trusted))
     try:
         return description, portable.decode(description["classifier"])
     except (ValueError, KeyError, TypeError) as error:
         raise ValueError(f"{file} has a part that is not a built-in method: {error}.") from error
+
+
+def _from_version_1(description: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 kept no notation and no warnings. Its levels show whether their case matters."""
+    predictors = []
+    for predictor in description["predictors"]:
+        notation = with_case_rule(Notation(), predictor["levels"] or [])
+        predictors.append(predictor | {"notation": asdict(notation)})
+    return description | {"predictors": predictors, "warnings": []}
 
 
 def _load_foreign(file: Path, description: dict[str, Any], trusted: set[str]) -> Any:
@@ -63,8 +76,8 @@ def _load_foreign(file: Path, description: dict[str, Any], trusted: set[str]) ->
             f"{version('scikit-learn')}. Install that version, or fit the model again."
         )
     types = skops.io.get_untrusted_types(data=content)
-    unknown = [t for t in types if not (_is_harmless(t) or {t, t.partition(".")[0]} & trusted)]
-    if any(name.startswith(f"{MODULE}.") for name in unknown):
+    unknown = [name for name in types if not is_trusted(name, trusted)]
+    if MODULE not in trusted and any(name.startswith(f"{MODULE}.") for name in unknown):
         raise ValueError(
             "This model has a class of your own, whose code is not saved with it. Name its file "
             f"again with {option('model')}."
@@ -75,10 +88,3 @@ def _load_foreign(file: Path, description: dict[str, Any], trusted: set[str]) ->
             f"{option('trusted')}."
         )
     return skops.io.loads(content, trusted=types)
-
-
-def _is_harmless(name: str) -> bool:
-    """Whether a type is a class of ours or scikit-learn's. A function could do anything."""
-    return name.startswith(_OURS) and (
-        name.rpartition(".")[2].lstrip("_")[:1].isupper() or name == "numpy.dtype"
-    )

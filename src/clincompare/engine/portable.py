@@ -18,6 +18,7 @@ from sklearn.svm import SVC
 
 from .. import classifiers
 from ..classifiers._significance_tree import Node
+from ..classifiers.abilities import Abilities, abilities_of
 from ..classifiers.base import LinearClassifier
 from ..classifiers.boosting import Boosting
 from ..classifiers.chaid import Grouping
@@ -40,6 +41,8 @@ class Line:
     slopes: np.ndarray
     intercept: float
 
+    abilities = Abilities(holds_patients=False)
+
     def predict_proba(self, X: Any) -> np.ndarray:
         risk = expit(np.asarray(X, dtype=float) @ self.slopes + self.intercept)
         return np.column_stack([1 - risk, risk])
@@ -52,6 +55,8 @@ class Curves:
     splines: Splines
     line: Line
 
+    abilities = Abilities(holds_patients=False)
+
     def predict_proba(self, X: Any) -> np.ndarray:
         return self.line.predict_proba(self.splines.transform(X))
 
@@ -62,6 +67,8 @@ class Boosted:
 
     start: float
     trees: list[Tree]  # Each node's one weight is its step.
+
+    abilities = Abilities(holds_patients=False)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         columns = as_columns(np.asarray(X, dtype=float))
@@ -120,6 +127,7 @@ _PARTS += [Curves, Splines, Boosted]
 _LINES = [LogisticRegression, RidgeLogistic]
 _LINES += [kind for kind in _FAMILIES if issubclass(kind, LinearClassifier)]
 KNOWN = {kind.__name__: kind for kind in [*_FAMILIES, *_PARTS]}
+_WRAPPED: dict[type, str] = {Tuned: "best_estimator_", Calibrated: "estimator_", Prepared: "model"}
 
 
 def frozen(fitted: Any) -> Any:
@@ -150,6 +158,16 @@ def frozen(fitted: Any) -> Any:
         gamma = 1 / svc.n_features_in_ if svc.gamma == "auto" else svc.gamma
         fitted.machine_ = Machine(svc.support_vectors_, svc.dual_coef_[0], svc.intercept_[0], gamma)
     return fitted
+
+
+def holds_patients(fitted: Any) -> bool:
+    """Whether any part keeps training rows. One that does not declare it is taken to."""
+    kind = type(fitted)
+    if kind is Pipeline:
+        return any(holds_patients(step) for _, step in fitted.steps)
+    if kind in _WRAPPED:
+        return holds_patients(getattr(fitted, _WRAPPED[kind]))
+    return kind is not LogisticRegression and abilities_of(fitted).holds_patients
 
 
 def encode(value: Any) -> Any:

@@ -64,13 +64,13 @@ def seal(description: dict[str, Any]) -> str:
 
 
 def read_description(file: Path, name: str, version: int) -> dict[str, Any]:
-    """A JSON file of ours, if it has that format and version."""
+    """A JSON file of ours, if it has that format, in that version or an earlier one."""
     try:
         description = json.loads(file.read_bytes())
         found = description["format"], description["version"]
     except (ValueError, KeyError, TypeError) as error:
         raise ValueError(f"{file} is damaged, or was not saved by clincompare.") from error
-    if found != (name, version):
+    if found[0] != name or found[1] not in range(1, version + 1):
         raise ValueError(
             f"{file.parent} has format {found[0]!r} version {found[1]}; this release reads "
             f"{name!r} version {version}. Upgrade clincompare to open it."
