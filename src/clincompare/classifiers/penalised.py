@@ -1,5 +1,8 @@
 """What scikit-learn's penalised logistic regressions need here: a quick grid, and splines."""
 
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +16,17 @@ from .base import Candidates
 
 MIN_DISTINCT = 10  # A predictor with fewer values stays a straight line.
 KNOTS = (0.05, 0.35, 0.65, 0.95)  # Harrell's quantiles for four knots
+
+
+@contextmanager
+def penalty_as_c() -> Iterator[None]:
+    """Fit logistic regressions by `C` without scikit-learn 1.10's advice to use `alpha`.
+
+    Earlier versions have no `alpha`, and grids and `Results.chosen` name `C` under all of them.
+    """
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "'C' was deprecated", FutureWarning)
+        yield
 
 
 class RidgeLogistic(LogisticRegression):

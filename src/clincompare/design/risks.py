@@ -13,6 +13,7 @@ from sklearn.utils import _safe_indexing, check_random_state
 from ..classifiers.abilities import Abilities
 from ..classifiers.base import ProbabilityClassifier, estimator
 from ..classifiers.logistic import Logistic
+from ..classifiers.penalised import penalty_as_c
 from .plan import stratified_folds
 from .preparation import prepared
 from .tuning import fit_with_groups, require_two_classes
@@ -28,11 +29,12 @@ def _platt(scores: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     """A logistic line. Platt's (1999) targets, just inside 0 and 1, keep its slope finite."""
     spread, n = scores.std() or 1.0, np.bincount(y)
     target = np.where(y == 1, (n[1] + 1) / (n[1] + 2), 1 / (n[0] + 2))
-    line = LogisticRegression(C=1e6, tol=1e-8).fit(
-        np.tile((scores - scores.mean()) / spread, 2)[:, None],
-        np.repeat([1, 0], len(y)),
-        sample_weight=np.concatenate([target, 1 - target]),
-    )
+    with penalty_as_c():
+        line = LogisticRegression(C=1e6, tol=1e-8).fit(
+            np.tile((scores - scores.mean()) / spread, 2)[:, None],
+            np.repeat([1, 0], len(y)),
+            sample_weight=np.concatenate([target, 1 - target]),
+        )
     slope = line.coef_[0, 0] / spread
     return float(slope), float(line.intercept_[0] - slope * scores.mean())
 

@@ -15,6 +15,7 @@ from .._checks import require_known, require_whole
 from ..classifiers.abilities import abilities_of
 from ..classifiers.base import Candidates, estimator
 from ..classifiers.columns import column_names, require_same_columns
+from ..classifiers.penalised import penalty_as_c
 from .plan import stratified_folds
 
 
@@ -24,7 +25,8 @@ def fit_with_groups(estimator: Any, X: Any, y: Any, groups: Any) -> Any:
     while isinstance(last, Pipeline):
         prefix, last = f"{prefix}{last.steps[-1][0]}__", last.steps[-1][1]
     extra = {f"{prefix}groups": groups} if abilities_of(last).takes_groups else {}
-    estimator.fit(X, y, **extra)
+    with penalty_as_c():
+        estimator.fit(X, y, **extra)
     return estimator
 
 

@@ -89,8 +89,6 @@ def fit_resample(
     with one_thread(), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         warnings.simplefilter("ignore", ResourceWarning)
-        # The ridge model is tuned over C, since scikit-learn before 1.10 has no alpha.
-        warnings.filterwarnings("ignore", "'C' was deprecated", FutureWarning)
         try:
             require_two_classes(y[train])
             fit_with_groups(estimator, X.take(train), y[train], groups[train])
