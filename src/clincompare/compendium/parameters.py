@@ -1,6 +1,7 @@
 """Checks on notebook parameters, which papermill itself passes through unseen."""
 
 import ast
+import re
 from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
@@ -18,20 +19,32 @@ OWN_DATA = ("file", *READING, *FILE_FORMAT, *FURTHER, *SECOND_TABLE, *DESIGN)
 PATHS = ("file", "validate", "model")  # A report keeps only the file's name.
 RANKINGS = ("auc", "brier", "log_loss", "net_benefit", "error", "accuracy", "balanced_accuracy")
 _TYPES = {"bool": bool, "int": int, "float": float, "str": str, "list": list}
+_TYPE_COMMENT = re.compile(r"# type: (\w+\|[\w|]+)")
 
 
 def _assignments(source: str) -> dict[str, tuple[Any, tuple[type, ...]]]:
-    """Each name's literal value and its types: those of its annotation, or else its own."""
-    found = {}
+    """Each name's literal value and its types: those that the line declares, or else its own.
+
+    Our notebooks declare them as `name = 1  # type: str|int  its help`, since papermill cannot
+    read a `|` in an annotation. Copies of earlier notebooks have `name: str | int = 1`.
+    """
+    found, texts = {}, source.split("\n")
     for line in ast.parse(source).body:
         if isinstance(line, ast.AnnAssign) and line.value:
-            names = ast.unparse(line.annotation).split(" | ")
-            kinds = tuple(_TYPES[name] for name in names)
-            found[ast.unparse(line.target)] = (ast.literal_eval(line.value), kinds)
+            name, value = ast.unparse(line.target), ast.literal_eval(line.value)
+            kinds = _types_in(ast.unparse(line.annotation))
         elif isinstance(line, ast.Assign):
-            value = ast.literal_eval(line.value)
-            found[ast.unparse(line.targets[0])] = (value, (type(value),))
+            name, value = ast.unparse(line.targets[0]), ast.literal_eval(line.value)
+            comment = _TYPE_COMMENT.search(texts[line.lineno - 1])
+            kinds = _types_in(comment[1]) if comment else (type(value),)
+        else:
+            continue
+        found[name] = (value, kinds)
     return found
+
+
+def _types_in(union: str) -> tuple[type, ...]:
+    return tuple(_TYPES[name.strip()] for name in union.split("|"))
 
 
 def for_the_record(given: Mapping[str, Any]) -> dict[str, Any]:
