@@ -1,7 +1,11 @@
 """Where a fit runs must not change it, and the loss of one worker must not end the run."""
 
+import logging
 import multiprocessing
 import os
+import signal
+import subprocess
+import sys
 
 import pandas as pd
 import pytest
@@ -11,6 +15,8 @@ from sklearn import config_context, get_config
 
 import clincompare as cc
 from clincompare.classifiers import LDA
+from clincompare.engine import workers
+from clincompare.engine.cache import Cache
 
 STUDY = toy_study()
 PLAN = cc.bootstrap(STUDY, 12)
@@ -63,8 +69,48 @@ def test_a_run_outlives_one_of_two_dask_workers(expected, tmp_path):
 
 def test_workers_end_after_a_long_table_and_start_again(expected, monkeypatch):
     run({"m": LDA()}, STUDY, PLAN, n_jobs=2)
-    workers = [p for p in multiprocessing.active_children() if p.name.startswith("Loky")]
+    children = [p for p in multiprocessing.active_children() if p.name.startswith("Loky")]
     monkeypatch.setattr("clincompare.engine.comparison.MANY_PREDICTIONS", 10)
     for _ in ("ends them", "starts new ones"):
         assert run({"m": LDA()}, STUDY, PLAN, n_jobs=2).predictions.equals(expected)
-        assert workers and not any(worker.is_alive() for worker in workers)
+        assert children and not any(child.is_alive() for child in children)
+
+
+# A scheduler and its worker in one process, which a test can end or freeze.
+CLUSTER = f"""
+import sys
+from distributed import LocalCluster
+cluster = LocalCluster(n_workers=1, processes=False, protocol="tcp", **{LOCAL})
+print(cluster.scheduler_address, flush=True)
+sys.stdin.read()
+"""
+
+
+@pytest.mark.parametrize("loss", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "silent"])
+def test_a_lost_scheduler_gets_one_message_and_fits_are_kept(loss, tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(logging.getLogger("distributed"), "propagate", True)  # To `caplog`.
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", CLUSTER], **pipes) as cluster:
+        address, put = cluster.stdout.readline().strip(), Cache.put
+
+        def put_and_lose(*arguments):
+            put(*arguments)
+            monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.5)
+            monkeypatch.setattr(workers, "SILENT_SECONDS", 0.5, raising=False)
+            cluster.send_signal(loss)
+
+        monkeypatch.setattr(Cache, "put", put_and_lose)
+        try:
+            with pytest.raises(ConnectionError, match=f"{address} was lost. Finished fits are"):
+                run({"m": LDA()}, STUDY, PLAN, scheduler=address, cache=tmp_path)
+        finally:
+            cluster.kill()
+    assert list(tmp_path.rglob("*.gz"))
+    assert "Traceback" not in caplog.text
+
+
+def test_a_tasks_own_error_is_not_taken_for_a_lost_scheduler(tmp_path):
+    with LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOCAL) as cluster:
+        tasks = [("tag", (tmp_path / "absent",))]
+        with pytest.raises(FileNotFoundError, match="absent"):
+            list(workers.run_tasks(os.stat, tasks, 1, cluster.scheduler_address))

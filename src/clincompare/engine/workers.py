@@ -1,13 +1,14 @@
 """Where fits run: in this process, in local workers, or on a Dask cluster."""
 
+import logging
 import os
 import signal
 import threading
 import time
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import BrokenExecutor
-from contextlib import closing, contextmanager, suppress
+from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import islice
 from numbers import Integral
@@ -18,6 +19,7 @@ from joblib.externals.loky import get_reusable_executor
 from sklearn import config_context, get_config
 
 CONNECT_SECONDS = 15
+SILENT_SECONDS = 60  # A scheduler that says nothing for this long is taken for lost.
 Tasks = Iterable[tuple[Any, tuple[Any, ...]]]
 Finished = Generator[tuple[Any, Any], None, None]
 _RUN_AGAIN = "Finished fits are kept in the cache, if one was given: run again"
@@ -107,32 +109,95 @@ def _locally(work: Callable[..., Any], tasks: Tasks, n_jobs: int) -> Finished:
 def _on_cluster(work: Callable[..., Any], tasks: Tasks, address: str) -> Finished:
     """Each task carries its data, so that another worker can repeat it. joblib's backend leaves
     the data on one worker, and passes over a cluster of one thread."""
+    waiting = iter(tasks)
+    running: set[Any] = set()
+    with _connected(address) as client:
+        while True:
+            with _explain_loss(client, address):
+                threads = _count_threads(client)
+            if not threads:
+                message = f"The Dask scheduler at {address} has no worker. {_RUN_AGAIN}."
+                raise ConnectionError(message)
+            room = max(4 * threads - len(running), 0)
+            # As a partial, or Dask would search the arguments for tasks of its own.
+            jobs = [partial(work, *task) for task in islice(waiting, room)]
+            if room and not jobs and not running:
+                return
+            with _explain_loss(client, address):
+                with warnings.catch_warnings(action="ignore"):  # Its advice to scatter large data.
+                    running |= {client.submit(job, pure=False) for job in jobs}
+                results = _take_finished(client, running)
+            yield from results
+            for future in running:
+                if future.status == "error":
+                    raise future.exception()  # The task's own, even if it looks like a loss.
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
+    """A Dask client, which is closed at the end."""
     try:
-        from distributed import Client, wait
+        from distributed import Client
     except ImportError as error:
         raise ValueError("A scheduler needs Dask: install clincompare's 'dask' extra.") from error
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except OSError as error:
         raise ConnectionError(f"No Dask scheduler answers at {address}.") from error
-    waiting = iter(tasks)
-    running: set[Any] = set()
-    with closing(client):
-        while True:
-            try:
-                client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-            except TimeoutError as error:
-                message = f"The Dask scheduler at {address} has no worker. {_RUN_AGAIN}."
-                raise ConnectionError(message) from error
-            room = max(4 * sum(client.nthreads().values()) - len(running), 0)
-            with warnings.catch_warnings(action="ignore"):  # Its advice to scatter large data.
-                # As a partial, or Dask would search the arguments for tasks of its own.
-                jobs = (partial(work, *task) for task in islice(waiting, room))
-                running |= {client.submit(job, pure=False) for job in jobs}
-            if not running and room:
-                return
-            with suppress(TimeoutError), client.as_current():
-                wait(running, timeout=CONNECT_SECONDS, return_when="FIRST_COMPLETED")
-            for future in [future for future in running if future.done()]:
+    with _quiet_client():
+        try:
+            yield client
+        finally:
+            with suppress(OSError):  # A lost scheduler does not answer the farewell.
+                client.close(timeout=CONNECT_SECONDS)
+
+
+@contextmanager
+def _quiet_client() -> Iterator[None]:
+    """Dask logs a traceback for each broken connection, where `_explain_loss` says it once."""
+    with ExitStack() as undo:
+        for name in ("distributed.client", "distributed.batched"):
+            logger = logging.getLogger(name)
+            undo.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.CRITICAL)
+        yield
+
+
+@contextmanager
+def _explain_loss(client: Any, address: str) -> Iterator[None]:
+    """Dask tells of a lost scheduler in many ways, according to what it was doing just then."""
+    try:
+        yield
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, OSError | CancelledError):
+            raise
+        message = f"The Dask scheduler at {address} was lost. {_RUN_AGAIN} once it is back."
+        raise ConnectionError(message) from error
+
+
+def _count_threads(client: Any) -> int:
+    """The threads of all workers, after some wait if there are none.
+
+    Dask's `wait_for_workers` would wait for ever for a scheduler that has fallen silent.
+    """
+    deadline = time.monotonic() + CONNECT_SECONDS
+    while True:
+        threads = sum(client.nthreads(callback_timeout=SILENT_SECONDS).values())
+        if threads or time.monotonic() > deadline:
+            return threads
+        time.sleep(0.1)
+
+
+def _take_finished(client: Any, running: set[Any]) -> list[Any]:
+    """Wait a while for results, and take their futures out of `running`."""
+    from distributed import wait
+
+    results = []
+    # What is late stays in `running`, and the next round finds out if the scheduler is there.
+    with suppress(TimeoutError), client.as_current():
+        wait(running, timeout=CONNECT_SECONDS, return_when="FIRST_COMPLETED")
+        for future in list(running):
+            if future.status == "finished":
+                results.append(future.result(timeout=CONNECT_SECONDS))
                 running.remove(future)
-                yield future.result()
+    return results
