@@ -17,9 +17,10 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 
 from .._paths import NOTEBOOKS, PACKAGE
+from ..engine.disk import NO_ROOM, FullDiskError
 from . import manifest, parameters
 from .publishing import in_the_way, publish, require_writable
-from .scratch import Scratch
+from .scratch import Scratch, explain_full_scratch
 
 THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 LONGEST_SOCKET = 100  # in bytes; Linux and macOS take a few more
@@ -82,7 +83,7 @@ def run_notebook(
     defaults = parameters.values_in(parameters_cell(notebook))
     notebook.cells = cells_for(notebook, given)
     require_writable(out)
-    with Scratch() as scratch:
+    with explain_full_scratch(), Scratch() as scratch:
         aside = scratch.path / "report"
         aside.mkdir()
         where = {"output_dir": str(aside)} if "output_dir" in defaults else {}
@@ -145,7 +146,7 @@ def _execute(
     except papermill.PapermillExecutionError as error:
         if error.ename == "KeyboardInterrupt":
             raise KeyboardInterrupt from None
-        raise RuntimeError(f"{name} stopped: {error.ename}: {error.evalue}") from error
+        raise _failure_of(name, error.ename, error.evalue, folder) from error
     except DeadKernelError as error:
         raise RuntimeError(
             f"{name} stopped: its process died, perhaps for lack of memory."
@@ -153,6 +154,18 @@ def _execute(
     except RuntimeError as error:  # The kernel did not start, and only its log says why.
         last_words = (folder / "kernel.log").read_text(errors="replace").splitlines()[-1:]
         raise RuntimeError(" ".join([f"{name} did not start: {error}.", *last_words])) from error
+
+
+def _failure_of(name: str, kind: str, message: str, scratch: Path) -> Exception:
+    """What to raise for a cell's error, of which only the class's name and the text arrive."""
+    explained = kind in (FullDiskError.__name__, ConnectionError.__name__)
+    if explained and str(scratch) not in message:
+        return RuntimeError(message)
+    for number in NO_ROOM:
+        # Apart from the cache, which explains itself, a notebook writes only to its scratch.
+        if os.strerror(number) in message:
+            return OSError(number, os.strerror(number))
+    return RuntimeError(f"{name} stopped: {kind}: {message}")
 
 
 def _remove_noise(notebook: NotebookNode, recorded: dict[str, Any]) -> None:

@@ -5,10 +5,13 @@ import subprocess
 import sys
 import tempfile
 import weakref
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Self
 
-# Its input ends when this process does. Any line before that is a process group to be ended too.
+from ..engine.disk import explain_full_disk
+
+# Each line of its input is a process group, to be ended before the folder is removed.
 _SWEEPER = """
 import os, shutil, signal, sys, time
 for line in sys.stdin.read().split():
@@ -21,19 +24,31 @@ shutil.rmtree(sys.argv[1], ignore_errors=True)
 """
 
 
+def start_sweeper(*arguments: str | Path) -> subprocess.Popen[str]:
+    """Run Python in a process that outlives this one, and whose input ends when this one does."""
+    return subprocess.Popen(
+        [sys.executable, "-I", *arguments],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        text=True,
+        start_new_session=True,  # Out of reach of a signal to our whole group.
+    )
+
+
+def explain_full_scratch() -> AbstractContextManager[None]:
+    """Around code that writes to a `Scratch`, whose own name would mean nothing to the user."""
+    advice = "Make room there, or set TMPDIR to another folder, and run again."
+    return explain_full_disk(f"the temporary folder {tempfile.gettempdir()}", advice)
+
+
 class Scratch:
     """A new, private folder at `path`, until `remove` or the end of a `with` block."""
 
     def __init__(self) -> None:
-        self.path = Path(tempfile.mkdtemp())
-        self._sweeper = subprocess.Popen(
-            [sys.executable, "-I", "-c", _SWEEPER, self.path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            text=True,
-            start_new_session=True,  # Out of reach of a signal to our whole group.
-        )
+        with explain_full_scratch():
+            self.path = Path(tempfile.mkdtemp())
+        self._sweeper = start_sweeper("-c", _SWEEPER, self.path)
         self.remove = weakref.finalize(self, _remove, self.path, self._sweeper)
 
     def is_used_by(self, pid: int) -> None:

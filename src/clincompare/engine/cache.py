@@ -7,11 +7,17 @@ import uuid
 import zlib
 from pathlib import Path
 
+from .disk import FullDiskError, explain_full_disk
 from .fitting import Fit
 
 
 def write_atomically(path: Path, content: bytes) -> None:
     """Write beside the target and rename, so that a reader sees all of it or none."""
+    with explain_full_disk(f"the folder {path.absolute().parent}"):
+        _write_and_rename(path, content)
+
+
+def _write_and_rename(path: Path, content: bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     aside = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
@@ -26,7 +32,8 @@ class Cache:
 
     def __init__(self, folder: str | Path) -> None:
         self.folder = Path(folder).expanduser()
-        self.folder.mkdir(parents=True, exist_ok=True)
+        with explain_full_disk(f"the cache in {self.folder}"):
+            self.folder.mkdir(parents=True, exist_ok=True)
 
     def _path(self, key: str) -> Path:
         return self.folder / key[:2] / f"{key}.json.gz"
@@ -41,11 +48,13 @@ class Cache:
     def put(self, key: str, fit: Fit) -> None:
         """Store a fit."""
         content = gzip.compress(json.dumps({key: vars(fit)}).encode(), compresslevel=1)
+        place = f"the cache in {self.folder}"
+        advice = "The fits already there are kept; run again to go on from them"
         try:
-            write_atomically(self._path(key), content)
+            with explain_full_disk(place, f"Make room there. {advice}."):
+                _write_and_rename(self._path(key), content)
+        except FullDiskError:
+            raise
         except OSError as error:
-            raise OSError(
-                error.errno,
-                f"Cannot write to the cache in {self.folder}: {error.strerror}. "
-                "The fits already there are kept; run again to go on from them",
-            ) from error
+            message = f"Cannot write to {place}: {error.strerror}. {advice}"
+            raise OSError(error.errno, message) from error
