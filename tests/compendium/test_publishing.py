@@ -1,3 +1,5 @@
+import errno
+import os
 import shutil
 from pathlib import Path
 
@@ -5,6 +7,7 @@ import pytest
 from helpers import contents
 
 from clincompare.compendium import manifest, publishing
+from clincompare.compendium.parameters import OWN_DATA
 
 
 @pytest.fixture
@@ -36,15 +39,15 @@ def test_a_manifest_of_the_users_is_kept(publish, tmp_path):
 
 def test_a_full_disk_leaves_the_earlier_report_whole(publish, tmp_path, monkeypatch):
     publish(a="1")
-    before = contents(tmp_path)
+    before, copystat = contents(tmp_path), shutil.copystat
 
-    def half_copied(source, target, **_):
-        target.mkdir()
-        shutil.copy(source / "a", target)
-        raise OSError("No space left on device")
+    def room_for_one(source, target, **options):
+        if Path(target).name == "b":
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        copystat(source, target, **options)
 
-    monkeypatch.setattr(shutil, "copytree", half_copied)
-    with pytest.raises(OSError, match="No space"):
+    monkeypatch.setattr(shutil, "copystat", room_for_one)
+    with pytest.raises(OSError, match=f"^Cannot write to the folder {tmp_path}: the disk is full"):
         publish(a="2", b="2")
     assert contents(tmp_path) == before
 
@@ -57,10 +60,19 @@ def test_a_file_that_another_program_holds_leaves_it_whole(locked, publish, tmp_
 
     def as_on_windows(source, target):
         if tmp_path / locked in (source, target):
-            raise PermissionError(13, "Access is denied")
+            raise PermissionError(13, "Access is denied", source, None, target)
         return replace(source, target)
 
     monkeypatch.setattr(Path, "replace", as_on_windows)
     with pytest.raises(OSError, match=f"Cannot replace .*{locked}: Access is denied.*close it"):
         publish(a="2", b="2", c="2")
     assert contents(tmp_path) == before
+
+
+def test_a_draft_can_be_published_again(tmp_path):
+    draft = publishing.Draft(tmp_path)
+    for text in ("first", "first", "second"):
+        (draft.folder / "report.html").write_text(text)
+        assert draft.publish(dict.fromkeys(OWN_DATA, "")) == []
+        assert sorted(os.listdir(tmp_path)) == ["manifest.json", "report.html"]
+        assert (tmp_path / "report.html").read_text() == text

@@ -1,7 +1,6 @@
 """Moving a finished report into place: all of it or none, and never over a user's file."""
 
 import os
-import shutil
 import tempfile
 import time
 from collections.abc import Mapping
@@ -10,67 +9,91 @@ from pathlib import Path
 from typing import Any
 
 from .._checks import ON_COMMAND_LINE
-from . import manifest
+from ..engine.disk import NO_ROOM, FullDiskError, explain_full_disk
+from . import manifest, swap
 from .manifest import MANIFEST
 from .parameters import OWN_DATA, for_the_record
-from .scratch import Scratch
+from .scratch import Scratch, explain_full_scratch, start_sweeper
 
 
 def require_writable(out: Path) -> None:
-    """Make the folder, and refuse now what `publish` would refuse after the work is done."""
-    listed = {(out / name).parent for name in manifest.read(out).get("files_sha256", {})}
+    """Make the folder, and refuse now what `publish` would refuse after the work is done.
+
+    If an earlier run died while it was publishing, this first puts the folder right.
+    """
     try:
-        out.mkdir(parents=True, exist_ok=True)
-        for folder in filter(Path.is_dir, [out, *listed]):
-            os.rmdir(tempfile.mkdtemp(dir=folder))
+        with explain_full_disk(f"the folder {out}"):
+            swap.recover(out)
+            out.mkdir(parents=True, exist_ok=True)
+            listed = {(out / name).parent for name in manifest.read(out).get("files_sha256", {})}
+            for folder in filter(Path.is_dir, [out, *listed]):
+                with tempfile.TemporaryFile(dir=folder, buffering=0) as trial:
+                    trial.write(b"A full disk still takes an empty file.")
+    except FullDiskError:
+        raise
     except OSError as error:
         raise OSError(f"Cannot write to the folder {out}: {error.strerror}.") from error
 
 
 def publish(finished: Path, out: Path) -> list[Path]:
-    """Move a finished report into `out`, and return the files that were renamed to make room.
+    """Copy a finished report into `out`, and return the files that were renamed to make room.
 
     Only what the last manifest lists, unchanged since, is replaced or removed. If any file cannot
-    be moved, as when a spreadsheet has it open, the earlier report is put back.
+    be moved, as when a spreadsheet has it open, or if this process is killed, the earlier report
+    is put back.
     """
-    earlier, names = manifest.read(out), [*manifest.read(finished)["files_sha256"], MANIFEST]
-    ours = [
-        name
-        for name in earlier.get("files_sha256", {})
-        if (out / name).resolve().is_relative_to(out.resolve())
-        and manifest.is_unchanged(out, name, earlier)
-    ]
-    out.mkdir(parents=True, exist_ok=True)
-    moves: list[tuple[Path, Path]] = []
-    kept: list[Path] = []
+    names = [*manifest.read(finished)["files_sha256"], MANIFEST]
+    advice = "Make room there and run again. Any earlier report is unchanged."
+    with explain_full_disk(f"the folder {out}", advice):
+        out.mkdir(parents=True, exist_ok=True)
+        with start_sweeper(swap.__file__, out), swap.hidden_folder(out):
+            # In full first, so that a full disk changes nothing.
+            arriving = {name: swap.stage(finished / name, out, name) for name in names}
+            replaced, folders = _earlier_report(out), _missing_folders(out, names)
+            leaving = {name: f"{swap.HIDDEN}/old-{place}" for place, name in enumerate(replaced)}
+            kept = []
+            for name in [*folders, *names]:
+                if name not in replaced and os.path.lexists(out / name):
+                    kept.append(free_name(out / name))
+                    leaving[name] = kept[-1].relative_to(out).as_posix()
+            _carry_out(swap.Swap(leaving, folders, arriving), out)
+    return [path for path in kept if os.path.lexists(path)]
 
-    def move(source: Path, target: Path) -> None:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        source.replace(target)
-        moves.append((source, target))
 
-    with tempfile.TemporaryDirectory(prefix=".incoming-", dir=out) as folder:
-        old, new = Path(folder) / "old", Path(folder) / "new"
-        shutil.copytree(finished, new)  # In full first, so that a full disk changes nothing.
-        try:
-            for name in [*ours, MANIFEST] if earlier else []:
-                move(out / name, old / name)
-            for name in names:
-                for path in ((out / name).parent, out / name):
-                    if path.is_file() or (path == out / name and path.exists()):
-                        kept.append(free_name(path))
-                        move(path, kept[-1])
-                move(new / name, out / name)
-        except BaseException as error:
-            for source, target in reversed(moves):
-                target.replace(source)
-            if isinstance(error, OSError):
-                raise OSError(
-                    f"Cannot replace {out / name}: {error.strerror or error}. If a program has it "
-                    "open, close it and run again. The earlier report is unchanged."
-                ) from error
+def _earlier_report(out: Path) -> list[str]:
+    """The files that the last run wrote, and that nobody has changed since."""
+    earlier = manifest.read(out)
+    if not earlier:
+        return []
+    names = []
+    for name in earlier["files_sha256"]:
+        inside = (out / name).resolve().is_relative_to(out.resolve())
+        if inside and manifest.is_unchanged(out, name, earlier):
+            names.append(name)
+    return [*names, MANIFEST]
+
+
+def _missing_folders(out: Path, names: list[str]) -> list[str]:
+    """The folders that these files need and `out` lacks, outermost first."""
+    needed: set[Path] = set()
+    for name in names:
+        needed.update(Path(name).parents)
+    return [folder.as_posix() for folder in sorted(needed) if not (out / folder).is_dir()]
+
+
+def _carry_out(steps: swap.Swap, out: Path) -> None:
+    try:
+        swap.carry_out(steps, out)
+    except OSError as error:
+        if error.errno in NO_ROOM:
             raise
-    return kept
+        # Of a rename's two ends, the user knows the one outside the hidden folder.
+        ends = [str(end) for end in (error.filename, error.filename2) if end]
+        path = next((end for end in ends if swap.HIDDEN not in end), out)
+        raise OSError(
+            f"Cannot replace {path}: {error.strerror or error}. If a program has it open, close "
+            "it and run again. The earlier report is unchanged."
+        ) from error
 
 
 def free_name(path: Path) -> Path:
@@ -92,7 +115,9 @@ class Draft:
         """Put the report in its place, and say which files were renamed to make room."""
         table = Path(variables["file"]).expanduser() if variables["file"] else None
         recorded = for_the_record({name: variables[name] for name in OWN_DATA if name in variables})
-        manifest.write(self.folder, "03_own_data", recorded, time.monotonic() - self._start, table)
+        seconds = time.monotonic() - self._start
+        with explain_full_scratch():
+            manifest.write(self.folder, "03_own_data", recorded, seconds, table)
         return [in_the_way(path) for path in publish(self.folder, self.out)]
 
     @property
