@@ -15,9 +15,14 @@ from IPython import get_ipython
 from IPython.display import Markdown, display
 
 from .._text import csv_text, not_math, plain_warning
-from ..reporting import plots
+from ..reporting import fonts, plots
 from ..reporting.tables import Formatted, flat
 from .parameters import check_injected
+
+# JupyterLab points a link at its server's /files/, but takes the click for its own viewer, which
+# keeps an old page and runs no script. Other programs leave the address alone, and need the click.
+PAST_THE_VIEWER = "if (this.pathname.includes('/files/')) event.stopImmediatePropagation()"
+KEY_CAPTION = "Names in the next figure for which there was no font."
 
 
 def say(markdown: str) -> None:
@@ -50,8 +55,9 @@ def show_text(paragraphs: str | Iterable[str]) -> None:
 
 
 def show_link(text: str, address: str) -> None:
-    """Show a link to a file."""
-    show_html(f'<a href="{quote(address)}" target="_blank">{html.escape(text)}</a>', address)
+    """Show a link that opens a file in a new tab of the browser."""
+    attributes = f'href="{quote(address)}" target="_blank" onclick="{PAST_THE_VIEWER}"'
+    show_html(f"<a {attributes}>{html.escape(text)}</a>", address)
 
 
 def show_png(png: bytes, alt: str, metadata: dict[str, Any] | None = None) -> None:
@@ -69,8 +75,16 @@ def _pictures(drawing: Any) -> tuple[bytes, bytes]:
     return png.getvalue(), pdf.getvalue()
 
 
+def _key(replaced: dict[str, str]) -> pd.DataFrame:
+    """The names that a figure cannot draw, as a table, which the reader's own fonts set."""
+    return pd.DataFrame(replaced.items(), columns=["in the figure", "stands for"])
+
+
 def show_figure(drawing: Any, alt: str) -> None:
     """Show a figure, or the figure of some axes, with alternative text."""
+    if replaced := fonts.make_legible(drawing.figure):
+        warnings.warn(fonts.NO_FONT, stacklevel=2)
+        show_table(_key(replaced), KEY_CAPTION)
     png, pdf = _pictures(drawing)
     show_png(png, alt, download("figure.pdf", pdf))
 
@@ -106,6 +120,7 @@ class Report:
             warnings.formatwarning = plain_warning
         self.folder, self.cohort = Path(folder).expanduser(), cohort
         self.html: dict[str, str] = {}
+        self._warned_of_fonts = False
 
     def _path(self, kind: str, file: str) -> Path:
         (self.folder / kind).mkdir(parents=True, exist_ok=True)
@@ -163,6 +178,11 @@ class Report:
         if self.cohort:
             title = not_math(self.cohort)
             drawing.figure.suptitle(title, x=0.01, ha="left", fontsize=10, weight="bold")
+        if replaced := fonts.make_legible(drawing.figure):
+            if not self._warned_of_fonts:
+                warnings.warn(fonts.NO_FONT, stacklevel=3)
+            self._warned_of_fonts = True
+            self.table(f"{name}_key", _key(replaced), KEY_CAPTION)
         png, pdf = _pictures(drawing)
         self._path("figures", f"{name}.pdf").write_bytes(pdf)
         self._path("figures", f"{name}.png").write_bytes(png)

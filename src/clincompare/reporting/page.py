@@ -1,19 +1,46 @@
 """The report as one HTML file that needs no network."""
 
 import base64
+import math
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from .document import Block, Section, numbered
-from .tables import INTERVAL
+from .tables import INTERVAL, Formatted
+from .widths import LONGEST_WORD, column_needs, is_long
+
+
+class Room(NamedTuple):
+    """The width that a table needs, in ems of its own text, as the page's styles set it."""
+
+    usual: int  # with every interval on one line
+    tight: int  # with narrow gaps, and intervals that may wrap
+
+
+def _room(table: Formatted) -> Room:
+    columns = column_needs(table.cells)
+    # The gaps are twice the `--gap` of page.html.
+    usual = sum(column.intervals + 1.2 for column in columns)
+    tight = sum(column.least + 0.7 for column in columns)
+    return Room(math.ceil(usual), math.ceil(tight))
+
+
+def _rooms(sections: list[Section]) -> list[Room]:
+    rooms = []
+    for section in sections:
+        for block in section.blocks:
+            if block.kind == "table":
+                rooms.append(_room(block.content))
+    return rooms
 
 
 def _unbroken(cell: str) -> Markup:
-    """A cell whose interval, if it has one, wraps as a whole."""
-    return Markup(INTERVAL.sub(r"<span>\g<0></span>", str(escape(cell))))
+    """A cell whose interval wraps as a whole, and whose long name wraps between its words."""
+    markup = INTERVAL.sub(r"<span>\g<0></span>", str(escape(cell)))
+    return Markup(markup.replace("_", "_<wbr>") if is_long(cell) else markup)
 
 
 def write_html(path: Path, title: str, sections: list[Section]) -> None:
@@ -23,7 +50,11 @@ def write_html(path: Path, title: str, sections: list[Section]) -> None:
     )
     templates.filters["base64"] = lambda content: base64.b64encode(content).decode()
     templates.filters["unbroken"] = _unbroken
-    page = templates.get_template("page.html").render(title=title, sections=numbered(sections))
+    templates.filters["room"] = _room
+    templates.tests["long"] = is_long
+    page = templates.get_template("page.html").render(
+        title=title, sections=numbered(sections), rooms=_rooms(sections), longest_word=LONGEST_WORD
+    )
     path.write_text(page, encoding="utf-8")
 
 

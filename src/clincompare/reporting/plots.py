@@ -1,6 +1,6 @@
 """Figures of a comparison. Each plot draws on `ax`, or on new axes, and returns them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -18,6 +18,8 @@ from .._text import not_math
 from ..engine.results import Results
 from ..evaluation.decisions import against
 from ..evaluation.metrics import BY_NAME
+from .fonts import with_fonts
+from .labels import fitted
 from .names import label
 
 __all__ = ["aligned_errors", "boxes", "calibration", "differences", "intervals", "ranks", "roc"]
@@ -36,8 +38,10 @@ def use_style() -> None:
     plt.rcParams.update({"figure.constrained_layout.use": True, "legend.frameon": False})
 
 
-def _name(method: str) -> str:
-    return not_math(label(method))
+def _names(methods: Iterable[str]) -> dict[str, str]:
+    """Each method's name as it is drawn."""
+    methods = list(methods)
+    return dict(zip(methods, fitted(map(label, methods)), strict=True))
 
 
 def _line(number: int) -> dict[str, Any]:
@@ -45,9 +49,16 @@ def _line(number: int) -> dict[str, Any]:
     return {"color": COLOURS[number % len(COLOURS)], "linestyle": style}
 
 
-def row_axes(ax: Axes | None, names: list[str]) -> Axes:
-    """Axes with a row for each name."""
-    ax = ax or plt.subplots(figsize=(7.5, 1.2 + 0.28 * len(names)))[1]
+def _extra_height(names: Iterable[str]) -> float:
+    """The inches that each row needs more, so that no two wrapped names touch."""
+    extra_lines = sorted(name.count("\n") for name in names)
+    return 0.08 * sum(extra_lines[-2:])
+
+
+def row_axes(ax: Axes | None, names: list[str], xlabel: str = "") -> Axes:
+    """Axes with a row for each name, and room for an `xlabel` of many lines."""
+    margins = 1.2 + 0.17 * max(xlabel.count("\n") - 1, 0)  # Two lines fit as it is.
+    ax = ax or plt.subplots(figsize=(7.5, margins + (0.28 + _extra_height(names)) * len(names)))[1]
     ax.set_yticks(range(len(names)), names)
     ax.set_ylim(len(names) - 0.4, -0.6)
     ax.grid(axis="x", color="0.92")
@@ -63,7 +74,7 @@ def _percent(ax: Axes, text: str) -> Axes:
 
 def boxes(scores: pd.DataFrame, xlabel: str = "Score (%)", ax: Axes | None = None) -> Axes:
     """A box for each method's scores, with the scores themselves when there are few."""
-    ax = row_axes(ax, [_name(method) for method in scores])
+    ax = row_axes(ax, fitted(map(label, scores)))
     for place, (_, values) in enumerate(scores.items()):
         values = values.dropna()
         ax.boxplot(
@@ -81,7 +92,7 @@ def boxes(scores: pd.DataFrame, xlabel: str = "Score (%)", ax: Axes | None = Non
         if len(values) <= 20:
             heights = place + np.linspace(-0.15, 0.15, len(values))
             ax.plot(values, heights, "o", color=BLUE, markersize=3, zorder=3)
-    return _percent(ax, xlabel)
+    return with_fonts(_percent(ax, xlabel))
 
 
 def margin_table(table: pd.DataFrame, ax: Axes) -> Axes:
@@ -117,7 +128,7 @@ def intervals(
     ax: Axes | None = None,
 ) -> Axes:
     """The columns estimate, low and high of `Results.intervals`, and named values `beside` them."""
-    ax = row_axes(ax, [_name(method) for method in table.index])
+    ax = row_axes(ax, fitted(map(label, table.index)))
     _dots(table, "estimate", ax, label=name)
     for number, (source, values) in enumerate((beside or {}).items(), 1):
         ax.plot(
@@ -131,7 +142,7 @@ def intervals(
         )
     if beside:
         ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, columnspacing=1)
-    return _percent(ax, xlabel)
+    return with_fonts(_percent(ax, xlabel))
 
 
 def differences(
@@ -139,31 +150,37 @@ def differences(
 ) -> Axes:
     """`Results.differences` with its intervals: every pair, or each method against `reference`."""
     text = f"Difference in {BY_NAME[metric].label if metric in BY_NAME else metric} (points)"
-    names = [f"{_name(a)} − {_name(b)}" for a, b in table[["method_a", "method_b"]].to_numpy()]
-    if reference is not None:
+    if reference is None:
+        names = _names([*table["method_a"], *table["method_b"]])
+        minus = "\n− " if _extra_height(names.values()) else " − "
+        rows = [names[a] + minus + names[b] for a, b in table[["method_a", "method_b"]].to_numpy()]
+    else:
         table = against(table, reference)
-        text = f"{text},\neach method minus {_name(reference)}"
-        names = [_name(method) for method in table["method_a"]]
-    ax = row_axes(ax, names)
+        names = _names([reference, *table["method_a"]])
+        text = f"{text},\neach method minus {names[reference]}"
+        rows = [names[method] for method in table["method_a"]]
+    ax = row_axes(ax, rows, text)
     _dots(table, "difference", ax)
     ax.axvline(0, color=GREY, linewidth=0.8)
-    return _percent(ax, text)
+    return with_fonts(_percent(ax, text))
 
 
 def ranks(errors: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Each method's rank by its mean error so far, as resamples are added."""
-    ax = ax or plt.subplots(figsize=(8, 1.5 + 0.22 * errors.shape[1]))[1]
+    names = _names(errors)
+    row_height = 0.22 + _extra_height(names.values())
+    ax = ax or plt.subplots(figsize=(8, 1.5 + row_height * errors.shape[1]))[1]
     running = errors.expanding().mean().fillna(np.inf)
     places = rankdata(running, method="ordinal", axis=1).astype(int)  # floats in newer SciPy
     for number, method in enumerate(errors):
         line = _line(places[-1, number] - 1)
         ax.plot(np.arange(1, len(errors) + 1), places[:, number], linewidth=1.2, **line)
         ax.text(
-            1.01, places[-1, number], _name(method), transform=ax.get_yaxis_transform(), va="center"
+            1.01, places[-1, number], names[method], transform=ax.get_yaxis_transform(), va="center"
         )
     ax.set(xlabel="Resamples so far", ylabel="Rank by mean error", xmargin=0)
     ax.set(yticks=range(1, errors.shape[1] + 1), ylim=(errors.shape[1] + 0.5, 0.5))
-    return ax
+    return with_fonts(ax)
 
 
 def _unit_square(ax: Axes | None, xlabel: str, ylabel: str) -> Axes:
@@ -176,9 +193,9 @@ def _unit_square(ax: Axes | None, xlabel: str, ylabel: str) -> Axes:
 
 def _legend_beside(ax: Axes, lines: dict[str, Any]) -> Axes:
     if lines:
-        names = [_name(method) for method in lines]
+        names = fitted(map(label, lines))
         ax.legend(lines.values(), names, loc="center left", bbox_to_anchor=(1.02, 0.5))
-    return ax
+    return with_fonts(ax)
 
 
 def _mean_roc(results: Results, method: str) -> np.ndarray:
@@ -258,7 +275,7 @@ def roc_panels(arms: Mapping[str, Results], n_columns: int = 4) -> Figure:
                 zorder=3,
             )
         ax.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
-        ax.set_title(_name(method), fontsize=9.5)
+        ax.set_title(_names(first.methods)[method], fontsize=9.5)
         ax.set_xlabel(ROC_AXES[0] if place + n_columns >= n_panels else "", fontsize=9)
         ax.set_ylabel("" if place % n_columns else ROC_AXES[1], fontsize=9)
     figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=len(arms))

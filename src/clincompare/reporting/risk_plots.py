@@ -1,5 +1,6 @@
 """Figures of risks: calibration, their use at a threshold, and estimates on their own scale."""
 
+import textwrap
 from collections.abc import Sequence
 
 import matplotlib.pyplot as plt
@@ -8,11 +9,15 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from .._text import not_math, quoted
+from .._text import quoted
 from ..data.study import Outcome
 from ..engine.results import Results
+from .labels import fitted
 from .names import label
 from .plots import BLUE, COLOURS, GREY, RED, row_axes
+
+AXIS_WIDTH = 36  # in ems, for the label under a plot
+BESIDE = {"loc": "center left", "bbox_to_anchor": (1, 0.5)}
 
 
 def _in_percent(*axes: Axes, which: str = "x") -> None:
@@ -25,7 +30,8 @@ def forest(
     table: pd.DataFrame, xlabel: str, line: float | None = None, percent: bool = False
 ) -> Axes:
     """An estimate and its two limits for each row, whose names are the index."""
-    ax = row_axes(None, [not_math(name) for name in table.index])
+    (xlabel,) = fitted([xlabel], AXIS_WIDTH)
+    ax = row_axes(None, fitted(table.index), xlabel)
     estimate, low, high = table.to_numpy(float).T
     ax.hlines(range(len(table)), low, high, color=BLUE)
     ax.plot(estimate, range(len(table)), "o", color=BLUE)
@@ -33,7 +39,7 @@ def forest(
         ax.axvline(line, color=GREY, linewidth=0.8)
     if percent:
         _in_percent(ax)
-    ax.set_xlabel(not_math(xlabel))
+    ax.set_xlabel(xlabel)
     return ax
 
 
@@ -48,11 +54,14 @@ def smooth_calibration(results: Results, methods: Sequence[str]) -> Figure:
 
     n_columns = min(len(methods), 3)
     n_rows = -(-len(methods) // n_columns)
-    size = (max(2.7 * n_columns, 4), 0.3 + (2.7 if n_columns > 1 else 3.6) * n_rows)
+    titles = fitted(map(label, methods))
+    extra_lines = max(title.count("\n") for title in titles)
+    height = (2.7 if n_columns > 1 else 3.6) + 0.17 * extra_lines
+    size = (max(2.7 * n_columns, 4), 0.3 + height * n_rows)
     figure, axes = plt.subplots(n_rows, n_columns, figsize=size, squeeze=False)
     top = max(np.quantile(_predictions(results, method)[0], 0.99) for method in methods)
     top = min(1.0, 1.1 * top)
-    for ax, method in zip(axes.flat, methods, strict=False):
+    for ax, method, title in zip(axes.flat, methods, titles, strict=False):
         risk, y = _predictions(results, method)
         ax.plot([0, top], [0, top], color="0.7", linewidth=0.8)
         counts, edges = np.histogram(risk, 30, (0, top))
@@ -66,7 +75,7 @@ def smooth_calibration(results: Results, methods: Sequence[str]) -> Figure:
             seen = (x >= np.quantile(x, 0.01)) & (x <= np.quantile(x, 0.99))
             ax.plot(x[seen], share[seen].clip(0, 1), color=BLUE)
         ax.set(xlim=(-0.02 * top, 1.02 * top), ylim=(-0.02 * top, 1.02 * top), aspect="equal")
-        ax.set_title(not_math(label(method)), fontsize=10)
+        ax.set_title(title, fontsize=10)
     for ax in axes.flat[len(methods) :]:
         ax.remove()
     _in_percent(*axes.flat[: len(methods)], which="xy")
@@ -80,8 +89,9 @@ def decision_curve(results: Results, methods: Sequence[str], threshold: float) -
     share, ax = results.truth.mean(), plt.subplots(figsize=(7.5, 3.8))[1]
     highest = min(0.95, max(0.3, 2.5 * threshold, 2 * share))
     curves = results.only(methods).net_benefit(np.linspace(0.005, max(highest, threshold), 60))
+    names = fitted(map(label, methods))
     for number, method in enumerate(methods):
-        name = not_math(f" {label(method)}")  # The space keeps a leading underscore in the legend.
+        name = textwrap.indent(names[number], " ")  # This keeps a leading underscore in the legend.
         ax.plot(curves[method], label=name, color=COLOURS[number], lw=1.2 if number else 2.2)
     ax.plot(curves["treat_all"], "--", color=GREY, label=" Treat all")
     ax.axhline(0, color="k", linewidth=0.8, label=" Treat none")
@@ -89,7 +99,7 @@ def decision_curve(results: Results, methods: Sequence[str], threshold: float) -
     ax.set(
         ylim=(-0.2 * share, 1.05 * share), xlabel="Threshold (%)", ylabel="Net benefit", xmargin=0
     )
-    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    ax.legend(**BESIDE)
     _in_percent(ax)
     return ax
 
@@ -98,11 +108,13 @@ def risks_by_outcome(results: Results, method: str, outcome: Outcome, threshold:
     """Where the held-out risks of each class lie."""
     (risk, y), ax = _predictions(results, method), plt.subplots(figsize=(7.5, 3))[1]
     edges = np.linspace(0, min(1, 1.05 * max(risk.max(), threshold)), 31)
-    for value, name, colour in ((0, outcome.negative, BLUE), (1, outcome.positive, RED)):
+    names = fitted([quoted(outcome.negative), quoted(outcome.positive)])
+    for value, colour in enumerate([BLUE, RED]):
         shares = np.histogram(risk[y == value], edges)[0] / (y == value).sum()
-        ax.stairs(shares, edges, fill=True, color=colour, alpha=0.45, label=not_math(quoted(name)))
+        ax.stairs(shares, edges, fill=True, color=colour, alpha=0.45, label=names[value])
     ax.axvline(threshold, color=GREY, linestyle=":")
     ax.set(xlabel="Predicted risk (%)", ylabel="Share of the class (%)", xmargin=0)
-    ax.legend()
+    is_wrapped = any("\n" in name for name in names)
+    ax.legend(**(BESIDE if is_wrapped else {}))  # Inside, a large legend would hide the bars.
     _in_percent(ax, which="xy")
     return ax
