@@ -18,7 +18,19 @@ def quoted(value: Any) -> str:
 def plain_number(value: float, digits: int = 4) -> str:
     """A number to some significant digits, without an exponent: "248,200" or "0.00001235"."""
     text = np.format_float_positional(value + 0.0, digits, fractional=False, trim="-")
-    return f"{int(text):,}" if abs(value) >= 10_000 else text
+    whole, point, decimals = text.partition(".")
+    return f"{int(whole):,}{point}{decimals}" if abs(value) >= 10_000 else text
+
+
+def digits_for(values: pd.Series, least: int = 3) -> int:
+    """The significant digits that tell these values apart: years need four, and so may a pH."""
+    low, high = values.quantile([0.25, 0.75])
+    size, spread = max(abs(low), abs(high)), (high - low) or (values.max() - values.min())
+    if not (size > 0 and spread > 0):
+        return max(least, 4)
+    whole_digits = int(np.floor(np.log10(size))) + 1
+    to_show_spread = whole_digits - int(np.floor(np.log10(spread)))
+    return max(least, min(whole_digits, 4), to_show_spread)
 
 
 def plain_warning(message: Any, *_: Any, **__: Any) -> str:

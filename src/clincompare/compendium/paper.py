@@ -1,11 +1,17 @@
 """A `Report` that also remembers what it showed, to write it as a page and a Word file."""
 
+import shutil
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from .._text import quoted
 from ..reporting.document import Block, Section
 from ..reporting.page import write_html
+from ..reporting.performance import PERCENTS
 from ..reporting.tables import Formatted
 from ..reporting.word import write_word
 from .report import Report, show_text
@@ -27,58 +33,128 @@ SECTIONS = {
 }
 
 
+@dataclass
+class Step:
+    """What one run of one cell has added to the paper."""
+
+    basis: list[Any]  # the `traces` of the steps above it, as they were when it ran
+    traces: list[Any]  # its settings and what it showed, in a form that can be compared
+    blocks: list[tuple[str, Block]] = field(default_factory=list)  # each with its section
+    paths: list[Path] = field(default_factory=list)
+
+
 class Paper(Report):
-    """What is shown goes into the `section` that was named last."""
+    """What is shown goes into the `section` that was named last.
+
+    A cell that begins with `step` can be run again: its new output replaces the old.
+    """
 
     def __init__(self, folder: str | Path) -> None:
         super().__init__(folder)
-        self.sections = {name: Section(name, title) for name, title in SECTIONS.items()}
-        self.section("patients")
+        self._steps: dict[str, Step] = {}
+        self.step("start", "patients")
+
+    def step(self, name: str, section: str, settings: Sequence[Any] = ()) -> None:
+        """Begin a step in that section, and remove whatever an earlier run of it left.
+
+        If it shows something else than before, or has other `settings`, the steps below it are
+        out of date, and have to be run again before the paper is written.
+        """
+        for path in self._steps[name].paths if name in self._steps else []:
+            if path.is_dir():
+                shutil.rmtree(path)
+            path.unlink(missing_ok=True)
+        self._step = self._steps[name] = Step(self._traces_above(name), list(settings))
+        self.section(section)
+
+    def _traces_above(self, name: str) -> list[Any]:
+        traces: list[Any] = []
+        for other, step in self._steps.items():
+            if other == name:
+                break
+            traces += step.traces
+        return traces
 
     def section(self, name: str) -> None:
         """Go on in that section."""
-        self._blocks = self.sections[name].blocks
+        self._section = name
+
+    @property
+    def sections(self) -> dict[str, Section]:
+        """Every section, with what the steps have put in it."""
+        sections = {name: Section(name, title) for name, title in SECTIONS.items()}
+        for step in self._steps.values():
+            for name, block in step.blocks:
+                sections[name].blocks.append(block)
+        return sections
+
+    def place_for(self, name: str) -> Path:
+        """The path of a folder that belongs to this step, such as the model's."""
+        self._step.paths.append(self.folder / name)
+        return self.folder / name
+
+    def _path(self, kind: str, file: str) -> Path:
+        path = super()._path(kind, file)
+        self._step.paths.append(path)
+        return path
+
+    def _add(self, block: Block) -> None:
+        self._step.blocks.append((self._section, block))
+        self._step.traces.append(block.content.plain() if block.kind == "table" else block)
 
     def text(self, paragraphs: str | Iterable[str], name: str = "") -> None:
         """Show paragraphs, exactly as written."""
         paragraphs = [paragraphs] if isinstance(paragraphs, str) else list(paragraphs)
-        self._blocks += [Block("text", paragraph, name) for paragraph in paragraphs]
+        for paragraph in paragraphs:
+            self._add(Block("text", paragraph, name))
         if paragraphs:
             show_text(paragraphs)
 
     def headline(self, text: str) -> None:
         """Show the one sentence that matters most."""
-        self._blocks.append(Block("headline", text))
+        self._add(Block("headline", text))
         show_text(text)
 
     def items(self, items: Sequence[str]) -> None:
         """Show a list, if it has anything."""
         if items:
-            self._blocks.append(Block("list", list(items)))
+            self._add(Block("list", list(items)))
             show_text(items)
 
-    def slider(self, label: str, threshold: float, rows: list[dict[str, str]]) -> None:
-        """On the page alone: a row of figures for each whole percent from 1 to 99."""
-        start = min(max(round(100 * threshold), 1), 99)
-        self._blocks.append(Block("slider", (start, rows), caption=label))
+    def slider(
+        self,
+        label: str,
+        threshold: float,
+        rows: list[dict[str, str]],
+        stops: Sequence[float] = PERCENTS,
+    ) -> None:
+        """On the page alone: a row of figures for each of the `stops`. It opens at `threshold`."""
+        start = int(np.abs(np.subtract(stops, threshold)).argmin())
+        percents = [f"{100 * stop:g}" for stop in stops]
+        self._add(Block("slider", (start, percents, rows), caption=label))
 
     def _show_table(self, name: str, formatted: Formatted) -> None:
-        self._blocks.append(Block("table", formatted, name, formatted.caption))
+        self._add(Block("table", formatted, name, formatted.caption))
         super()._show_table(name, formatted)
 
     def figure(self, name: str, drawing: Any, alt: str) -> None:
         """Save and show a figure, whose caption is `alt`."""
         super().figure(name, drawing, alt)
         png = (self.folder / "figures" / f"{name}.png").read_bytes()
-        self._blocks.append(Block("figure", png, name, alt))
+        self._add(Block("figure", png, name, alt))
 
     def write(self, title: str, alert: str = "") -> None:
         """Write `report.html` and `report.docx`. An `alert` heads each section with results."""
-        heading = [Block("alert", alert)] if alert else []
-        sections = [
-            s if name in ("warnings", "conclusion", "patients") or not s.blocks
-            else Section(name, s.title, heading + s.blocks)
-            for name, s in self.sections.items()
-        ]  # fmt: skip
+        for name, step in self._steps.items():
+            if step.basis != self._traces_above(name):
+                raise ValueError(
+                    f"The step {quoted(name)} is out of date, because a cell above it has changed. "
+                    "Run its cell again, and all below it. The earlier report is unchanged."
+                )
+        sections = list(self.sections.values())
+        for section in sections:
+            has_results = section.name not in ("warnings", "conclusion", "patients")
+            if alert and has_results and section.blocks:
+                section.blocks.insert(0, Block("alert", alert))
         write_html(self.folder / "report.html", title, sections)
         write_word(self.folder / "report.docx", title, sections)

@@ -23,7 +23,7 @@ _WHO = (
 # These three match a heading's `words`.
 _ID_WORDS = re.compile(
     rf"\bid\b|\b(mrn|ssn|[pu]id|identifier|accession|{_WHO} ?(id|no|nr|num(ber|mer)?|code))\b"
-    r"|^(subject|patient|participant)$"
+    r"|^(subject|patient|participant|serial|(s|sr|sl|ser|serial|seq|lfd|row) ?(no|nr|num(ber)?))$"
 )
 _CONTACT_WORDS = re.compile(
     r"\b((tele)?phone|tel|mobile|fax|zip|post ?code|e ?mail|address)( ?(no|number|code))?$"
@@ -69,7 +69,7 @@ def kind_of(name: str, cells: pd.Series, patients: np.ndarray) -> Kind | None:
         return Kind.DATES
     if (numbers % 1 != 0).any():
         return None
-    if ID_NAME.fullmatch(name) and _counts_rows(cells):
+    if _counts_rows(cells, named=bool(ID_NAME.fullmatch(name))):
         return Kind.ID
     if len(values) <= 10 or not _scattered(cells[known], patients[known], len(cells)):
         return None
@@ -90,8 +90,12 @@ def _scattered(values: pd.Series, patients: np.ndarray, n_rows: int) -> bool:
     ) > len(pairs)
 
 
-def _counts_rows(cells: pd.Series) -> bool:
-    return bool((pd.to_numeric(cells, errors="coerce").diff().iloc[1:] > 0).all())
+def _counts_rows(cells: pd.Series, named: bool) -> bool:
+    """Whether the numbers only rise; and, unless `named` an id, from about 1 and mostly by 1."""
+    numbers = pd.to_numeric(cells, errors="coerce")
+    steps = numbers.diff().iloc[1:]
+    by_one = len(steps) >= 10 and (steps == 1).mean() > 0.5 and numbers.iloc[0] < 10
+    return bool((steps > 0).all() and (named or by_one))
 
 
 def are_unrounded(numbers: pd.Series) -> bool:

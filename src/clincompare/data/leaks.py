@@ -25,6 +25,16 @@ _FOLLOW_UP = re.compile(
     r"|^(d|r|s|rfs|obs|observation)? ?time( \w+)?$|^(days|months)$|nachbeob|überleb|suivi|seguimi"
 )
 _A_TIME = re.compile(rf"(?<!pro)time\b|\b{_UNIT}\b")
+# By its values alone, a test result that is low in cases cannot be told from a follow-up time.
+# These are the units and the words that say, in a heading, that it is one.
+_MEASURED = re.compile(
+    r"[%°]|/ ?([dmµμu]?l|min|mm3|m2|h)\b|(?<![a-z])([mµμunpk]?(g|mol)|[md]l|[cm]m|mm ?hg|kpa|i?u"
+    r"|pct|percent\w*|count|level|ratio|fraction|score|index|serum|plasma|blood|urine|clearance"
+    r"|\w*(cyte|phil)s?|lymph\w*|platelets?|plt|[wr]bc|cd ?4|e?gfr|albumin|ha?emoglobin|hg?b"
+    r"|(lv)?ef|fev|fvc|dlco|vitamin|iron|ferritin|cholesterol|hdl)(?![a-z])",
+    re.IGNORECASE,
+)
+TO_DO = " What to do: "
 
 
 class Leak(NamedTuple):
@@ -33,6 +43,11 @@ class Leak(NamedTuple):
     text: str
     private: tuple[str, ...] = ()  # Columns whose values must not be shown.
     spoils: bool = False  # Whether patients are repeated so often that no verdict holds.
+
+    @property
+    def finding(self) -> str:
+        """The warning without its remedy, for those who cannot run the study again."""
+        return self.text.rpartition(TO_DO)[0] or self.text
 
 
 def find_leaks(study: Study) -> list[Leak]:
@@ -63,14 +78,14 @@ def _repeated_patients(study: Study) -> Iterator[Leak]:
     else:
         sign, way_out = f"about {how_many} are copies or near-copies of another", ""
     if study.patients is None:
-        start, remedy = "Patients seem to have several rows", "Name the column that says who is who"
+        start, remedy = "Patients seem to have several rows", "name the column that says who is who"
         remedy += f" with {option('patient')}, or keep one row of each."
     else:
         start = "Some people seem to count as several patients"
-        remedy = "Check that the patient column gives each person one id."
+        remedy = "check that the patient column gives each person one id."
     text = (
         f"{start}: {sign}. A model is then tested on people that it was trained on, and those that "
-        f"memorise look best. {remedy}{way_out}"
+        f"memorise look best.{TO_DO}{remedy}{way_out}"
     )
     yield Leak(text, tuple(columns), share >= SPOILS)
 
@@ -82,19 +97,19 @@ def _leaks(name: str, x: pd.Series, study: Study) -> Iterator[Leak]:
     if kind:
         yield Leak(
             f"{quoted(name)} {kind.value}, and can give away the outcome through when or where a "
-            f"patient was seen. Unless it is a measurement, {drop}.",
+            f"patient was seen.{TO_DO}unless it is a measurement, {drop}.",
             private=(name,),
         )
-    remedy = f"If it would not be known at the time of the prediction, {drop}."
-    if _is_follow_up(name, x[known], y[known]):
+    remedy = f"{TO_DO}if it would not be known at the time of the prediction, {drop}."
+    if _is_follow_up(name, x[known], y[known], dict(study.units).get(name, "")):
         yield Leak(
             f"{quoted(name)} looks like a follow-up time, which ends when the outcome happens and "
-            f"so gives it away. {remedy}"
+            f"so gives it away.{remedy}"
         )
     elif _separation(x[known], y[known], study.groups[known]) >= GIVEAWAY:
-        yield Leak(f"{quoted(name)} alone all but gives the outcome away. {remedy}")
+        yield Leak(f"{quoted(name)} alone all but gives the outcome away.{remedy}")
     elif abs(known[y == 1].mean() - known[y == 0].mean()) >= 0.8:
-        yield Leak(f"{quoted(name)} is filled in mostly for one class. {remedy}")
+        yield Leak(f"{quoted(name)} is filled in mostly for one class.{remedy}")
 
 
 def _is_numeric(x: pd.Series) -> bool:
@@ -109,7 +124,7 @@ def _numbers_the_rows(x: pd.Series) -> bool:
     return bool((steps > 0).all() or (steps < 0).all() or neighbouring)
 
 
-def _is_follow_up(name: str, x: pd.Series, y: np.ndarray) -> bool:
+def _is_follow_up(name: str, x: pd.Series, y: np.ndarray, unit: str = "") -> bool:
     """By its heading; or because one class has it cut short, in the way that times are."""
     if (
         not _is_numeric(x)
@@ -127,6 +142,8 @@ def _is_follow_up(name: str, x: pd.Series, y: np.ndarray) -> bool:
     capped = long.nunique() == 1 or skew(long.to_numpy(float)) < 0.5
     if _A_TIME.search(words(name)):
         return bool(from_zero and auc <= 0.3)
+    if _MEASURED.search(f"{name} {words(name)} {unit}"):
+        return False
     return bool(from_zero and capped and auc <= 0.25 and x.nunique() > 31)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .._paths import DATA
-from .._text import counted, plain_number
+from .._text import counted, digits_for, plain_number
 from . import limits
 from .columns import SHOWN_FROM, as_list, gap_codes
 from .doubts import could_be_serial
@@ -77,7 +77,7 @@ def _numbers(x: pd.Series) -> str:
     if x.nunique() <= 2:
         counts = x.value_counts().sort_index()
         return ", ".join(f"{plain_number(value)} ({n})" for value, n in counts.items())
-    digits = 3 if could_be_serial(x) else 4
+    digits = 3 if could_be_serial(x) else digits_for(x, least=4)
     median, low, high = (plain_number(value, digits) for value in x.quantile([0.5, 0, 1]))
     return f"median {median}, from {low} to {high}"
 

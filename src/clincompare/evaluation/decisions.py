@@ -91,6 +91,31 @@ def winner(differences: pd.DataFrame, estimates: pd.Series, metric: str) -> Winn
     return Winner(estimates.index[best], float(estimates.iloc[best]), corrected)
 
 
+def p_better(differences: pd.DataFrame, reference: str, metric: str) -> pd.Series:
+    """For each other method, the one-sided p-value that it is better than the `reference`."""
+    rows = against(differences, reference).set_index("method_a")
+    ahead = named(metric).direction * rows["difference"] > 0
+    return (rows["p"] / 2).where(ahead, 1 - rows["p"] / 2).dropna()
+
+
+def p_any_better(differences: pd.DataFrame, reference: str, metric: str) -> float:
+    """One test of whether any method is better than the `reference`, after Dunnett (1955).
+
+    The statistic is the largest standardised lead. It is compared with the largest in replays of
+    the study in which no method leads. Methods that err together then cost little more than one.
+    """
+    p = p_better(differences, reference, metric)
+    if len(p) < 2:
+        return float(p.min()) if len(p) else 1.0
+    methods = pd.Series(0.0, [reference, *p.index])
+    noise = _draws(len(methods)) @ _root_covariance(differences, methods)
+    leads = noise[:, 1:] - noise[:, :1]
+    spreads = leads.std(axis=0)
+    largest = (leads / np.where(spreads > 0, spreads, 1)).max(axis=1)
+    replayed = (largest >= -ndtri(p.min())).mean()
+    return float(np.clip(replayed, p.min(), len(p) * p.min()))  # The true value lies within these.
+
+
 def patients_needed(differences: pd.DataFrame, margin: float, n_patients: int) -> pd.Series:
     """The size of a new study with an 80% chance of a verdict on each pair, to two digits.
 

@@ -14,11 +14,12 @@ from ..design.rosters import MAJORITY, SIMPLEST_FIRST
 from ..engine.results import Results
 from ..evaluation import decisions, sample_size
 from ..evaluation.metrics import named
-from . import narrative, performance
+from . import narrative, performance, verdicts
 from .names import label
 from .wording import as_percent, in_prose, number, spelt_out
 
 RARE = 0.1
+WEAK = 0.7  # An AUC under this is called poor by Hosmer and Lemeshow.
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,10 +68,17 @@ class Advice:
         return decisions.contenders(self.differences, self.ranked["estimate"], self.metric)
 
     @cached_property
+    def p_signal(self) -> float:
+        """The p-value of the one test of whether any method is better than guessing."""
+        return decisions.p_any_better(self.differences, MAJORITY, self.metric)
+
+    @cached_property
     def _ahead(self) -> list[str]:
-        rows = decisions.against(self.differences, MAJORITY)
-        ahead = (rows["p_adjusted"] < decisions.ALPHA) & (self._direction * rows["difference"] > 0)
-        return [method for method in self.ranked.index if method in set(rows["method_a"][ahead])]
+        """If there is signal, the methods that find it."""
+        if self.p_signal >= decisions.ALPHA:
+            return []
+        p = decisions.p_better(self.differences, MAJORITY, self.metric)
+        return [method for method in self.ranked.index if p.get(method, 1) < decisions.ALPHA]
 
     @cached_property
     def _brier(self) -> pd.Series:
@@ -104,17 +112,41 @@ class Advice:
         """As many methods as one figure can hold."""
         return list(dict.fromkeys([self.shown, *self.ranked.index]))[:5]
 
-    def conclusion(self, further: Sequence[str] = ()) -> list[str]:
-        """A headline, then the sentences behind it, with any `further` findings."""
+    @cached_property
+    def auc(self) -> pd.Series:
+        """The AUC of the method that is shown, with its interval."""
+        return self.results.only([self.shown]).intervals("auc").iloc[0]
+
+    def weakness(self) -> list[str]:
+        """A sentence, if a method is recommended that tells the classes apart poorly."""
+        if not self.recommended or not round(self.auc["estimate"], 2) < WEAK:
+            return []
+        return [
+            f"It is a weak model: with an AUC of {number('auc', self.auc['estimate'])}, it says "
+            "little about any one patient."
+        ]
+
+    def caveats(self, remarks: Sequence[str] = ()) -> list[str]:
+        """What must go wherever the results or the model go, with any further `remarks`."""
+        return [*(leak.finding for leak in self.leaks), *self.weakness(), *remarks]
+
+    def conclusion(self, further: Sequence[str] = (), remarks: Sequence[str] = ()) -> list[str]:
+        """A headline with any `remarks`, then the sentences behind it and `further` findings."""
         if self.spoilt:
             return list(narrative.SPOILT)
         headline, *reasons = self._choice() if self.recommended else self._no_choice()
+        headline = " ".join([headline, *self.weakness(), *remarks])
         if self.recommended:
-            reasons.append(f"{self._calibration()} {self._consequences()}")
-        if failed := [m for m in self.results.methods if m not in (*self.ranked.index, MAJORITY)]:
-            names = in_words([spelt_out(method) for method in failed])
+            reasons.append(f"{self.calibration()} {self._consequences()}")
+        if self.failed:
+            names = in_words([spelt_out(method) for method in self.failed])
             reasons.append(f"Left out, for failing on most resamples: {names}.")
         return [headline + narrative.reservation(self.leaks), *reasons, *further, *self.shortage()]
+
+    @property
+    def failed(self) -> list[str]:
+        """The methods that failed too often to be compared."""
+        return [m for m in self.results.methods if m not in (*self.ranked.index, MAJORITY)]
 
     def _score(self, method: str) -> str:
         return f"{named(self.metric).label} {in_prose(self.metric, self.ranked.loc[method])}"
@@ -123,7 +155,7 @@ class Advice:
         guessed = self.results.intervals(self.metric)["estimate"][MAJORITY]
         best = in_prose(self.metric, self.ranked.iloc[0])
         why = (
-            "That is not significantly better, once the number of comparisons is allowed for. More "
+            f"One test of whether any method is better gives p = {self.p_signal:.3f}. More "
             "patients might still show that the predictors help."
         )
         if self._ahead:
@@ -180,22 +212,20 @@ class Advice:
             text += f" Settling that would take roughly {gap['patients']:,} patients."
         return text
 
-    def _calibration(self) -> str:
-        slope = self.results.only([self.shown]).intervals("calibration_slope").iloc[0]
-        if slope.isna().any():
-            return "Its calibration slope cannot be estimated."
-        verdict = "are not shown to be too extreme or too cautious"
-        if not slope["low"] <= 1 <= slope["high"]:
-            verdict = f"are too {'extreme' if slope['estimate'] < 1 else 'cautious'}"
-        return f"Its risks {verdict}: calibration slope {in_prose('calibration_slope', slope)}."
+    def calibration(self) -> str:
+        """A sentence on whether the risks of the method that is shown are too extreme."""
+        own = self.results.only([self.shown])
+        return verdicts.on_slope(own.intervals("calibration_slope").iloc[0])
 
     def _consequences(self) -> str:
-        row = performance.per_hundred(self.results, self.shown, [self.threshold]).iloc[0]
+        size = performance.round_number(self.study.y)
+        row = performance.per_hundred(self.results, self.shown, [self.threshold], size).iloc[0]
         found, missed, alarms = (int(row[name]) for name in ("found", "missed", "false_alarms"))
         text = (
-            f"Acting on a risk of {as_percent(self.threshold)} or more in 100 such patients finds "
-            f"{found} of the {found + missed} cases, with "
-            f"{counted(alarms, 'false alarm')}."
+            f"Acting on a risk of {as_percent(self.threshold)} or more in {size:,} such patients "
+            f"finds {found:,} of the {found + missed:,} cases (sensitivity "
+            f"{number('sensitivity', row['sensitivity'])}), with "
+            f"{counted(f'{alarms:,}', 'false alarm')}."
         )
         if row["net_benefit"] <= max(row["treat_all"], 0):
             text += " That is no better than treating everyone, or no one."
@@ -208,7 +238,7 @@ class Advice:
         losses, most = self.results.intervals("log_loss")["estimate"], sample_size.largest_r2(share)
         held_out = 1 - (1 - most) * np.exp(2 * losses[self.ranked.index].min())
         r2 = float(np.clip(held_out, sample_size.UNKNOWN_SHARE * most, 0.9 * most))
-        return n, r2, sample_size.riley(n, share, r2)
+        return n, r2, sample_size.riley(n, share, r2, sample_size.MEAN_ERROR)
 
     def shortage(self) -> list[str]:
         """A warning of a rare outcome, and of too few patients."""

@@ -1,155 +1,120 @@
-"""Sentences for a paper: methods, results, and the findings of the further analyses."""
+"""Sentences for a paper: its results, the findings of the further analyses, and its limits."""
 
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from typing import Any
 
 import pandas as pd
-from sklearn.model_selection import ParameterGrid
 
 from .._checks import listing
-from .._paths import VERSION
 from .._text import counted, in_words, quoted
 from ..data.study import Study
-from ..design.risks import Calibrated, GivenRisk
-from ..design.rosters import MAJORITY, SCORE
-from ..design.tuning import Tuned
-from ..engine.fitting import components
+from ..design.risks import Calibrated
+from ..design.rosters import SCORE
 from ..engine.model import Model
 from ..engine.results import Results
 from ..evaluation.metrics import named
-from . import narrative
+from ..evaluation.sample_size import MOST_PARAMETERS
+from . import narrative, verdicts
 from .advice import Advice
+from .methods_section import REFERENCES, has_equal_priors, methods_text  # noqa: F401 (released)
+from .verdicts import Verdict
 from .wording import as_percent, in_prose, number, spelt_out
 
-REFERENCES = narrative.REFERENCES | {
-    "Platt 1999": "Platt J. Probabilistic outputs for support vector machines and comparisons to "
-    "regularized likelihood methods. In: Advances in Large Margin Classifiers. MIT Press; 1999.",
-    "Riley et al. 2020": "Riley RD, et al. Calculating the sample size required for developing a "
-    "clinical prediction model. BMJ 2020;368:m441.",
-    "Vickers and Elkin 2006": "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for "
-    "evaluating prediction models. Med Decis Making 2006;26:565-574.",
-    "DeLong et al. 1988": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two "
-    "or more correlated receiver operating characteristic curves. Biometrics 1988;44:837-845.",
-}
+
+def _found(results: Results, method: str, *metrics: str) -> str:
+    """Estimates with their intervals, as a list in a sentence."""
+    own, texts = results.only([method]), []
+    for metric in metrics:
+        texts.append(f"{named(metric).label} {in_prose(metric, own.intervals(metric).iloc[0])}")
+    return in_words(texts)
 
 
-def _has_equal_priors(method: Any) -> bool:
-    return any(getattr(part, "equal_priors", False) for part in components(method))
-
-
-def _described(key: str, method: Any) -> str:
-    notes = [
-        f"tuned over {len(ParameterGrid(part.param_grid))} settings by {part.n_folds}-fold "
-        "cross-validation"
-        for part in components(method)
-        if isinstance(part, Tuned)
-    ]
-    if _has_equal_priors(method):
-        notes.append("with the classes weighted equally")
-    if isinstance(method, Calibrated):
-        notes.append("with risks from a logistic fit to out-of-fold scores, after Platt 1999")
-    if key == SCORE:
-        as_it_is = isinstance(method, GivenRisk)
-        notes.append("as it is" if as_it_is else "its points turned into risks by a logistic fit")
-    return spelt_out(key) + (f" ({', '.join(notes)})" if notes else "")
-
-
-def methods_text(
-    advice: Advice, methods: Mapping[str, Any], further: Sequence[str] = ()
-) -> tuple[list[str], list[str]]:
-    """The paragraphs, with any `further` sentences, and the references that they cite."""
-    study, plan = advice.study, advice.results.plan
-    grouping = "each row was treated as another patient"
-    if study.patients is not None:
-        grouping = "a patient's rows were kept together"
-    compared = [_described(key, method) for key, method in methods.items() if key != MAJORITY]
-    rule = "We chose the simplest method, in an order fixed beforehand, among those that beat "
-    rule += "this reference and that no other method was shown to beat."
-    paragraphs = [
-        f"The outcome was {quoted(study.column)}, and we predicted the risk of "
-        f"{quoted(study.positive)} against {quoted(study.negative)} from "
-        f"{counted(study.X.shape[1], 'predictor')}. We compared {'; '.join(compared)}. Missing "
-        "numbers were replaced by the median, a missing category was a level of its own, and "
-        "numbers were standardised. These steps and all tuning were repeated within each training "
-        "set. Neither class was over- or undersampled.",
-        f"Performance was estimated on the patients left out of {plan.description}. All methods "
-        f"saw the same resamples, and {grouping}. We report the area under the ROC curve (AUC), "
-        "the Brier score, the calibration intercept and slope, and net benefit (Vickers and Elkin "
-        f"2006). Methods were ranked by {named(advice.metric).label}, beside a reference that gave "
-        "everyone the same risk. Intervals and tests used a variance from each patient's "
-        "influence (clincompare's influence test), with adjustment of p-values for all pairs "
-        f"(Holm 1979). {'The authors chose the method.' if advice.preferred else rule} Sample size "
-        "was judged by the criteria of Riley et al. 2020.",
-        " ".join(further),
-        f"We used clincompare {VERSION} (seed {plan.seed}) and scikit-learn "
-        f"{version('scikit-learn')} (Pedregosa et al. 2011).",
-    ]
-    cited = sorted(full for short, full in REFERENCES.items() if short in " ".join(paragraphs))
-    return list(filter(None, paragraphs)), cited
+def _who(study: Study) -> str:
+    n_rows, n_gaps = len(study.y), study.X.isna().any(axis=1).sum()
+    text = f"We analysed {n_rows} rows from {study.groups.max() + 1} patients"
+    if study.n_without_outcome:
+        text += f", after leaving out {counted(study.n_without_outcome, 'row')} with no outcome"
+    text += f". Of the {n_rows}, {study.y.sum()} ({study.y.mean():.1%}) were "
+    gaps = f"{n_gaps} had a missing predictor" if n_gaps else "none had a missing predictor"
+    return f"{text}{quoted(study.positive)}, and {gaps}."
 
 
 def results_text(advice: Advice, further: Sequence[str] = ()) -> str:
-    """The paragraph of results, with any `further` findings."""
-    study, own = advice.study, advice.results.only([advice.shown]).at(advice.threshold)
-
-    def found(*metrics: str) -> str:
-        texts = (f"{named(m).label} {in_prose(m, own.intervals(m).iloc[0])}" for m in metrics)
-        return in_words(list(texts))
-
-    text = (
-        f"Of {len(study.y) + study.n_without_outcome} rows, {study.n_without_outcome} had no "
-        f"outcome and were left out. The {len(study.y)} analysed came from "
-        f"{own.plan.n_patients} patients; {study.y.sum()} ({study.y.mean():.1%}) were "
-        f"{quoted(study.positive)}, and {study.X.isna().any(axis=1).sum()} lacked a predictor. "
-    )
+    """The paragraph of results, with any `further` findings, and the warnings."""
+    results, method = advice.results.at(advice.threshold), advice.shown
     if advice.spoilt:
-        return text + "No results are worded while patients seem to be repeated."
-    if not advice.recommended:
-        return (
-            f"{text}No method was shown to do better than giving everyone the same risk. The best "
-            f"estimate was that of {spelt_out(advice.shown)}: {found(advice.metric)}."
-        )
-    return " ".join(
-        [
-            f"{text}Of {counted(len(advice.ranked), 'method')}, {len(advice.contenders)} could be "
-            f"the best, and we chose {spelt_out(advice.shown)}. It had "
-            f"{found('auc', 'brier', 'calibration_intercept', 'calibration_slope')}. At a "
-            f"threshold of {as_percent(advice.threshold)} it had "
-            f"{found('sensitivity', 'specificity', 'ppv', 'npv')}.",
-            *further,
+        return f"{_who(advice.study)} No results are worded while patients seem to be repeated."
+    if advice.recommended:
+        chosen = f"We used {spelt_out(method)}."
+        if len(advice.ranked) > 1:
+            chosen = (
+                f"Of {len(advice.ranked)} methods, {len(advice.contenders)} could be the best, and "
+                f"we chose {spelt_out(method)}."
+            )
+        found = [
+            chosen,
+            f"It had {_found(results, method, 'auc', 'brier')}.",
+            *advice.weakness(),
+            advice.calibration(),
+            f"At a threshold of {as_percent(advice.threshold)} it had "
+            f"{_found(results, method, 'sensitivity', 'specificity', 'ppv', 'npv')}.",
         ]
-    )
+    else:
+        found = [
+            "No method was shown to do better than giving everyone the same risk. The best estimate "
+            f"was that of {spelt_out(method)}: {_found(advice.results, method, advice.metric)}."
+        ]
+    leaks = [leak.finding for leak in advice.leaks]
+    warning = ["These results may be too good, because of a possible leak.", *leaks] if leaks else []
+    return " ".join([_who(advice.study), *found, *further, *warning])
 
 
 def on_new_centres(results: Results, method: str) -> tuple[str, str]:
     """The method and the finding of leaving centres out."""
-    aucs = results.scores("auc")[method].dropna()
-    return (
+    all_centres = results.scores("auc")[method]
+    aucs = all_centres.dropna()
+    how = (
         "Each centre was also left out in turn, and predicted from the others; the interval of the "
-        "mean allows for the spread between centres.",
+        "mean allows for the spread between centres."
+    )
+    finding = (
         f"In a centre that was left out, the AUC of {spelt_out(method)} was "
         f"{in_prose('auc', results.intervals('auc').loc[method])} on average, and from "
-        f"{number('auc', aucs.min())} to {number('auc', aucs.max())} in the {len(aucs)} centres.",
+        f"{number('auc', aucs.min())} to {number('auc', aucs.max())} in the {len(aucs)} centres"
     )
+    if len(aucs) == len(all_centres):
+        return how, f"{finding}."
+    how += " A centre with only one class, or whose fit failed, has no AUC and is not in that mean."
+    return how, f"{finding} that have one, of {len(all_centres)}."
 
 
-def on_new_table(results: Results, method: str, other: Study) -> tuple[str, str]:
+def on_new_table(
+    results: Results, method: str, other: Study, verdict: Verdict | None = None
+) -> tuple[str, str]:
     """The method and the finding of an external validation."""
-    auc, shift, slope = (
-        in_prose(metric, results.intervals(metric).loc[method])
-        for metric in ("auc", "calibration_intercept", "calibration_slope")
-    )
+    verdict = verdict or verdicts.on_validation(results, method, other.name)
+    measures = _found(results, method, "auc", "calibration_intercept", "calibration_slope")
+    finding = [f"On the {len(other.y)} rows of {other.name}, {spelt_out(method)} had {measures}."]
+    finding.append(str(verdict))
+    if other.n_without_outcome:
+        finding.append(f"That leaves out {counted(other.n_without_outcome, 'row')} with no outcome.")
     return (
         "The models were then fitted on all rows, and applied unchanged to another table, with "
-        "intervals for the AUC after DeLong et al. 1988.",
-        " ".join(
-            [
-                f"On the {len(other.y)} rows of {other.name}, {spelt_out(method)} had AUC {auc}, "
-                f"calibration intercept {shift} and slope {slope}.",
-                *other.notes,
-            ]
-        ),
+        "intervals for the AUC after DeLong et al. 1988. A model was said not to hold there if its "
+        f"AUC fell by over {verdicts.AUC_DROP}, its calibration intercept was beyond "
+        f"±{verdicts.INTERCEPT_OFF} or its slope outside {verdicts.SLOPES[0]} to "
+        f"{verdicts.SLOPES[1]}, and chance could not explain that at the 5% level.",
+        " ".join([*finding, *other.doubts]),
+    )
+
+
+def on_the_score(results: Results, verdict: Verdict) -> tuple[str, str]:
+    """The method and the finding of judging an existing score's risks on all rows."""
+    measures = _found(results, SCORE, "calibration_intercept", "calibration_slope", "brier")
+    return (
+        "The existing score's risks were also judged as they are, on all rows at once.",
+        f"{verdict} It has {measures}.",
     )
 
 
@@ -170,25 +135,30 @@ def on_added_value(table: pd.DataFrame, method: str, baseline: Sequence[str]) ->
 
 
 def on_the_model(model: Model, method: str) -> list[str]:
-    """How to use the saved model, and what it gives away."""
-    holds = {
-        True: "It holds patients' own values, so share it only as you would share the table.",
-        False: "It holds no patient's row, but does hold each predictor's range.",
-        None: "It is your own classifier: check whether it holds patients' values before sharing "
-        f"it. It needs scikit-learn {version('scikit-learn')} to open.",
-    }
-    return [
-        f"The folder model/ holds {spelt_out(method)}, fitted on all rows. "
-        f"{holds[model.holds_patients]}",
+    """What the saved model warns of, what it gives away, and how to use it."""
+    holds = "It holds no patient's row, but does hold each predictor's range."
+    if model.holds_patients:
+        certainty = "holds" if model.is_built_in else "may hold"
+        holds = f"It {certainty} patients' own values, so share it only as you would the table."
+    if not model.is_built_in:
+        holds += f" It needs scikit-learn {version('scikit-learn')} to open."
+    paragraphs = [
+        f"The folder model/ holds {spelt_out(method)}, fitted on all rows. {holds}",
         "For new patients, run: clincompare predict REPORT_FOLDER NEW_FILE --out risks.csv. It "
         "flags rows with a missing value, an unseen level, or a value outside the training range.",
     ]
+    if model.warnings:
+        warned = " ".join(model.warnings)
+        paragraphs.insert(1, f"The model carries a warning, which it repeats at each use. {warned}")
+    return paragraphs
 
 
 def limits(advice: Advice, methods: Mapping[str, Any]) -> list[str]:
     """The weak points that apply to this study's risks, and the check of its size."""
     n, r2, needed = advice.riley
     sizes = in_words([f"{size:,} for {aim}" for aim, size in needed.items()])
+    if n > MOST_PARAMETERS:
+        sizes += f" (the criterion of the mean absolute error stops at {MOST_PARAMETERS} parameters)"
     found = [
         f"By Riley's criteria, a logistic model with {counted(n, 'parameter')} needs these numbers "
         f"of patients: {sizes}. That takes the Cox-Snell R² as {r2:.2f}: the best held-out value, "
@@ -202,13 +172,18 @@ def limits(advice: Advice, methods: Mapping[str, Any]) -> list[str]:
             "slope is on the low side. Cross-validation comes closer to the final model's."
         )
     found.append(
-        "Under resampling, the calibration intercept is near zero for almost any method, and its "
-        "interval is too wide. It says something only on other patients."
+        "The interval of the calibration slope is cautious. In the calibration study it was "
+        "typically 1.6 times as wide as it needed to be, and for some methods over twice, so give "
+        "the estimate some weight even where the interval includes 1."
+    )
+    found.append(
+        "Under resampling, almost any method's risks are right on average, so the calibration "
+        "intercept is shown only for other patients and for subgroups."
     )
     with_priors = [
         spelt_out(key)
         for key, method in methods.items()
-        if _has_equal_priors(method) and not isinstance(method, Calibrated)
+        if has_equal_priors(method) and not isinstance(method, Calibrated)
     ]
     if with_priors:
         found.append(

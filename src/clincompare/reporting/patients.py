@@ -1,18 +1,17 @@
 """Who was studied: the flow of rows, a baseline table, and odds ratios."""
 
 import warnings
-from collections.abc import Collection, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from .._text import counted, plain_number, quoted
-from ..data.columns import SHOWN_FROM
+from .._text import counted, digits_for, in_words, plain_number, quoted
 from ..data.study import Study
+from .small_cells import POOLED, is_few, printable  # noqa: F401 (released here)
 
-POOLED = "rare levels"
 SEPARATED = 100  # A standard error of log odds that only a term on its way to infinity has.
+REDUNDANT = "none: redundant"
 
 
 def flow(study: Study) -> pd.DataFrame:
@@ -29,37 +28,46 @@ def flow(study: Study) -> pd.DataFrame:
     return pd.Series(steps, name="number").rename_axis("step").to_frame()
 
 
-def printable(study: Study, private: Collection[str]) -> Study:
-    """The study without its `private` columns, and with levels of few patients pooled."""
-    X = study.X.drop(columns=list(private), errors="ignore")
-    for name, x in X.select_dtypes("category").items():
-        rare = x.map(pd.Series(study.groups).groupby(x, observed=True).nunique()).astype(float)
-        X[name] = x.astype(object).mask(rare < SHOWN_FROM, POOLED).astype("category")
-    return replace(study, X=X)
+def levels_of(x: pd.Series) -> dict[str, pd.Series]:
+    """The rows of each level or value that occurs, by its name, in the column's own order."""
+    levels = {}
+    for level in x.dropna().drop_duplicates().sort_values():
+        name = level if isinstance(level, str) else plain_number(level, digits=10)
+        levels[name] = x == level
+    return levels
 
 
-def _summaries(name: str, x: pd.Series, parts: list[pd.Series]) -> Iterator[tuple[str, list[str]]]:
-    if x.dtype == "category" or x.nunique() <= 2:
-        levels = sorted(x.dropna().unique())
-        for level in levels if x.dtype == "category" else levels[-1:]:
-            shown = level if isinstance(level, str) else plain_number(level)
-            counts = [((part == level).sum(), max(part.count(), 1)) for part in parts]
-            yield f"{name}: {shown}", [f"{n} ({n / known:.0%})" for n, known in counts]
-    else:
-        quartiles = [[plain_number(q, 3) for q in p.quantile([0.5, 0.25, 0.75])] for p in parts]
-        yield name, ["–" if q[0] == "nan" else "{} ({} to {})".format(*q) for q in quartiles]
+def _share(rows: pd.Series, among: pd.Series) -> str:
+    n = (rows & among).sum()
+    return f"{n} ({n / max(among.sum(), 1):.0%})"
+
+
+def _quartiles(x: pd.Series, among: pd.Series, patients: np.ndarray) -> str:
+    if is_few(patients, among):  # They would be those patients' own values.
+        return "–"
+    quartiles = x[among].quantile([0.5, 0.25, 0.75])
+    return "{} ({} to {})".format(*(plain_number(q, digits_for(x)) for q in quartiles))
+
+
+def _summaries(name: str, x: pd.Series, study: Study) -> Iterator[list[str]]:
+    """The column's rows of the baseline table: a label, and a cell for each class."""
+    classes = [x.notna() & (study.y == 1), x.notna() & (study.y == 0)]
+    if x.dtype != "category" and x.nunique() > 2:
+        yield [name, *(_quartiles(x, among, study.groups) for among in classes)]
+        return
+    levels = list(levels_of(x).items())
+    for level, rows in levels if x.dtype == "category" else levels[-1:]:
+        yield [f"{name}: {level}", *(_share(rows, among) for among in classes)]
 
 
 def baseline_table(study: Study) -> pd.DataFrame:
     """Medians with quartiles, and counts with shares, by outcome."""
-    sides = [study.y == 1, study.y == 0]
-    labels = zip((study.positive, study.negative), sides, strict=True)
-    headings = [f"{quoted(label)} (n = {rows.sum()})" for label, rows in labels]
-    rows = [
-        (text, *cells, x.isna().sum())
-        for name, x in study.X.items()
-        for text, cells in _summaries(str(name), x, [x[side] for side in sides])
-    ]
+    sizes = {study.positive: study.y.sum(), study.negative: (1 - study.y).sum()}
+    headings = [f"{quoted(label)} (n = {n})" for label, n in sizes.items()]
+    rows = []
+    for name, x in study.X.items():
+        for cells in _summaries(str(name), x, study):
+            rows.append([*cells, x.isna().sum()])
     return pd.DataFrame(rows, columns=["predictor", *headings, "missing"])
 
 
@@ -68,12 +76,24 @@ def _terms(X: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
         if x.nunique() < 2:
             continue
         if x.dtype == "category":
-            reference, *others = x.value_counts().loc[lambda n: n > 0].index
-            yield from ((f"{name}: {level} against {reference}", x == level) for level in others)
+            levels = levels_of(x)
+            reference = max(levels, key=lambda level: levels[level].sum())
+            del levels[reference]
+            for level, rows in levels.items():
+                yield f"{name}: {level} against {reference}", rows
         else:
             few = x.nunique() <= 2
             step = x.max() - x.min() if few else 10.0 ** np.round(np.log10(x.std()))
             yield f"{name}, per {plain_number(step)}", (x - x.mean()) / step
+
+
+def _redundant(design: pd.DataFrame) -> list[str]:
+    """The terms that follow from those before them, as a total does from its items."""
+    kept: list[str] = []
+    for term in design:
+        if np.linalg.matrix_rank(design[[*kept, term]]) > len(kept):
+            kept.append(term)
+    return [term for term in design if term not in kept]
 
 
 def _ratios(study: Study, columns: list[str]) -> pd.DataFrame:
@@ -82,11 +102,13 @@ def _ratios(study: Study, columns: list[str]) -> pd.DataFrame:
 
     known = study.X[columns].notna().all(axis=1).to_numpy()
     y, groups = study.y[known], study.groups[known]
-    design = pd.DataFrame(dict(_terms(study.X[columns])), study.X.index, dtype=float)[known]
-    design = design.loc[:, design.nunique() > 1].assign(intercept=1.0)
-    n_terms, none = design.shape[1], pd.DataFrame(columns=["ratio", "p"])
-    if np.bincount(y, minlength=2).min() < n_terms or np.linalg.matrix_rank(design) < n_terms:
+    terms = pd.DataFrame(dict(_terms(study.X[columns])), study.X.index, dtype=float)[known]
+    terms, none = terms.loc[:, terms.nunique() > 1], pd.DataFrame(columns=["ratio", "p"])
+    if np.bincount(y, minlength=2).min() <= terms.shape[1]:
         return none
+    design = terms.copy()
+    design.insert(0, "intercept", 1.0)
+    design = design.drop(columns=_redundant(design))
     clustered = {"cov_type": "cluster", "cov_kwds": {"groups": groups}}
     with warnings.catch_warnings(action="ignore"):  # Separation is told in the table.
         try:
@@ -97,7 +119,7 @@ def _ratios(study: Study, columns: list[str]) -> pd.DataFrame:
     finite = fit.normalized_cov_params.to_numpy().diagonal() < SEPARATED**2
     text = ratios.apply(lambda row: "{} ({} to {})".format(*row), axis=1)
     table = {"ratio": text.where(finite, "none: separation"), "p": fit.pvalues.where(finite)}
-    return pd.DataFrame(table)[:-1]
+    return pd.DataFrame(table).reindex(terms.columns).fillna({"ratio": REDUNDANT})
 
 
 def _rounded(ratio: float) -> str:
@@ -117,6 +139,12 @@ def odds_ratios(study: Study) -> tuple[pd.DataFrame, str]:
             f"complete rows, whose smaller class has {fewest}."
         )
     text += f"The adjusted ones are from one model of the {complete.sum()} complete rows."
-    if fewest < 10 * len(together):
-        text += f" With {fewest} in the smaller class for {len(together)} terms, they are rough."
+    redundant = list(together.index[together["ratio"] == REDUNDANT])
+    if redundant:
+        text += (
+            " It leaves out each term that is redundant, since it follows exactly from those above "
+            f"it: {in_words([quoted(term) for term in redundant])}."
+        )
+    if fewest < 10 * (n_terms := len(together) - len(redundant)):
+        text += f" With {fewest} in the smaller class for {n_terms} terms, they are rough."
     return table.assign(adjusted=together["ratio"], p=together["p"].astype(float)), text

@@ -1,11 +1,11 @@
 """Readers' tables of how well methods do: overall, at a threshold, and in groups of patients."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
 
-from .._text import plain_number
+from .._text import digits_for, plain_number
 from ..data.columns import SHOWN_FROM
 from ..data.study import Study
 from ..design.rosters import MAJORITY
@@ -13,11 +13,16 @@ from ..engine.results import Results
 from ..evaluation import inference
 from ..evaluation.metrics import named
 from .narrative import as_ranges
+from .patients import levels_of
+from .small_cells import is_few
 from .wording import number, ranged
 
+# Resampling gives any method an intercept near zero, so that is shown only on other patients.
+INTERNAL = ("auc", "brier", "calibration_slope")
 ESSENTIAL = ("auc", "brier", "calibration_intercept", "calibration_slope")
 AT_THRESHOLD = ("sensitivity", "specificity", "ppv", "npv", "net_benefit")
 MOST_GROUPS = 8  # A column of numbers with more values is split at its median.
+PERCENTS = [percent / 100 for percent in range(1, 100)]
 
 
 def estimates(results: Results, metrics: Iterable[str]) -> pd.DataFrame:
@@ -37,9 +42,19 @@ def in_words(table: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
     return text
 
 
-def per_hundred(results: Results, method: str, thresholds: Sequence[float]) -> pd.DataFrame:
-    """At each threshold, the rates, and what becomes of 100 patients."""
-    own, cases = results.only([method]), round(100 * results.truth.mean())
+def round_number(y: np.ndarray) -> int:
+    """The number of patients to count in: 100, or as many more as hold ten of each class."""
+    size, rarer_share = 100, min(y.mean(), 1 - y.mean())
+    while 0 < size * rarer_share < 10:
+        size *= 10
+    return size
+
+
+def per_hundred(
+    results: Results, method: str, thresholds: Sequence[float], size: int = 100
+) -> pd.DataFrame:
+    """At each threshold, the rates, and what becomes of 100 patients, or of `size`."""
+    own, cases = results.only([method]), round(size * results.truth.mean())
     risk, ill = own.predictions["probability"].to_numpy(), own.predictions["truth"].to_numpy() == 1
     hit, alarm = (np.array([(risk[rows] >= t).sum() for t in thresholds]) for rows in (ill, ~ill))
     miss, clear = ill.sum() - hit, (~ill).sum() - alarm
@@ -48,21 +63,28 @@ def per_hundred(results: Results, method: str, thresholds: Sequence[float]) -> p
         table["sensitivity"], table["specificity"] = hit / ill.sum(), clear / (~ill).sum()
         table["ppv"], table["npv"] = hit / (hit + alarm), clear / (clear + miss)
     table["found"] = (cases * table["sensitivity"]).round().astype(int)
-    table["cleared"] = ((100 - cases) * table["specificity"]).round().astype(int)
-    return table.assign(missed=cases - table["found"], false_alarms=100 - cases - table["cleared"])
+    table["cleared"] = ((size - cases) * table["specificity"]).round().astype(int)
+    return table.assign(missed=cases - table["found"], false_alarms=size - cases - table["cleared"])
 
 
-def slider_rows(results: Results, method: str) -> list[dict[str, str]]:
-    """What the page's slider shows at each whole percent."""
+def slider_stops(threshold: float) -> list[float]:
+    """Each whole percent, and the report's own threshold."""
+    return sorted({*PERCENTS, threshold})
+
+
+def slider_rows(
+    results: Results, method: str, thresholds: Sequence[float] = PERCENTS, size: int = 100
+) -> list[dict[str, str]]:
+    """What the page's slider shows at each threshold, for `size` patients."""
     labels = {
         "found": "Cases found",
         "missed": "Cases missed",
         "false_alarms": "False alarms",
         "cleared": "Rightly cleared",
     }
-    table = per_hundred(results, method, [percent / 100 for percent in range(1, 100)])
+    table = per_hundred(results, method, thresholds, size)
     return [
-        {text: f"{row[name]:.0f}" for name, text in labels.items()}
+        {text: f"{row[name]:,.0f}" for name, text in labels.items()}
         | {named(name).title: number(name, row[name]) for name in AT_THRESHOLD}
         | {"Net benefit of treating all": number("net_benefit", row["treat_all"])}
         for _, row in table.iterrows()
@@ -85,32 +107,48 @@ def by_centre(results: Results, method: str) -> tuple[pd.DataFrame, pd.DataFrame
     return pd.DataFrame(rows, index), aucs
 
 
-def _groups(name: str, x: pd.Series, patients: np.ndarray) -> Iterator[tuple[str, np.ndarray]]:
-    if x.dtype != "category" and x.nunique() > MOST_GROUPS:
-        low, cut = x <= x.median(), plain_number(x.median())
-        groups = {f"up to {cut}": low, f"over {cut}": x.notna() & ~low}
-    else:
-        levels = sorted(x.dropna().unique())
-        groups = {v if isinstance(v, str) else plain_number(v): x == v for v in levels}
-    few = np.zeros(len(x), bool)
-    for level, rows in [*groups.items(), ("missing", x.isna())]:
-        if len(set(patients[rows])) >= SHOWN_FROM:
-            yield f"{name}: {level}", rows.to_numpy()
+def _halves(x: pd.Series) -> dict[str, pd.Series]:
+    """Split at the median. Rows at it go with the upper half if they would leave that empty."""
+    median, cut = x.median(), plain_number(x.median(), digits_for(x, least=4))
+    below, above = x < median, x > median
+    if above.sum() < min(below.sum(), x.count() / 10):
+        upper = f"{cut} or more" if above.any() else cut
+        return {f"under {cut}": below, upper: x >= median}
+    return {f"up to {cut}": x <= median, f"over {cut}": above}
+
+
+def _groups(x: pd.Series, patients: np.ndarray) -> dict[str, np.ndarray]:
+    """The rows of each group, by its name. The smallest groups are pooled."""
+    is_measured = x.dtype != "category" and x.nunique() > MOST_GROUPS
+    candidates = (_halves(x) if is_measured else levels_of(x)) | {"missing": x.isna()}
+    groups, pooled = {}, np.zeros(len(x), bool)
+    for name, rows in candidates.items():
+        if is_few(patients, rows):
+            pooled |= rows.to_numpy()
         else:
-            few |= rows.to_numpy()
-    if few.any():
-        yield f"{name}: smaller groups", few
+            groups[name] = rows.to_numpy()
+    return groups | {"smaller groups": pooled} if pooled.any() else groups
+
+
+def _without_cases(groups: dict[str, np.ndarray], patients: np.ndarray) -> list[str]:
+    """A group of few patients, and the next smallest, or subtraction would give its cases away."""
+    by_size = sorted(groups, key=lambda name: len(set(patients[groups[name]])))
+    return by_size[:2] if is_few(patients, groups[by_size[0]]) else []
 
 
 def by_subgroup(results: Results, method: str, study: Study, columns: pd.DataFrame) -> pd.DataFrame:
     """One method's held-out predictions, judged within each group that has enough of each class."""
     metrics, rows = ("auc", "calibration_intercept", "sensitivity", "specificity"), {}
     for name, x in columns.items():
-        for group, members in _groups(str(name), x, study.groups):
+        groups = _groups(x, study.groups)
+        hidden = _without_cases(groups, study.groups)
+        for group, members in groups.items():
             enough = np.bincount(study.y[members], minlength=2).min() >= SHOWN_FROM
             part = results.only([method], members)
-            rows[group] = _group_row(part, study.y[members], metrics if enough else ())
-    return pd.DataFrame(list(rows.values()), pd.Index(rows, name="group"))
+            row = _group_row(part, study.y[members], metrics if enough else ())
+            rows[f"{name}: {group}"] = row | {"cases": None} if group in hidden else row
+    table = pd.DataFrame(list(rows.values()), pd.Index(rows, name="group"))
+    return table.astype({"cases": "Int64"})
 
 
 def added_value(full: Results, reduced: Results, method: str) -> pd.DataFrame:

@@ -25,12 +25,12 @@ _ITEMS = """
 9b | The predictors, and when each is measured | patients | definitions and timing
 9c | Who measured the predictors | |
 10 | Sample size | limits | how the size came about
-11 | Missing values | manuscript |
-12a | How the data were split | manuscript |
+11 | Missing values | manuscript | why any data were omitted
+12a | How the data were split | manuscript | why in this way
 12b | Handling of predictors | manuscript |
-12c | Methods, tuning and internal validation | manuscript |
+12c | Methods, tuning and internal validation | manuscript | why these methods
 12d | Handling of differences between centres | centres |
-12e | Measures of performance | manuscript |
+12e | Measures of performance | manuscript | why these measures
 12f | Updating after validation | updating |
 12g | How risks were computed in validation | external |
 13 | Class imbalance | manuscript |
@@ -45,15 +45,15 @@ _ITEMS = """
 18e | Sharing of data | |
 18f | Sharing of code | manuscript | where this notebook is kept
 19 | Involvement of patients and the public | |
-20a | Flow of patients | patients | those lost before this file
-20b | Their characteristics | patients |
-20c | Validation patients beside the others | external |
-21 | Patients and cases in each analysis | patients |
+20a | Flow of patients | patients | those lost before this file, and the length of follow-up
+20b | Their characteristics | patients | dates, treatments, follow-up, and differences between groups
+20c | Validation patients beside the others | external | the two baseline tables compared
+21 | Patients and cases in each analysis | patients | the numbers in tuning and in each resample
 22 | The full model | model | where it can be had
-23a | Performance, with intervals | comparison |
+23a | Performance, with intervals | comparison | the same in each key subgroup
 23b | Performance in each centre | centres |
 24 | Results of updating | updating |
-25 | Interpretation | conclusion | beside other studies
+25 | Interpretation | conclusion | its fairness, and its place beside the aims and other studies
 26 | Limitations | limits | those of the design and data
 27a | Use with poor or missing inputs | model | a policy for flagged rows
 27b | What users must do and know | |
@@ -67,7 +67,8 @@ def checklist(places: Mapping[str, str]) -> pd.DataFrame:
     for line in _ITEMS.strip().splitlines():
         number, subject, section, rest = (part.strip() for part in line.split("|"))
         if section in places:
-            where = f"See “{places[section]}”." + (f" Authors add: {rest}." if rest else "")
+            title = places[section]
+            where = f"In part: see “{title}”. Authors add: {rest}." if rest else f"See “{title}”."
         else:
             where = "Not done in this report." if section else "The authors' to write."
         rows.append((number, subject, where))
