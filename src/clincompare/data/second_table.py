@@ -17,6 +17,8 @@ from .rules import Predictor, predictors_of
 from .study import Notation, Study
 from .unlike import unlike_columns
 
+MOST_FLAG_NOTES = 5
+
 
 def second_study(
     raw: RawTable,
@@ -87,12 +89,12 @@ def flag_counts(X: pd.DataFrame, predictors: Sequence[Predictor]) -> pd.DataFram
     return table.sort_values("rows", ascending=False, kind="stable", ignore_index=True)
 
 
-def _flag_notes(X: pd.DataFrame, predictors: Sequence[Predictor], most: int = 5) -> Iterator[str]:
+def _flag_notes(X: pd.DataFrame, predictors: Sequence[Predictor]) -> Iterator[str]:
     counts = flag_counts(X, predictors)
-    for name, reason, n_rows in counts[:most].itertuples(index=False):
+    for name, reason, n_rows in counts[:MOST_FLAG_NOTES].itertuples(index=False):
         yield f"{quoted(name)} {reason} in {counted(n_rows, 'row')}."
-    if len(counts) > most:
-        yield f"The report lists {counted(len(counts) - most, 'rarer flag')}."
+    if (n_others := len(counts) - MOST_FLAG_NOTES) > 0:
+        yield f"The report lists {counted(n_others, 'rarer flag')}."
 
 
 def _unlike(second: Study, predictors: Sequence[Predictor]) -> list[str]:

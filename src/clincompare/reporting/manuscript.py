@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -20,6 +20,13 @@ from .advice import Advice
 from .methods_section import REFERENCES, has_equal_priors, methods_text  # noqa: F401 (released)
 from .verdicts import Verdict
 from .wording import as_percent, in_prose, number, spelt_out
+
+
+class Analysis(NamedTuple):
+    """A further analysis: `how` it was done, for Methods, and its `finding`, for Results."""
+
+    how: str
+    finding: str
 
 
 def _found(results: Results, method: str, *metrics: str) -> str:
@@ -66,11 +73,13 @@ def results_text(advice: Advice, further: Sequence[str] = ()) -> str:
             f"was that of {spelt_out(method)}: {_found(advice.results, method, advice.metric)}."
         ]
     leaks = [leak.finding for leak in advice.leaks]
-    warning = ["These results may be too good, because of a possible leak.", *leaks] if leaks else []
+    warning = (
+        ["These results may be too good, because of a possible leak.", *leaks] if leaks else []
+    )
     return " ".join([_who(advice.study), *found, *further, *warning])
 
 
-def on_new_centres(results: Results, method: str) -> tuple[str, str]:
+def on_new_centres(results: Results, method: str) -> Analysis:
     """The method and the finding of leaving centres out."""
     all_centres = results.scores("auc")[method]
     aucs = all_centres.dropna()
@@ -84,22 +93,24 @@ def on_new_centres(results: Results, method: str) -> tuple[str, str]:
         f"{number('auc', aucs.min())} to {number('auc', aucs.max())} in the {len(aucs)} centres"
     )
     if len(aucs) == len(all_centres):
-        return how, f"{finding}."
+        return Analysis(how, f"{finding}.")
     how += " A centre with only one class, or whose fit failed, has no AUC and is not in that mean."
-    return how, f"{finding} that have one, of {len(all_centres)}."
+    return Analysis(how, f"{finding} that have one, of {len(all_centres)}.")
 
 
 def on_new_table(
     results: Results, method: str, other: Study, verdict: Verdict | None = None
-) -> tuple[str, str]:
+) -> Analysis:
     """The method and the finding of an external validation."""
     verdict = verdict or verdicts.on_validation(results, method, other.name)
     measures = _found(results, method, "auc", "calibration_intercept", "calibration_slope")
     finding = [f"On the {len(other.y)} rows of {other.name}, {spelt_out(method)} had {measures}."]
     finding.append(str(verdict))
     if other.n_without_outcome:
-        finding.append(f"That leaves out {counted(other.n_without_outcome, 'row')} with no outcome.")
-    return (
+        finding.append(
+            f"That leaves out {counted(other.n_without_outcome, 'row')} with no outcome."
+        )
+    return Analysis(
         "The models were then fitted on all rows, and applied unchanged to another table, with "
         "intervals for the AUC after DeLong et al. 1988. A model was said not to hold there if its "
         f"AUC fell by over {verdicts.AUC_DROP}, its calibration intercept was beyond "
@@ -109,22 +120,31 @@ def on_new_table(
     )
 
 
-def on_the_score(results: Results, verdict: Verdict) -> tuple[str, str]:
+def on_the_score(results: Results, verdict: Verdict) -> Analysis:
     """The method and the finding of judging an existing score's risks on all rows."""
     measures = _found(results, SCORE, "calibration_intercept", "calibration_slope", "brier")
-    return (
+    return Analysis(
         "The existing score's risks were also judged as they are, on all rows at once.",
         f"{verdict} It has {measures}.",
     )
 
 
-def on_added_value(table: pd.DataFrame, method: str, baseline: Sequence[str]) -> tuple[str, str]:
+def on_points(name: str) -> str:
+    """What to say of an existing score that is not a risk."""
+    return (
+        f"The score {name} is taken to be points, which a logistic fit turned into risks in each "
+        "training set. So its AUC is its own, but its Brier score and calibration are that fit's. "
+        "To judge a calculator's own risks, give them as fractions or with a percent sign."
+    )
+
+
+def on_added_value(table: pd.DataFrame, method: str, baseline: Sequence[str]) -> Analysis:
     """The method and the finding of `performance.added_value`."""
     auc = table.loc["auc"]
     verdict = "are not shown to add to"
     if auc["p"] < 0.05:
         verdict = "add to" if auc["difference"] > 0 else "take away from"
-    return (
+    return Analysis(
         "Added value was the paired difference between one method with all predictors and with "
         f"only {listing(baseline)}.",
         f"The other predictors {verdict} {listing(baseline)}: with them, the AUC of "
@@ -158,7 +178,9 @@ def limits(advice: Advice, methods: Mapping[str, Any]) -> list[str]:
     n, r2, needed = advice.riley
     sizes = in_words([f"{size:,} for {aim}" for aim, size in needed.items()])
     if n > MOST_PARAMETERS:
-        sizes += f" (the criterion of the mean absolute error stops at {MOST_PARAMETERS} parameters)"
+        sizes += (
+            f" (the criterion of the mean absolute error stops at {MOST_PARAMETERS} parameters)"
+        )
     found = [
         f"By Riley's criteria, a logistic model with {counted(n, 'parameter')} needs these numbers "
         f"of patients: {sizes}. That takes the Cox-Snell R² as {r2:.2f}: the best held-out value, "

@@ -55,7 +55,9 @@ def _described(key: str, method: Any) -> str:
     for part in components(method):
         if isinstance(part, Tuned):
             n_settings = len(ParameterGrid(part.param_grid))
-            notes.append(f"tuned over {n_settings} settings by {part.n_folds}-fold cross-validation")
+            notes.append(
+                f"tuned over {n_settings} settings by {part.n_folds}-fold cross-validation"
+            )
     if has_equal_priors(method):
         notes.append("with the classes weighted equally")
     if isinstance(method, Calibrated):
@@ -122,7 +124,9 @@ def _estimation(advice: Advice) -> str:
 
 def _choice(advice: Advice) -> str:
     metric, n_methods = named(advice.metric).label, len(advice.ranked)
-    sentences = [f"Methods were ranked by {metric}, beside a reference that gave everyone one risk."]
+    sentences = [
+        f"Methods were ranked by {metric}, beside a reference that gave everyone one risk."
+    ]
     if advice.spoilt:
         return f"{sentences[0]} We chose none, because patients seemed to be repeated."
     if n_methods > 1:
