@@ -69,8 +69,9 @@ def results_text(advice: Advice, further: Sequence[str] = ()) -> str:
         ]
     else:
         found = [
-            "No method was shown to do better than giving everyone the same risk. The best estimate "
-            f"was that of {spelt_out(method)}: {_found(advice.results, method, advice.metric)}."
+            "No method was shown to do better than giving everyone the same risk. The best "
+            f"estimate was that of {spelt_out(method)}: "
+            f"{_found(advice.results, method, advice.metric)}."
         ]
     leaks = [leak.finding for leak in advice.leaks]
     warning = (
