@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 import clincompare as cc
+from clincompare.classifiers import KNN, LDA, RandomForest
 from clincompare.compendium.parameters import OWN_DATA
-from clincompare.design.risks import GivenRisk
+from clincompare.design.risks import GivenRisk, guessing
+from clincompare.reporting.advice import Advice
 
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = ROOT / "tests/reference"
@@ -18,6 +20,13 @@ STUDY_INPUTS = REFERENCE / "inputs/study"
 
 def run(methods, study, plan, **options):
     return cc.compare(methods, study, plan, **{"n_jobs": 1, "progress": False} | options)
+
+
+def advise(study, methods=None, metric="auc", threshold=0.3, **options):
+    """The advice from 30 bootstrap samples of the methods, and of guessing."""
+    methods = methods or {"random_forest": RandomForest(30), "lda": LDA(), "knn": KNN(1)}
+    results = run(methods | {"majority": guessing(study.y)}, study, cc.bootstrap(study, 30))
+    return Advice(study, results, metric, 0.02, threshold, **options)
 
 
 def gaussian(seed=0, n=80, p=4, shift=1.2, prevalence=0.4):

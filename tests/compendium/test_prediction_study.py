@@ -116,7 +116,7 @@ def test_on_a_phone_every_cell_is_on_the_screen(out, page):
     lines = """all => all.filter(cell => /^\\w{1,9}$/.test(cell.textContent)).map(cell => {
         const word = new Range(); word.selectNodeContents(cell); return word.getClientRects().length
     })"""
-    assert set(page.locator("table:not(.wide) :is(th, td)").evaluate_all(lines)) == {1}
+    assert set(page.locator("table :is(th, td)").evaluate_all(lines)) == {1}
 
 
 def test_the_word_file_has_the_pages_tables(out, page):

@@ -125,3 +125,15 @@ def test_a_study_of_the_size_needed_brings_a_verdict_four_times_in_five(gap, mar
 def test_a_pair_without_an_interval_gets_no_size():
     pair = table(pd.Series([0.2, 0.23], list("ab")), np.nan)
     assert decisions.patients_needed(pair, 0.02, 200).isna().all()
+
+
+@pytest.mark.parametrize("n_methods", [1, 2, 5])
+def test_the_one_test_of_signal_is_dunnetts(n_methods):
+    # With groups this large, Dunnett's t is a normal deviate.
+    means, n = np.array([0, 0.03, *np.linspace(-0.01, 0.01, n_methods - 1)]), 10_000
+    noise = stats.zscore(np.arange(n), ddof=1)
+    control, *others = (mean + noise for mean in means)
+    expected = stats.dunnett(*others, control=control, alternative="greater", rng=0).pvalue.min()
+    differences = table(pd.Series(means), n**-0.5)
+    assert decisions.p_any_better(differences, 0, "auc") == pytest.approx(expected, abs=0.01)
+    assert decisions.p_any_better(differences, 0, "error") > 0.4

@@ -119,3 +119,9 @@ def test_net_benefit_needs_a_risk_as_its_threshold(threshold, resampled):
 )
 def test_rileys_criteria(given, expected):
     assert list(riley(*given).values()) == pytest.approx(expected, rel=0.005)
+
+
+def test_rileys_fourth_criterion():
+    # The example in figure 2 of Riley et al. (2020).
+    assert riley(10, 0.3, 0.2, 0.05)["a small mean absolute error"] == 461
+    assert len(riley(31, 0.3, 0.2, 0.05)) == 3

@@ -4,21 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from helpers import REFERENCE, run, toy_study
+from helpers import REFERENCE, advise, run, toy_study
 
 import clincompare as cc
 from clincompare.classifiers import KNN, LDA, RandomForest
-from clincompare.design.risks import guessing
 from clincompare.engine.importance import importance
 from clincompare.reporting import patients, performance
-from clincompare.reporting.advice import Advice
-
-METHODS = {"random_forest": RandomForest(30), "lda": LDA(), "knn": KNN(1)}
-
-
-def advise(study, methods=METHODS, metric="auc", **options):
-    results = run(methods | {"majority": guessing(study.y)}, study, cc.bootstrap(study, 30))
-    return Advice(study, results, metric, 0.02, 0.3, **options)
 
 
 @pytest.mark.parametrize("metric", ["auc", "brier", "error"])
@@ -114,3 +105,32 @@ def test_a_method_that_ranks_well_with_risks_worse_than_guessing_is_not_recommen
     headline, _, why, *_ = advise(study, {"lda": Timid()}).conclusion()
     assert headline.startswith("No method is shown") and "further from the truth" in why
     assert advise(study, {"lda": Timid(), "knn": KNN(9)}).recommended == "knn"
+
+
+def test_a_signal_that_only_a_forest_finds_counts():
+    X = toy_study(n=300).X
+    flipped = np.random.default_rng(0).random(300) < 0.15
+    crossed = cc.Study(X, ((X[2] * X[3] > 0) ^ flipped).astype(int))
+    linear = cc.rosters.for_report(keys="ridge_logistic,lda")
+    assert advise(crossed, linear).recommended is None
+    both = linear | {"random_forest": RandomForest(50)}
+    assert advise(crossed, both).recommended == "random_forest"
+
+
+def test_a_weak_signal_is_recommended_and_called_weak():
+    weak, strong = (advise(toy_study(n=400, shift=shift), {"lda": LDA()}) for shift in (0.35, 1.2))
+    assert weak.recommended == "lda" and "It is a weak model" in weak.conclusion()[0]
+    assert weak.caveats() == weak.weakness() and strong.weakness() == []
+
+
+@pytest.mark.parametrize(("share", "size"), [(0.4, 100), (0.1, 100), (0.04, 1000), (0.96, 1000)])
+def test_the_count_is_of_enough_patients_to_hold_ten_of_each_class(share, size):
+    assert performance.round_number(1 * (np.arange(1000) < 1000 * share)) == size
+
+
+def test_a_rare_outcome_is_counted_per_thousand_with_its_sensitivity():
+    advice = advise(toy_study(n=1000, prevalence=0.04), {"lda": LDA()}, threshold=0.02)
+    risks = advice.results.only(["lda"]).predictions.query("truth == 1")["probability"]
+    sensitivity = (risks >= 0.02).mean()
+    expected = f"finds {round(40 * sensitivity)} of the 40 cases (sensitivity {sensitivity:.1%})"
+    assert f"in 1,000 such patients {expected}" in " ".join(advice.conclusion())

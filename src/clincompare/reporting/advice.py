@@ -121,10 +121,7 @@ class Advice:
         """A sentence, if a method is recommended that tells the classes apart poorly."""
         if not self.recommended or not round(self.auc["estimate"], 2) < WEAK:
             return []
-        return [
-            f"It is a weak model: with an AUC of {number('auc', self.auc['estimate'])}, it says "
-            "little about any one patient."
-        ]
+        return [f"It is a weak model: an AUC under {WEAK} says little about any one patient."]
 
     def caveats(self, remarks: Sequence[str] = ()) -> list[str]:
         """What must go wherever the results or the model go, with any further `remarks`."""

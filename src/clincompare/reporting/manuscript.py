@@ -33,7 +33,11 @@ def _found(results: Results, method: str, *metrics: str) -> str:
     """Estimates with their intervals, as a list in a sentence."""
     own, texts = results.only([method]), []
     for metric in metrics:
-        texts.append(f"{named(metric).label} {in_prose(metric, own.intervals(metric).iloc[0])}")
+        found, name = own.intervals(metric).iloc[0], named(metric).label
+        if pd.isna(found["estimate"]):
+            texts.append(f"no {name} that could be estimated")
+        else:
+            texts.append(f"{name} {in_prose(metric, found)}")
     return in_words(texts)
 
 

@@ -51,8 +51,13 @@ def on_slope(slope: pd.Series) -> str:
         return f"Its risks are {fault}: {figures}."
     if not SLOPES[0] <= slope["estimate"] <= SLOPES[1]:
         return f"Its risks may well be {fault}: {figures}."
-    if slope["low"] < SLOPES[0] or slope["high"] > SLOPES[1]:
-        return f"The spread of its risks looks about right, but that is uncertain: {figures}."
+    possible = []
+    if slope["low"] < SLOPES[0]:
+        possible.append("too extreme")
+    if slope["high"] > SLOPES[1]:
+        possible.append("too cautious")
+    if possible:
+        return f"The data leave open whether its risks are {' or '.join(possible)}: {figures}."
     return f"The spread of its risks is about right: {figures}."
 
 
@@ -69,7 +74,8 @@ def _calibration_faults(own: Results) -> list[Fault]:
         faults.append(Fault(text, shown))
     if slope["estimate"] < SLOPES[0] or slope["estimate"] > SLOPES[1]:
         shown, fault = _is_off(slope, 1), "extreme" if slope["estimate"] < 1 else "cautious"
-        faults.append(Fault(f"its risks {'are' if shown else 'may be'} too {fault}", shown))
+        subject = "they" if faults else "its risks"
+        faults.append(Fault(f"{subject} {'are' if shown else 'may be'} too {fault}", shown))
     return faults
 
 
@@ -102,10 +108,14 @@ def _passed(faults: list[Fault]) -> bool | None:
     return None if faults else True
 
 
+def _smaller_class(own: Results) -> int:
+    return int(np.bincount(own.truth).min())
+
+
 def _reasons(faults: list[Fault], otherwise: str, own: Results) -> str:
     clauses = in_words([fault.text for fault in faults]) if faults else otherwise
     text = f"{clauses[0].upper()}{clauses[1:]}."
-    if _passed(faults) is not False and (fewest := np.bincount(own.truth).min()) < ENOUGH:
+    if _passed(faults) is not False and (fewest := _smaller_class(own)) < ENOUGH:
         text += f" The smaller class has only {fewest} rows, and a firm verdict needs {ENOUGH}."
     return text
 
@@ -134,8 +144,9 @@ def on_validation(
     faults = [*_ranking_faults(own, expected), *_calibration_faults(own)]
     if threshold:
         faults += _decision_faults(own, threshold)
+    held = "held" if _smaller_class(own) >= ENOUGH else "seems to have held"
     short = {
-        True: f"The model held on {table}.",
+        True: f"The model {held} on {table}.",
         False: f"The model did not hold on {table}.",
         None: f"It is unclear whether the model held on {table}.",
     }
@@ -147,9 +158,10 @@ def on_given_risks(results: Results, method: str, name: str, threshold: float) -
     """Whether an existing score's risks can be used as they are. `results` are on one split."""
     own = results.only([method])
     faults = _calibration_faults(own)
+    verb = "is" if _smaller_class(own) >= ENOUGH else "seems"
     short = {
-        True: f"The score {name} is well calibrated here.",
-        False: f"The score {name} is miscalibrated here, so do not use its risks as they are.",
+        True: f"The score {name} {verb} well calibrated here.",
+        False: f"The score {name} is miscalibrated here, so its risks are unsafe as they stand.",
         None: f"The score {name} may be miscalibrated here.",
     }
     passed = _passed(faults)
