@@ -1,4 +1,4 @@
-"""A description of the interface, as it is recorded in `reference/interface_0.1.0.json`."""
+"""A description of the interface, as it is recorded in `reference/interface_*.json`."""
 
 import argparse
 import inspect

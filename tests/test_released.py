@@ -1,4 +1,4 @@
-"""Whatever a program could use in version 0.1.0 is still there."""
+"""Whatever a program could use in a release is still there."""
 
 import json
 import pickle
@@ -12,28 +12,40 @@ from helpers import REFERENCE, ROOT
 
 import clincompare as cc
 
-RECORD = json.loads((REFERENCE / "interface_0.1.0.json").read_bytes())
+RECORDS = {path.stem: json.loads(path.read_bytes()) for path in REFERENCE.glob("interface_*.json")}
+MODULES = sorted((name, path) for name, record in RECORDS.items() for path in record["modules"])
 # A corrected wrong result is no break.
 NEW_DEFAULTS = {"'two_way'": "'influence'"}
 
 
-@pytest.mark.parametrize("path", RECORD["modules"])
-def test_names_and_arguments(path):
+def parted(arguments):
+    """The arguments that have names, and whether any other keyword is taken too."""
+    named = [argument for argument in arguments if argument[1] != "VAR_KEYWORD"]
+    return named, len(named) < len(arguments)
+
+
+@pytest.mark.parametrize(("release", "path"), MODULES)
+def test_names_and_arguments(release, path):
     module = import_module(path)
-    for name, members in RECORD["modules"][path].items():
+    for name, members in RECORDS[release]["modules"][path].items():
         value = getattr(module, name)
         now = released.describe(value) if members else {}
         for member, before in members.items():
             before = [[*rest, NEW_DEFAULTS.get(default, default)] for *rest, default in before]
-            assert now[member][: len(before)] == before, f"{name}.{member}"
-            assert not any(required is True for *_, required in now[member][len(before) :])
+            named, open_ended = parted(before)
+            named_now, open_ended_now = parted(now[member])
+            assert named_now[: len(named)] == named, f"{name}.{member}"
+            assert open_ended_now or not open_ended, f"{name}.{member}"
+            assert not any(required is True for *_, required in named_now[len(named) :])
 
 
-def test_flags_targets_and_notebook_parameters():
+@pytest.mark.parametrize("release", sorted(RECORDS))
+def test_flags_targets_and_notebook_parameters(release):
+    record = RECORDS[release]
     for before, now in [
-        (RECORD["flags"], released.flags()),
-        (RECORD["notebooks"], released.notebook_parameters(ROOT)),
-        ({"make": RECORD["targets"]}, {"make": released.targets(ROOT)}),
+        (record["flags"], released.flags()),
+        (record["notebooks"], released.notebook_parameters(ROOT)),
+        ({"make": record["targets"]}, {"make": released.targets(ROOT)}),
     ]:
         assert {key: set(names) - set(now[key]) for key, names in before.items()} == {
             key: set() for key in before

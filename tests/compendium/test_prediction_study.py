@@ -33,7 +33,7 @@ def table(seed):
     rows = clinic_table(150, seed).assign(points=lambda t: t["pressure"].round())
     hospital = np.resize(["A", "B"], 150).astype(object)
     hospital[np.flatnonzero(rows["dx"] == "well")[:8]] = "Only well"
-    return rows.assign(hospital=hospital)
+    return rows.assign(hospital=hospital, patient=rows["patient"] + f"-{seed}")
 
 
 @pytest.fixture(scope="module")

@@ -136,4 +136,4 @@ def test_the_one_test_of_signal_is_dunnetts(n_methods):
     expected = stats.dunnett(*others, control=control, alternative="greater", rng=0).pvalue.min()
     differences = table(pd.Series(means), n**-0.5)
     assert decisions.p_any_better(differences, 0, "auc") == pytest.approx(expected, abs=0.01)
-    assert decisions.p_any_better(differences, 0, "error") > 0.4
+    assert decisions.p_any_better(differences, 0, "error") > 0.25

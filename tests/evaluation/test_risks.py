@@ -122,6 +122,6 @@ def test_rileys_criteria(given, expected):
 
 
 def test_rileys_fourth_criterion():
-    # The example in figure 2 of Riley et al. (2020).
+    # The worked example of Riley et al. (2020).
     assert riley(10, 0.3, 0.2, 0.05)["a small mean absolute error"] == 461
     assert len(riley(31, 0.3, 0.2, 0.05)) == 3

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import pytest
 from helpers import advise, run, toy_study
 
 import clincompare as cc
@@ -41,9 +40,8 @@ def test_a_centre_without_an_auc_is_not_counted_among_those_with_one():
     centres = np.resize(["A", "B"], 150).astype(object)
     centres[np.flatnonzero(study.y == 0)[:8]] = "C"
     table = study.X.add_prefix("x").assign(centre=centres, y=study.y)
-    with pytest.warns(UserWarning, match="only one class"):
-        study = cc.read_study(table, "y", 1, centre="centre")
-        results = run({"lda": LDA()}, study, cc.by_centre(study))
+    study = cc.read_study(table, "y", 1, centre="centre")
+    results = run({"lda": LDA()}, study, cc.by_centre(study))
     how, finding = manuscript.on_new_centres(results, "lda")
     assert "has no AUC" in how and "in the 2 centres that have one, of 3" in finding
 

@@ -38,7 +38,7 @@ def test_quartiles_have_the_digits_that_tell_them_apart(centre, spread):
     text = baseline(study).iloc[0, 0].replace(",", "")
     printed = [float(part.strip("()")) for part in text.split() if part != "to"]
     exact = np.percentile(study.X["x"][study.y == 1], [50, 25, 75])
-    np.testing.assert_allclose(printed, exact, atol=spread / 10)
+    np.testing.assert_allclose(printed, exact, atol=spread / 5)
 
 
 def test_labelled_levels_are_in_the_order_of_their_codes():

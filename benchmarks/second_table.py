@@ -1,0 +1,117 @@
+"""False alarms and misses of the checks on a second table, and of the verdict on it.
+
+Each table needs a 0/1 column `outcome`. It is halved at random, a ridge regression is fitted on one
+half, and the other half is judged as it is, and then with a fault planted in it.
+"""
+
+import argparse
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import clincompare as cc
+from clincompare.data.new_rows import conformed
+from clincompare.data.unlike import unlike_columns
+from clincompare.engine.model import Model
+from clincompare.reporting.verdicts import on_validation
+
+METHOD = "ridge_logistic"
+N_HALVINGS = 5
+FEWEST = 10  # Of each class, as in a report.
+Fault = Callable[[pd.DataFrame, np.random.Generator], pd.DataFrame | None]
+
+
+def changed(
+    table: pd.DataFrame, rng: np.random.Generator, suits: Callable, change: Callable
+) -> pd.DataFrame | None:
+    """The table with one predictor changed, picked among those that suit; None if none does."""
+    names = [name for name, x in table.drop(columns="outcome").items() if suits(x)]
+    if not names:
+        return None
+    name = rng.choice(names)
+    return table.assign(**{name: change(table[name])})
+
+
+def is_measured(x: pd.Series) -> bool:
+    return pd.api.types.is_numeric_dtype(x) and x.nunique() > 10
+
+
+def is_indicator(x: pd.Series) -> bool:
+    return set(x.dropna()) == {0, 1}
+
+
+def is_label(x: pd.Series) -> bool:
+    return not pd.api.types.is_numeric_dtype(x)
+
+
+def without_half_the_controls(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    return table[(table["outcome"] == 1) | (rng.random(len(table)) < 0.5)]
+
+
+COLUMN_FAULTS: dict[str, Fault] = {
+    "nothing": lambda table, rng: table,
+    "a measurement times 10": partial(changed, suits=is_measured, change=lambda x: x * 10),
+    "a measurement over 18": partial(changed, suits=is_measured, change=lambda x: x / 18),
+    "a measurement times 2.2": partial(changed, suits=is_measured, change=lambda x: x * 2.2),
+    "0/1 as 1/2": partial(changed, suits=is_indicator, change=lambda x: x + 1),
+    "other labels": partial(changed, suits=is_label, change=lambda x: x + " (new)"),
+}
+OUTCOME_FAULTS: dict[str, Fault] = {
+    "nothing": lambda table, rng: table,
+    "the odds doubled": without_half_the_controls,
+    "the outcome shuffled": lambda t, rng: t.assign(outcome=rng.permutation(t["outcome"])),
+}
+
+
+def halves(table: pd.DataFrame, rng: np.random.Generator) -> Iterator[tuple[Model, pd.DataFrame]]:
+    """A model of one random half, with the other half."""
+    for _ in range(N_HALVINGS):
+        first = table.groupby("outcome").sample(frac=0.5, random_state=rng).sort_index()
+        if first["outcome"].value_counts().min() >= FEWEST:
+            study = cc.read_study(first, "outcome", 1)
+            model = cc.fit_final(cc.rosters.for_report(keys=METHOD)[METHOD], study)
+            yield model, table.drop(first.index)[[*study.X, "outcome"]]
+
+
+def check_columns(model: Model, second: pd.DataFrame) -> str:
+    X, _ = conformed(model.read(second), model.predictors)
+    found = unlike_columns(X, model.predictors)
+    if any(column.mostly for column in found):
+        return "refused"
+    return "warned" if found else "passed"
+
+
+def verdict(model: Model, second: pd.DataFrame) -> str:
+    study = cc.Study(second.drop(columns="outcome"), second["outcome"].to_numpy())
+    passed = on_validation(cc.validate({METHOD: model}, study), METHOD, "").passed
+    return {True: "held", None: "unclear", False: "did not hold"}[passed]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tables", nargs="+", type=Path)
+    parser.add_argument("--seed", type=int, default=0)
+    arguments = parser.parse_args()
+    rng = np.random.default_rng(arguments.seed)
+    warnings.simplefilter("ignore")
+    pairs = []
+    for path in arguments.tables:
+        table = pd.read_csv(path)
+        if "outcome" in table.select_dtypes(int):
+            pairs += halves(table, rng)
+    for judge, faults in [(check_columns, COLUMN_FAULTS), (verdict, OUTCOME_FAULTS)]:
+        for planted, plant in faults.items():
+            counts: Counter[str] = Counter()
+            for model, second in pairs:
+                if (faulty := plant(second, rng)) is not None:
+                    counts[judge(model, faulty)] += 1
+            print(f"{planted}, of {counts.total()}: {dict(counts.most_common())}")
+
+
+if __name__ == "__main__":
+    main()
