@@ -15,6 +15,7 @@ import numpy as np
 import pandas as pd
 
 import clincompare as cc
+from clincompare.data.grid import RawTable
 from clincompare.data.new_rows import conformed
 from clincompare.data.unlike import unlike_columns
 from clincompare.engine.model import Model
@@ -79,7 +80,7 @@ def halves(table: pd.DataFrame, rng: np.random.Generator) -> Iterator[tuple[Mode
 
 
 def check_columns(model: Model, second: pd.DataFrame) -> str:
-    X, _ = conformed(model.read(second), model.predictors)
+    X, _ = conformed(RawTable(second.reset_index(drop=True)), model.predictors)
     found = unlike_columns(X, model.predictors)
     if any(column.mostly for column in found):
         return "refused"
