@@ -24,6 +24,7 @@ from clincompare.reporting.verdicts import on_validation
 METHOD = "ridge_logistic"
 N_HALVINGS = 5
 FEWEST = 10  # Of each class, as in a report.
+RISK = "risk by the model"
 Fault = Callable[[pd.DataFrame, np.random.Generator], pd.DataFrame | None]
 
 
@@ -31,7 +32,7 @@ def changed(
     table: pd.DataFrame, rng: np.random.Generator, suits: Callable, change: Callable
 ) -> pd.DataFrame | None:
     """The table with one predictor changed, picked among those that suit; None if none does."""
-    names = [name for name, x in table.drop(columns="outcome").items() if suits(x)]
+    names = [name for name, x in table.drop(columns=["outcome", RISK]).items() if suits(x)]
     if not names:
         return None
     name = rng.choice(names)
@@ -42,10 +43,6 @@ def is_measured(x: pd.Series) -> bool:
     return pd.api.types.is_numeric_dtype(x) and x.nunique() > 10
 
 
-def is_indicator(x: pd.Series) -> bool:
-    return set(x.dropna()) == {0, 1}
-
-
 def is_label(x: pd.Series) -> bool:
     return not pd.api.types.is_numeric_dtype(x)
 
@@ -54,15 +51,20 @@ def without_half_the_controls(table: pd.DataFrame, rng: np.random.Generator) -> 
     return table[(table["outcome"] == 1) | (rng.random(len(table)) < 0.5)]
 
 
+def with_true_risks(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    """Outcomes simulated from the model's own risks, so that those are exactly right."""
+    return table.assign(outcome=rng.binomial(1, table[RISK]))
+
+
 COLUMN_FAULTS: dict[str, Fault] = {
     "nothing": lambda table, rng: table,
     "a measurement times 10": partial(changed, suits=is_measured, change=lambda x: x * 10),
     "a measurement over 18": partial(changed, suits=is_measured, change=lambda x: x / 18),
     "a measurement times 2.2": partial(changed, suits=is_measured, change=lambda x: x * 2.2),
-    "0/1 as 1/2": partial(changed, suits=is_indicator, change=lambda x: x + 1),
     "other labels": partial(changed, suits=is_label, change=lambda x: x + " (new)"),
 }
 OUTCOME_FAULTS: dict[str, Fault] = {
+    "outcomes simulated from the model": with_true_risks,
     "nothing": lambda table, rng: table,
     "the odds doubled": without_half_the_controls,
     "the outcome shuffled": lambda t, rng: t.assign(outcome=rng.permutation(t["outcome"])),
@@ -76,7 +78,8 @@ def halves(table: pd.DataFrame, rng: np.random.Generator) -> Iterator[tuple[Mode
         if first["outcome"].value_counts().min() >= FEWEST:
             study = cc.read_study(first, "outcome", 1)
             model = cc.fit_final(cc.rosters.for_report(keys=METHOD)[METHOD], study)
-            yield model, table.drop(first.index)[[*study.X, "outcome"]]
+            second = table.drop(first.index)[[*study.X, "outcome"]]
+            yield model, second.assign(**{RISK: model.predict(second)["risk"]})
 
 
 def check_columns(model: Model, second: pd.DataFrame) -> str:
@@ -88,7 +91,7 @@ def check_columns(model: Model, second: pd.DataFrame) -> str:
 
 
 def verdict(model: Model, second: pd.DataFrame) -> str:
-    study = cc.Study(second.drop(columns="outcome"), second["outcome"].to_numpy())
+    study = cc.Study(second.drop(columns=["outcome", RISK]), second["outcome"].to_numpy())
     passed = on_validation(cc.validate({METHOD: model}, study), METHOD, "").passed
     return {True: "held", None: "unclear", False: "did not hold"}[passed]
 
