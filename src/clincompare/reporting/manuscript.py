@@ -112,9 +112,8 @@ def on_new_table(
     finding = [f"On the {len(other.y)} rows of {other.name}, {spelt_out(method)} had {measures}."]
     finding.append(str(verdict))
     if other.n_without_outcome:
-        finding.append(
-            f"That leaves out {counted(other.n_without_outcome, 'row')} with no outcome."
-        )
+        lacking = counted(other.n_without_outcome, "row")
+        finding.append(f"The validation leaves out {lacking} with no outcome.")
     return Analysis(
         "The models were then fitted on all rows, and applied unchanged to another table, with "
         "intervals for the AUC after DeLong et al. 1988. A model was said not to hold there if its "
