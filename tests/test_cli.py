@@ -65,10 +65,10 @@ def test_compare_names_the_cause_and_the_values(table, options, expected, tmp_pa
 @pytest.mark.parametrize(
     "other, expected",
     [
-        (TABLE.drop(columns="site"), "Unknown column 'site'"),
+        (TABLE.drop(columns="site"), "lacks columns that the model needs: 'site'"),
         (TABLE.replace("ill", "sick"), "'ill' is not in 'dx'"),
         (TABLE.assign(pressure=["high", "low"] * 30), "'pressure'"),
-        (TABLE.assign(pressure=None), "lacks columns that the model needs: 'pressure'"),
+        (TABLE.assign(pressure=None), "'pressure' is missing in 60 of 60 rows"),
         (TABLE[:15], "Too few cases"),
     ],
     ids=range(5),

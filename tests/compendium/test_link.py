@@ -62,8 +62,11 @@ def test_the_link_opens_the_latest_report_and_its_scripts_run(browser, lab, tmp_
     page.goto(lab)
     page.locator("dialog").get_by_role("button", name="No Kernel").click(timeout=60_000)
     anchor = page.locator(".jp-OutputArea a[href*='/files/']")
-    for run in ("First run", "Second run"):
-        (tmp_path / "root" / FOLDER / "report.html").write_text(PAGE.format(run))
+    file = tmp_path / "root" / FOLDER / "report.html"
+    for run, seconds_ago in [("First run", 60), ("Second run", 0)]:
+        file.write_text(PAGE.format(run))
+        # The server tells versions apart by their second, and no real run is quicker than that.
+        os.utime(file, (time.time() - seconds_ago,) * 2)
         with page.context.expect_page(timeout=15_000) as opened:
             anchor.click()
         assert opened.value.inner_text("h1") == run

@@ -93,7 +93,7 @@ def test_a_full_disk_keeps_what_was_finished(n_fitted, tmp_path, monkeypatch):
         write(path, content[:10])
         raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
-    with monkeypatch.context() as patch, pytest.raises(OSError, match="cache in .* No space left"):
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="cache in .*No space left"):
         patch.setattr(Path, "write_bytes", room_for_two)
         n_fitted({"lda": LDA()})
     assert not list(tmp_path.rglob("*.part"))

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -48,10 +49,21 @@ def _predictions(results: Results, method: str) -> tuple[np.ndarray, np.ndarray]
     return rows["probability"].to_numpy(), rows["truth"].to_numpy()
 
 
-def smooth_calibration(results: Results, methods: Sequence[str]) -> Figure:
-    """A panel for each method: the observed share against the risk, over a histogram of risks."""
+def _calibration_curve(risk: np.ndarray, y: np.ndarray, span: float) -> tuple[Any, Any, str]:
+    """Risks, the share of cases observed at each, and their style: dots or a line."""
     from statsmodels.nonparametric.smoothers_lowess import lowess
 
+    if len(values := np.unique(risk)) < 15:  # Too few distinct risks to smooth over.
+        return values, np.array([y[risk == value].mean() for value in values]), "o"
+    # A little jitter, or a window of tied risks would have no width.
+    spread = risk + np.random.default_rng(0).normal(0, 0.002 * span, len(risk))
+    x, share = lowess(y, spread, it=0, delta=0.01 * span).T
+    seen = (x >= np.quantile(x, 0.01)) & (x <= np.quantile(x, 0.99))
+    return x[seen], share[seen].clip(0, 1), "-"
+
+
+def smooth_calibration(results: Results, methods: Sequence[str]) -> Figure:
+    """A panel for each method: the observed share against the risk, over a histogram of risks."""
     n_columns = min(len(methods), 3)
     n_rows = -(-len(methods) // n_columns)
     titles = fitted(map(label, methods))
@@ -59,21 +71,17 @@ def smooth_calibration(results: Results, methods: Sequence[str]) -> Figure:
     height = (2.7 if n_columns > 1 else 3.6) + 0.17 * extra_lines
     size = (max(2.7 * n_columns, 4), 0.3 + height * n_rows)
     figure, axes = plt.subplots(n_rows, n_columns, figsize=size, squeeze=False)
-    top = max(np.quantile(_predictions(results, method)[0], 0.99) for method in methods)
-    top = min(1.0, 1.1 * top)
+    highest_risk = max(np.quantile(_predictions(results, m)[0], 0.99) for m in methods)
+    span = min(1.0, 1.1 * highest_risk)
+    curves = {m: _calibration_curve(*_predictions(results, m), span) for m in methods}
+    # Where the risks are too low, the observed shares lie above all of them.
+    top = max(span, *(share.max() for _, share, _ in curves.values()))
     for ax, method, title in zip(axes.flat, methods, titles, strict=False):
-        risk, y = _predictions(results, method)
+        risk, _ = _predictions(results, method)
         ax.plot([0, top], [0, top], color="0.7", linewidth=0.8)
         counts, edges = np.histogram(risk, 30, (0, top))
         ax.stairs(0.2 * top * counts / max(counts.max(), 1), edges, fill=True, color="0.85")
-        if len(values := np.unique(risk)) < 15:  # Too few distinct risks to smooth over.
-            ax.plot(values, [y[risk == value].mean() for value in values], "o", color=BLUE)
-        else:
-            # A little jitter, or a window of tied risks would have no width.
-            spread = risk + np.random.default_rng(0).normal(0, 0.002 * top, len(risk))
-            x, share = lowess(y, spread, it=0, delta=0.01 * top).T
-            seen = (x >= np.quantile(x, 0.01)) & (x <= np.quantile(x, 0.99))
-            ax.plot(x[seen], share[seen].clip(0, 1), color=BLUE)
+        ax.plot(*curves[method], color=BLUE)
         ax.set(xlim=(-0.02 * top, 1.02 * top), ylim=(-0.02 * top, 1.02 * top), aspect="equal")
         ax.set_title(title, fontsize=10)
     for ax in axes.flat[len(methods) :]:
