@@ -68,7 +68,9 @@ def test_the_solution_runs_and_passes_every_check(lesson, tmp_path):
     run_notebook(lesson, tmp_path, {})
     (path,) = tmp_path.glob("*.ipynb")
     checks = tagged(nbformat.read(path, 4), "check")
-    assert {cell.outputs[0].text for cell in checks} == {"Correct.\n"}
+    # The kernel may send a line and its newline as two outputs.
+    printed = {"".join(output.text for output in cell.outputs) for cell in checks}
+    assert printed == {"Correct.\n"}
 
 
 @pytest.mark.parametrize("problem", PROBLEMS, ids=lambda problem: problem.name)
