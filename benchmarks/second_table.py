@@ -16,6 +16,7 @@ import pandas as pd
 
 import clincompare as cc
 from clincompare.data.grid import RawTable
+from clincompare.data.limits import MIN_PER_CLASS
 from clincompare.data.new_rows import conformed
 from clincompare.data.unlike import unlike_columns
 from clincompare.engine.model import Model
@@ -23,7 +24,6 @@ from clincompare.reporting.verdicts import on_validation
 
 METHOD = "ridge_logistic"
 N_HALVINGS = 5
-FEWEST = 10  # Of each class, as in a report.
 RISK = "risk by the model"
 Fault = Callable[[pd.DataFrame, np.random.Generator], pd.DataFrame | None]
 
@@ -75,9 +75,9 @@ def halves(table: pd.DataFrame, rng: np.random.Generator) -> Iterator[tuple[Mode
     """A model of one random half, with the other half."""
     for _ in range(N_HALVINGS):
         first = table.groupby("outcome").sample(frac=0.5, random_state=rng).sort_index()
-        if first["outcome"].value_counts().min() >= FEWEST:
+        if first["outcome"].value_counts().min() >= MIN_PER_CLASS:
             study = cc.read_study(first, "outcome", 1)
-            model = cc.fit_final(cc.rosters.for_report(keys=METHOD)[METHOD], study)
+            model = cc.fit_final(METHOD, study)
             second = table.drop(first.index)[[*study.X, "outcome"]]
             yield model, second.assign(**{RISK: model.predict(second)["risk"]})
 

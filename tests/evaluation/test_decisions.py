@@ -137,3 +137,5 @@ def test_the_one_test_of_signal_is_dunnetts(n_methods):
     differences = table(pd.Series(means), n**-0.5)
     assert decisions.p_any_better(differences, 0, "auc") == pytest.approx(expected, abs=0.01)
     assert decisions.p_any_better(differences, 0, "error") > 0.25
+    lower = stats.dunnett(*others, control=control, alternative="less", rng=0).pvalue.min()
+    assert decisions.p_any_better(differences, 0, "error") == pytest.approx(lower, abs=0.01)

@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Sequence
-from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -49,7 +48,9 @@ def _predictions(results: Results, method: str) -> tuple[np.ndarray, np.ndarray]
     return rows["probability"].to_numpy(), rows["truth"].to_numpy()
 
 
-def _calibration_curve(risk: np.ndarray, y: np.ndarray, span: float) -> tuple[Any, Any, str]:
+def _calibration_curve(
+    risk: np.ndarray, y: np.ndarray, span: float
+) -> tuple[np.ndarray, np.ndarray, str]:
     """Risks, the share of cases observed at each, and their style: dots or a line."""
     from statsmodels.nonparametric.smoothers_lowess import lowess
 
@@ -71,17 +72,16 @@ def smooth_calibration(results: Results, methods: Sequence[str]) -> Figure:
     height = (2.7 if n_columns > 1 else 3.6) + 0.17 * extra_lines
     size = (max(2.7 * n_columns, 4), 0.3 + height * n_rows)
     figure, axes = plt.subplots(n_rows, n_columns, figsize=size, squeeze=False)
-    highest_risk = max(np.quantile(_predictions(results, m)[0], 0.99) for m in methods)
-    span = min(1.0, 1.1 * highest_risk)
-    curves = {m: _calibration_curve(*_predictions(results, m), span) for m in methods}
+    predicted = [_predictions(results, method) for method in methods]
+    span = min(1.0, 1.1 * max(np.quantile(risk, 0.99) for risk, _ in predicted))
+    curves = [_calibration_curve(risk, y, span) for risk, y in predicted]
     # Where the risks are too low, the observed shares lie above all of them.
-    top = max(span, *(share.max() for _, share, _ in curves.values()))
-    for ax, method, title in zip(axes.flat, methods, titles, strict=False):
-        risk, _ = _predictions(results, method)
+    top = max(span, *(share.max() for _, share, _ in curves))
+    for ax, (risk, _), curve, title in zip(axes.flat, predicted, curves, titles, strict=False):
         ax.plot([0, top], [0, top], color="0.7", linewidth=0.8)
         counts, edges = np.histogram(risk, 30, (0, top))
         ax.stairs(0.2 * top * counts / max(counts.max(), 1), edges, fill=True, color="0.85")
-        ax.plot(*curves[method], color=BLUE)
+        ax.plot(*curve, color=BLUE)
         ax.set(xlim=(-0.02 * top, 1.02 * top), ylim=(-0.02 * top, 1.02 * top), aspect="equal")
         ax.set_title(title, fontsize=10)
     for ax in axes.flat[len(methods) :]:
