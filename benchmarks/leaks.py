@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 import clincompare as cc
-from clincompare.data.leaks import find_leaks
+from clincompare.report.screening.leaks import find_leaks
 
 
 def revisited(table: pd.DataFrame, rng: np.random.Generator, share: float, noise: float):

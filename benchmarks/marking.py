@@ -14,10 +14,10 @@ import nbformat
 import numpy as np
 import pandas as pd
 
-from clincompare.compendium.course.student_copy import key_notebook, student_notebook
-from clincompare.compendium.course.written import questions
 from clincompare.compendium.jobs import LESSONS
 from clincompare.compendium.runner import tagged
+from clincompare.course.student_copy import key_notebook, student_notebook
+from clincompare.course.written import questions
 
 N_STUDENTS, LOOPS, DAMAGED = 30, 7, 19
 

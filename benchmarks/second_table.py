@@ -15,12 +15,12 @@ import numpy as np
 import pandas as pd
 
 import clincompare as cc
-from clincompare.data.grid import RawTable
-from clincompare.data.limits import MIN_PER_CLASS
-from clincompare.data.new_rows import conformed
-from clincompare.data.unlike import unlike_columns
+from clincompare.data.reading.grid import RawTable
+from clincompare.data.reading.new_rows import conformed
+from clincompare.data.reading.unlike import unlike_columns
 from clincompare.engine.model import Model
-from clincompare.reporting.verdicts import on_validation
+from clincompare.report.prose.verdicts import on_validation
+from clincompare.report.screening.limits import MIN_PER_CLASS
 
 METHOD = "ridge_logistic"
 N_HALVINGS = 5

@@ -11,7 +11,7 @@ import clincompare as cc
 from clincompare.classifiers import KNN, LDA, RandomForest
 from clincompare.compendium.parameters import OWN_DATA
 from clincompare.design.risks import GivenRisk, guessing
-from clincompare.reporting.advice import Advice
+from clincompare.report.prose.advice import Advice
 
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = ROOT / "tests/reference"

@@ -4,7 +4,7 @@ import pytest
 from helpers import clinic_table
 
 from clincompare import cli, rosters
-from clincompare.data import limits
+from clincompare.report.screening import limits
 
 TABLE = clinic_table().drop(columns="patient")
 

@@ -10,8 +10,8 @@ import nbformat
 from pages import as_page
 from sphinx.cmd.build import main as sphinx
 
-from clincompare.compendium.course.student_copy import build_course
 from clincompare.compendium.jobs import EXAMPLE, JOBS, LESSONS, STUDIES
+from clincompare.course.student_copy import build_course
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]

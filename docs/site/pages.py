@@ -8,7 +8,7 @@ from pathlib import Path
 
 from nbformat.v4 import new_markdown_cell, new_output
 
-from clincompare.compendium.course.student_copy import blank
+from clincompare.course.student_copy import blank
 
 COHORTS = {"mci_paquid": "PAQUID", "mci_adrc": "ADRC", "mci_simulated": "simulated"}
 

@@ -2,8 +2,8 @@
 
 from . import classifiers
 from .data.cohorts import catalogue, load_study
+from .data.reading.table import read_study
 from .data.study import Study
-from .data.table import read_study
 from .design.plan import Plan, bootstrap, by_centre, cross_validation, holdout
 from .design.preparation import prepared
 from .design.tuning import Tuned

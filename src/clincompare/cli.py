@@ -10,12 +10,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from . import __version__
 from ._checks import ON_COMMAND_LINE, require_whole
+from ._paths import VERSION
 from ._text import counted, plain_warning
 from .compendium.jobs import STUDIES, select
 from .compendium.parameters import DESIGN, OWN_DATA, PATHS, PLAN, RANKINGS  # noqa: F401 (released)
-from .data.request import FILE_FORMAT, READING, read_tables  # noqa: F401 (released)
+from .report.asked_tables import FILE_FORMAT, READING, read_tables  # noqa: F401 (released)
 
 
 def _path(text: str) -> Path:
@@ -24,7 +24,7 @@ def _path(text: str) -> Path:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="clincompare", description="Compare classifiers.")
-    parser.add_argument("--version", action="version", version=__version__)
+    parser.add_argument("--version", action="version", version=VERSION)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(name: str, run: Any, computes: bool = True) -> Any:
@@ -142,11 +142,11 @@ def _compare(arguments: argparse.Namespace) -> int:
     # Read here first, so that a fault in the file or the options is told at once.
     study, other = read_tables(asked)
 
-    from .compendium.own_data import entries
     from .compendium.publishing import require_writable
     from .compendium.runner import run_notebook
-    from .data.leaks import leak_warnings
     from .design.plan import by_centre, plan_for_report
+    from .report.entries import entries
+    from .report.screening.leaks import leak_warnings
 
     entries(study, asked)
     plan_for_report(study, **{name: asked[name] for name in PLAN})
@@ -172,7 +172,7 @@ def _compare(arguments: argparse.Namespace) -> int:
 
 def _predict(arguments: argparse.Namespace) -> int:
     """Give the risks of new patients, from a report's model."""
-    from .compendium.prediction import predict_file
+    from .report.predicting.new_patients import predict_file
 
     names = (*FILE_FORMAT, "missing", "relabel")
     reading: dict[str, Any] = {name: getattr(arguments, name) or None for name in names}
@@ -206,7 +206,7 @@ def _variant(arguments: argparse.Namespace) -> dict[str, Any]:
 
 def _course(arguments: argparse.Namespace) -> int:
     """Write the students' notebooks, with the library and data that they need."""
-    from .compendium.course.student_copy import build_course
+    from .course.student_copy import build_course
 
     build_course(arguments.out, _variant(arguments), arguments.key)
     print(f"The students' folder is {arguments.out}")
@@ -217,8 +217,8 @@ def _course(arguments: argparse.Namespace) -> int:
 
 def _grade(arguments: argparse.Namespace) -> int:
     """Mark students' notebooks. This runs their code, with your rights."""
-    from .compendium.course.grading import grade
-    from .compendium.course.mark_sheets import require_room, write_sheets
+    from .course.grading import grade
+    from .course.mark_sheets import require_room, write_sheets
 
     beside = require_room(arguments.out)
     marked = grade(

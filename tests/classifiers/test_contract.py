@@ -169,7 +169,7 @@ def test_the_dual_solver_reaches_libsvms_optimum(seed, cost):
     from sklearn.metrics.pairwise import rbf_kernel
     from sklearn.svm import SVC
 
-    from clincompare.classifiers._smo import solve_dual
+    from clincompare.classifiers.kernels.smo import solve_dual
 
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(150, 3)).round()  # With ties, some of them across the classes.

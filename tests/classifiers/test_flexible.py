@@ -8,7 +8,7 @@ from sklearn.neighbors import KNeighborsClassifier
 import clincompare as cc
 from clincompare import classifiers as c
 from clincompare.classifiers import mixture, neighbours
-from clincompare.classifiers._mars_forward import term_values
+from clincompare.classifiers.kernels.mars_forward import term_values
 from clincompare.classifiers.neighbours import lvq3, olvq1
 from clincompare.classifiers.networks import _tanh_loss
 

@@ -7,8 +7,8 @@ from helpers import REFERENCE, gaussian
 
 import clincompare as cc
 from clincompare import classifiers as c
-from clincompare.classifiers._mars_forward import forward_pass, gcv, term_values
 from clincompare.classifiers.discriminant import class_scores
+from clincompare.classifiers.kernels.mars_forward import forward_pass, gcv, term_values
 from clincompare.data.cohorts import reference_samples
 
 COLUMN = np.arange(62)

@@ -8,7 +8,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from clincompare import classifiers as c
 from clincompare.classifiers.chaid import bin_edges, bonferroni_multiplier
-from clincompare.classifiers.grower import as_columns, grow, rank_columns
+from clincompare.classifiers.kernels.grower import as_columns, grow, rank_columns
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 import clincompare as cc
 from clincompare.design.rosters import for_report
-from clincompare.engine.importance import importance
+from clincompare.report.importance import importance
 
 STUDY = toy_study()
 PLAN = cc.cross_validation(STUDY, 2)

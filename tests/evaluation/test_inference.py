@@ -11,8 +11,8 @@ from statsmodels.stats.proportion import proportion_confint
 
 import clincompare as cc
 from clincompare.classifiers import KNN, LDA, RPart
-from clincompare.compendium.simulation import Setting
 from clincompare.evaluation import estimates, inference, metrics
+from clincompare.studies.test_calibration.simulation import Setting
 
 METHODS = {"lda": LDA(), "knn": KNN(1), "tree": RPart()}
 

@@ -8,9 +8,9 @@ from helpers import line_study, toy_study
 from scipy import stats
 
 import clincompare as cc
-from clincompare.compendium.populations import Population
-from clincompare.compendium.simulation import Setting
 from clincompare.evaluation import estimates, inference
+from clincompare.studies.test_calibration.populations import Population
+from clincompare.studies.test_calibration.simulation import Setting
 
 PLANS = {
     "bootstrap": lambda study, seed: cc.bootstrap(study, 50, seed),

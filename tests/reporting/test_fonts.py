@@ -11,9 +11,9 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib import font_manager
 
 import clincompare as cc
-from clincompare.compendium import report
-from clincompare.compendium.paper import Paper
-from clincompare.reporting.risk_plots import forest
+from clincompare.compendium import notebook_outputs as report
+from clincompare.report.exhibits.risk_plots import forest
+from clincompare.report.layout.assembly import Paper
 
 CHINESE, JAPANESE, KOREAN, HINDI, THAI = NAMES = ["年龄", "ベース", "혈당", "रक्तचाप", "ความดัน"]
 

@@ -10,7 +10,7 @@ from helpers import run, toy_study
 import clincompare as cc
 from clincompare.classifiers import LDA
 from clincompare.data.study import Outcome
-from clincompare.reporting import risk_plots
+from clincompare.report.exhibits import risk_plots
 from clincompare.reporting.names import LABELS
 
 LONG = "score_of_the_daily_activities_" * 3 + "visit_{}_" + "as_told_by_an_informant_" * 4

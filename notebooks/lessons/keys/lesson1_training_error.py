@@ -2,7 +2,7 @@ import numpy as np
 from scipy import stats
 from sklearn.metrics import zero_one_loss
 
-from clincompare.compendium.course.key import Exercise, Problem
+from clincompare.course.key import Exercise, Problem
 
 
 def two_labellings(rng):

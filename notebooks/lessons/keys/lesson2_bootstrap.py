@@ -1,6 +1,6 @@
 import numpy as np
 
-from clincompare.compendium.course.key import Exercise, Problem
+from clincompare.course.key import Exercise, Problem
 
 
 def bootstrap_sample(rng):

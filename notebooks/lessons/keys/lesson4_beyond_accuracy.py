@@ -2,7 +2,7 @@ import numpy as np
 from scipy import optimize
 from sklearn.metrics import accuracy_score, precision_score, recall_score, roc_auc_score
 
-from clincompare.compendium.course.key import Exercise, Problem
+from clincompare.course.key import Exercise, Problem
 
 
 def diagnoses_and_calls(rng):

@@ -1,7 +1,7 @@
 import numpy as np
 from scipy import stats
 
-from clincompare.compendium.course.key import Exercise, Problem
+from clincompare.course.key import Exercise, Problem
 
 
 def blocks_without_ties(rng):

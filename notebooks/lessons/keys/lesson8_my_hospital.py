@@ -3,7 +3,7 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from clincompare.compendium.course.key import Exercise, Problem
+from clincompare.course.key import Exercise, Problem
 from clincompare.evaluation.sample_size import riley
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ._bfgs import saturated, train, training_table, unit_sums, with_ones
 from ._inputs import distinct_rows, draw_seed, require_counts
-from ._quick_lines import quick_fisher_line, quick_ipred_line
 from .abilities import Abilities
 from .base import Candidates, GridLabels, ProbabilityClassifier, estimator, varies_only
-from .grower import Tree, as_columns, forest_votes, grow, rank_columns
+from .kernels.bfgs import saturated, train, training_table, unit_sums, with_ones
+from .kernels.grower import Tree, as_columns, forest_votes, grow, rank_columns
+from .kernels.quick_lines import quick_fisher_line, quick_ipred_line
 from .neighbours import neighbour_shares
 
 LINEAR_PARTS = ("lda", "slda", "ld")

@@ -7,11 +7,11 @@ from scipy.special import logit
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from ._bfgs import train, training_table
 from ._inputs import distinct_rows, require_counts
 from .abilities import Abilities
 from .base import LinearClassifier, estimator
 from .discriminant import whitening
+from .kernels.bfgs import train, training_table
 
 
 @estimator

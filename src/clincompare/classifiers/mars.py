@@ -6,10 +6,10 @@ from scipy.special import expit
 
 from .._kernels import compiled
 from ._inputs import require_counts
-from ._mars_forward import TIED, ForwardPass, forward_pass, gcv, term_values
 from .abilities import Abilities
 from .base import Candidates, GridLabels, ProbabilityClassifier, estimator, varies_only
 from .discriminant import class_scores, scoring_line
+from .kernels.mars_forward import TIED, ForwardPass, forward_pass, gcv, term_values
 
 
 @compiled(fastmath={"reassoc", "contract"})

@@ -10,10 +10,10 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit, softmax
 from sklearn.cluster import KMeans
 
-from ._bfgs import network_output, train, training_table, with_ones
 from ._inputs import distinct_rows, draw_seed, require_counts, standardisation
 from .abilities import Abilities
 from .base import Candidates, GridLabels, ProbabilityClassifier, estimator
+from .kernels.bfgs import network_output, train, training_table, with_ones
 
 Part = tuple[np.ndarray, np.ndarray]  # inputs and outcome
 

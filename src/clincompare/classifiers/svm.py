@@ -7,9 +7,9 @@ from scipy.spatial.distance import cdist
 from sklearn.svm import SVC
 
 from ._inputs import distinct_rows, standardisation
-from ._smo import MAX_STEPS, TOLERANCE, solve_dual  # noqa: F401 (released under this name)
 from .abilities import Abilities
 from .base import BinaryClassifier, Candidates, GridLabels, estimator, varies_only
+from .kernels.smo import MAX_STEPS, TOLERANCE, solve_dual  # noqa: F401 (released under this name)
 
 # Beyond this the two kernel matrices pass half a gigabyte, and libsvm's row cache serves better.
 MAX_ROWS_FOR_MATRIX = 5_500

@@ -7,7 +7,7 @@ import numpy as np
 
 from .abilities import Abilities
 from .base import ProbabilityClassifier, estimator
-from .grower import LEAF, Tree, as_columns, grow, rank_columns
+from .kernels.grower import LEAF, Tree, as_columns, grow, rank_columns
 
 
 def prune(tree: Tree, alpha: float) -> Tree:

@@ -1,1 +1,1 @@
-"""Running the notebooks, and what particular ones need: claims, simulations and the course."""
+"""Running, publishing and verifying notebooks."""

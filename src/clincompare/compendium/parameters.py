@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .._checks import require_known
-from ..data.request import FILE_FORMAT, FURTHER, READING, SECOND_TABLE
+from ..report.asked_tables import FILE_FORMAT, FURTHER, READING, SECOND_TABLE
 
 # These say where and how a notebook runs, never what it finds, and so stay out of the reports.
 LOCAL = ("output_dir", "reports_dir", "n_jobs", "cache", "scheduler")

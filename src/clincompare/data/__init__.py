@@ -1,1 +1,1 @@
-"""From files and bundled cohorts to a `Study`, and checks on what it holds."""
+"""A `Study` and its outcome, from a bundled cohort or, in `reading/`, from a user's file."""

@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 from .._text import quoted
-from ..data.cells import as_text, value_key
-from ..data.grid import RawTable
-from ..data.header import read_file, told_of_encoding
-from ..data.new_rows import conformed, with_units
-from ..data.rules import Predictor, predictors_of
+from ..data.reading.cells import as_text, value_key
+from ..data.reading.grid import RawTable
+from ..data.reading.header import read_file, told_of_encoding
+from ..data.reading.new_rows import conformed, with_units
+from ..data.reading.rules import Predictor, predictors_of
+from ..data.reading.unlike import unlike_columns
 from ..data.study import Notation, Outcome, Study
-from ..data.unlike import unlike_columns
 from ..design.plan import HOLDOUT, Plan
 from ..design.preparation import Recipe
 from ..design.risks import with_risks

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from .._checks import listing, option
-from ..data.rules import with_case_rule
+from ..data.reading.rules import with_case_rule
 from ..data.study import Notation
-from ..design.user_model import MODULE
 from . import portable
 from .cache import write_atomically
 from .storage import SEAL, read_description, seal
@@ -19,6 +18,7 @@ from .trusted_types import is_trusted
 
 FORMAT, VERSION = "clincompare-model", 2
 DESCRIPTION, FOREIGN = "model.json", "classifier.skops"
+USER_MODULE = "clincompare_user_model"  # The module under which a user's own class is saved.
 
 
 def save(folder: Path, description: dict[str, Any], classifier: Any) -> None:
@@ -77,7 +77,7 @@ def _load_foreign(file: Path, description: dict[str, Any], trusted: set[str]) ->
         )
     types = skops.io.get_untrusted_types(data=content)
     unknown = [name for name in types if not is_trusted(name, trusted)]
-    if MODULE not in trusted and any(name.startswith(f"{MODULE}.") for name in unknown):
+    if USER_MODULE not in trusted and any(name.startswith(f"{USER_MODULE}.") for name in unknown):
         raise ValueError(
             "This model has a class of your own, whose code is not saved with it. Name its file "
             f"again with {option('model')}."

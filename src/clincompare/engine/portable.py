@@ -22,7 +22,7 @@ from ..classifiers.abilities import Abilities, abilities_of
 from ..classifiers.base import LinearClassifier
 from ..classifiers.boosting import Boosting
 from ..classifiers.chaid import Grouping
-from ..classifiers.grower import LEAF, Tree, as_columns
+from ..classifiers.kernels.grower import LEAF, Tree, as_columns
 from ..classifiers.penalised import RidgeLogistic, Splines
 from ..classifiers.quest import Cut
 from ..design.preparation import Preparation, Recipe

@@ -13,7 +13,8 @@ _BY_MODULE = {
     "clincompare.classifiers.chaid": "CHAID Grouping",
     "clincompare.classifiers.discriminant": "LDA PDA QDA StabilisedLDA",
     "clincompare.classifiers.ensembles": "Bagging Bundling RandomForest",
-    "clincompare.classifiers.grower": "Tree",
+    "clincompare.classifiers.grower": "Tree",  # as models of commit 01d4fe3 name it
+    "clincompare.classifiers.kernels.grower": "Tree",
     "clincompare.classifiers.logistic": "Logistic LogisticDiscrimination",
     "clincompare.classifiers.mars": "FDAMARS",
     "clincompare.classifiers.mixture": "MDA",

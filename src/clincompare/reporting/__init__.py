@@ -1,1 +1,1 @@
-"""What readers see: names, figures, tables, prose and the page."""
+"""The names, figures and tables that several notebooks use."""

@@ -1,0 +1,1 @@
+"""What only programs written against an earlier release call."""

@@ -1,1 +1,0 @@
-"""The course: what its lessons call, the students' folder, and marking."""

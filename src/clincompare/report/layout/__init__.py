@@ -1,0 +1,1 @@
+"""How the report is put together, as a page and as a Word file."""

@@ -1,0 +1,1 @@
+"""The `predict` command: from a report's model and new patients to a file of risks."""

@@ -1,0 +1,64 @@
+"""The file that `predict` writes: CSV, or a workbook if its name ends in .xlsx."""
+
+import csv
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ..._text import csv_text
+from ...data.reading.workbooks import read_workbook
+from ...engine.cache import write_atomically
+
+OWN_COLUMNS = ("row", "risk", "flags")  # Kept columns stand after the first.
+HEADER = b"row,risk,flags\n"
+
+
+def _is_workbook(out: Path) -> bool:
+    return out.suffix.lower() == ".xlsx"
+
+
+def require_room(out: Path, source: Path) -> None:
+    """Refuse to replace anything but an earlier file of risks."""
+    if not out.exists() or not out.stat().st_size:
+        return
+    headings = _headings(out)
+    is_source = source.exists() and out.samefile(source)
+    if is_source or (*headings[:1], *headings[-2:]) != OWN_COLUMNS:
+        raise FileExistsError(f"{out} exists, and is not a file of risks. Choose another name.")
+
+
+def _headings(file: Path) -> list[Any]:
+    """The first row; nothing if the file has more than one sheet, or is no table."""
+    try:
+        if _is_workbook(file):
+            (sheet,) = read_workbook(file, None)
+            return next(iter(sheet.head.values()), [])
+        with file.open(encoding="utf-8", newline="") as text:
+            return next(csv.reader(text), [])
+    except (ValueError, csv.Error):
+        return []
+
+
+def write_risks(out: Path, table: pd.DataFrame) -> None:
+    """Write the table, whole or not at all."""
+    write_atomically(out, _workbook(table) if _is_workbook(out) else csv_text(table).encode())
+
+
+def _workbook(table: pd.DataFrame) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    book, content = Workbook(), BytesIO()
+    sheet = book.worksheets[0]
+    sheet.title, sheet.freeze_panes = "Risks", "A2"
+    for row, values in enumerate([table.columns, *table.itertuples(index=False)], 1):
+        for column, value in enumerate(values, 1):
+            if isinstance(value, str):
+                cell = sheet.cell(row, column, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
+                cell.data_type = "s"  # Otherwise "=1+1" would be a formula, and "#N/A" an error.
+            elif pd.notna(value):
+                sheet.cell(row, column, value)
+    book.save(content)
+    return content.getvalue()

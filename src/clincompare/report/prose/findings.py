@@ -1,0 +1,220 @@
+"""Sentences for a paper: its results, the findings of the further analyses, and its limits."""
+
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from ..._checks import listing
+from ..._text import counted, in_words, quoted
+from ...data.study import Study
+from ...design.risks import Calibrated
+from ...design.rosters import SCORE
+from ...engine.model import Model
+from ...engine.results import Results
+from ...evaluation.metrics import named
+from ...evaluation.sample_size import MOST_PARAMETERS
+from ...reporting.wording import as_percent, in_prose, number, spelt_out
+from . import cautions as narrative
+from . import verdicts
+from .advice import Advice
+from .methods_section import REFERENCES, has_equal_priors, methods_text  # noqa: F401 (released)
+from .verdicts import Verdict
+
+
+class Analysis(NamedTuple):
+    """A further analysis: `how` it was done, for Methods, and its `finding`, for Results."""
+
+    how: str
+    finding: str
+
+
+def _found(results: Results, method: str, *metrics: str) -> str:
+    """Estimates with their intervals, as a list in a sentence."""
+    own, texts = results.only([method]), []
+    for metric in metrics:
+        found, name = own.intervals(metric).iloc[0], named(metric).label
+        if pd.isna(found["estimate"]):
+            texts.append(f"no {name} that could be estimated")
+        else:
+            texts.append(f"{name} {in_prose(metric, found)}")
+    return in_words(texts)
+
+
+def _who(study: Study) -> str:
+    n_rows, n_gaps = len(study.y), study.X.isna().any(axis=1).sum()
+    text = f"We analysed {n_rows} rows from {study.groups.max() + 1} patients"
+    if study.n_without_outcome:
+        text += f", after leaving out {counted(study.n_without_outcome, 'row')} with no outcome"
+    text += f". Of the {n_rows}, {study.y.sum()} ({study.y.mean():.1%}) were "
+    gaps = f"{n_gaps} had a missing predictor" if n_gaps else "none had a missing predictor"
+    return f"{text}{quoted(study.positive)}, and {gaps}."
+
+
+def results_text(advice: Advice, further: Sequence[str] = ()) -> str:
+    """The paragraph of results, with any `further` findings, and the warnings."""
+    results, method = advice.results.at(advice.threshold), advice.shown
+    if advice.spoilt:
+        return f"{_who(advice.study)} No results are worded while patients seem to be repeated."
+    if advice.recommended:
+        chosen = f"We used {spelt_out(method)}."
+        if len(advice.ranked) > 1:
+            chosen = (
+                f"Of {len(advice.ranked)} methods, {len(advice.contenders)} could be the best, and "
+                f"we chose {spelt_out(method)}."
+            )
+        found = [
+            chosen,
+            f"It had {_found(results, method, 'auc', 'brier')}.",
+            *advice.weakness(),
+            advice.calibration(),
+            f"At a threshold of {as_percent(advice.threshold)} it had "
+            f"{_found(results, method, 'sensitivity', 'specificity', 'ppv', 'npv')}.",
+        ]
+    else:
+        found = [
+            "No method was shown to do better than giving everyone the same risk. The best "
+            f"estimate was that of {spelt_out(method)}: "
+            f"{_found(advice.results, method, advice.metric)}."
+        ]
+    leaks = [leak.finding for leak in advice.leaks]
+    warning = (
+        ["These results may be too good, because of a possible leak.", *leaks] if leaks else []
+    )
+    return " ".join([_who(advice.study), *found, *further, *warning])
+
+
+def on_new_centres(results: Results, method: str) -> Analysis:
+    """The method and the finding of leaving centres out."""
+    all_centres = results.scores("auc")[method]
+    aucs = all_centres.dropna()
+    how = (
+        "Each centre was also left out in turn, and predicted from the others; the interval of the "
+        "mean allows for the spread between centres."
+    )
+    finding = (
+        f"In a centre that was left out, the AUC of {spelt_out(method)} was "
+        f"{in_prose('auc', results.intervals('auc').loc[method])} on average, and from "
+        f"{number('auc', aucs.min())} to {number('auc', aucs.max())} in the {len(aucs)} centres"
+    )
+    if len(aucs) == len(all_centres):
+        return Analysis(how, f"{finding}.")
+    how += " A centre with only one class, or whose fit failed, has no AUC and is not in that mean."
+    return Analysis(how, f"{finding} that have one, of {len(all_centres)}.")
+
+
+def on_new_table(
+    results: Results, method: str, other: Study, verdict: Verdict | None = None
+) -> Analysis:
+    """The method and the finding of an external validation."""
+    verdict = verdict or verdicts.on_validation(results, method, other.name)
+    measures = _found(results, method, "auc", "calibration_intercept", "calibration_slope")
+    finding = [f"On the {len(other.y)} rows of {other.name}, {spelt_out(method)} had {measures}."]
+    finding.append(str(verdict))
+    if other.n_without_outcome:
+        lacking = counted(other.n_without_outcome, "row")
+        finding.append(f"The validation leaves out {lacking} with no outcome.")
+    return Analysis(
+        "The models were then fitted on all rows, and applied unchanged to another table, with "
+        "intervals for the AUC after DeLong et al. 1988. A model was said not to hold there if its "
+        f"AUC fell by over {verdicts.AUC_DROP}, its calibration intercept was beyond "
+        f"±{verdicts.INTERCEPT_OFF} or its slope outside {verdicts.SLOPES[0]} to "
+        f"{verdicts.SLOPES[1]}, and chance could not explain that at the 5% level.",
+        " ".join([*finding, *other.doubts]),
+    )
+
+
+def on_the_score(results: Results, verdict: Verdict) -> Analysis:
+    """The method and the finding of judging an existing score's risks on all rows."""
+    measures = _found(results, SCORE, "calibration_intercept", "calibration_slope", "brier")
+    return Analysis(
+        "The existing score's risks were also judged as they are, on all rows at once.",
+        f"{verdict} It has {measures}.",
+    )
+
+
+def on_points(name: str) -> str:
+    """What to say of an existing score that is not a risk."""
+    return (
+        f"The score {name} is taken to be points, which a logistic fit turned into risks in each "
+        "training set. So its AUC is its own, but its Brier score and calibration are that fit's. "
+        "To judge a calculator's own risks, give them as fractions or with a percent sign."
+    )
+
+
+def on_added_value(table: pd.DataFrame, method: str, baseline: Sequence[str]) -> Analysis:
+    """The method and the finding of `performance.added_value`."""
+    auc = table.loc["auc"]
+    verdict = "are not shown to add to"
+    if auc["p"] < 0.05:
+        verdict = "add to" if auc["difference"] > 0 else "take away from"
+    return Analysis(
+        "Added value was the paired difference between one method with all predictors and with "
+        f"only {listing(baseline)}.",
+        f"The other predictors {verdict} {listing(baseline)}: with them, the AUC of "
+        f"{spelt_out(method)} goes from {number('auc', auc['baseline'])} to "
+        f"{number('auc', auc['all predictors'])}, a change of "
+        f"{in_prose('auc', auc[['difference', 'low', 'high']], gap=True)}.",
+    )
+
+
+def on_the_model(model: Model, method: str) -> list[str]:
+    """What the saved model warns of, what it gives away, and how to use it."""
+    holds = "It holds no patient's row, but does hold each predictor's range."
+    if model.holds_patients:
+        certainty = "holds" if model.is_built_in else "may hold"
+        holds = f"It {certainty} patients' own values, so share it only as you would the table."
+    if not model.is_built_in:
+        holds += f" It needs scikit-learn {version('scikit-learn')} to open."
+    paragraphs = [
+        f"The folder model/ holds {spelt_out(method)}, fitted on all rows. {holds}",
+        "For new patients, run: clincompare predict REPORT_FOLDER NEW_FILE --out risks.csv. It "
+        "flags rows with a missing value, an unseen level, or a value outside the training range.",
+    ]
+    if model.warnings:
+        warned = " ".join(model.warnings)
+        paragraphs.insert(1, f"The model carries a warning, which it repeats at each use. {warned}")
+    return paragraphs
+
+
+def limits(advice: Advice, methods: Mapping[str, Any]) -> list[str]:
+    """The weak points that apply to this study's risks, and the check of its size."""
+    n, r2, needed = advice.riley
+    sizes = in_words([f"{size:,} for {aim}" for aim, size in needed.items()])
+    if n > MOST_PARAMETERS:
+        sizes += (
+            f" (the criterion of the mean absolute error stops at {MOST_PARAMETERS} parameters)"
+        )
+    found = [
+        f"By Riley's criteria, a logistic model with {counted(n, 'parameter')} needs these numbers "
+        f"of patients: {sizes}. That takes the Cox-Snell R² as {r2:.2f}: the best held-out value, "
+        "or 15% of the largest possible if that is more. Flexible methods need more patients.",
+        "If cases and controls were sampled separately, the share of cases is not a clinic's. "
+        "Risks, predictive values, calibration and net benefit then do not carry over.",
+    ]
+    if advice.results.plan.with_replacement:
+        found.append(
+            "A bootstrap model overfits more than one fitted on all rows, so the calibration "
+            "slope is on the low side. Cross-validation comes closer to the final model's."
+        )
+    found.append(
+        "The interval of the calibration slope is cautious. In the calibration study it was "
+        "typically 1.6 times as wide as it needed to be, and for some methods over twice, so give "
+        "the estimate some weight even where the interval includes 1."
+    )
+    found.append(
+        "Under resampling, almost any method's risks are right on average, so the calibration "
+        "intercept is shown only for other patients and for subgroups."
+    )
+    with_priors = [
+        spelt_out(key)
+        for key, method in methods.items()
+        if has_equal_priors(method) and not isinstance(method, Calibrated)
+    ]
+    if with_priors:
+        found.append(
+            f"Equal priors are assumed by {in_words(with_priors)}. Their probabilities are for a "
+            "population that is half cases, so they are miscalibrated by construction."
+        )
+    return found + narrative.cautions(advice.study, advice.results.plan)

@@ -1,0 +1,177 @@
+"""A manuscript's Methods. Each sentence is worded from what ran."""
+
+from collections.abc import Mapping, Sequence
+from importlib.metadata import version
+from typing import Any
+
+from sklearn.model_selection import ParameterGrid
+
+from ..._paths import VERSION
+from ..._text import counted, in_words, quoted
+from ...data.study import Study
+from ...design.preparation import Encoding, Preparation
+from ...design.risks import Calibrated, GivenRisk
+from ...design.rosters import MAJORITY, SCORE, SIMPLEST_FIRST
+from ...design.tuning import Tuned
+from ...engine.fitting import components
+from ...evaluation.metrics import named
+from ...reporting.wording import as_percent, spelt_out
+from . import cautions as narrative
+from .advice import Advice
+
+REFERENCES = narrative.REFERENCES | {
+    "Platt 1999": "Platt J. Probabilistic outputs for support vector machines and comparisons to "
+    "regularized likelihood methods. In: Advances in Large Margin Classifiers. MIT Press; 1999.",
+    "Riley et al. 2020": "Riley RD, et al. Calculating the sample size required for developing a "
+    "clinical prediction model. BMJ 2020;368:m441.",
+    "Vickers and Elkin 2006": "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for "
+    "evaluating prediction models. Med Decis Making 2006;26:565-574.",
+    "DeLong et al. 1988": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two "
+    "or more correlated receiver operating characteristic curves. Biometrics 1988;44:837-845.",
+    "Dunnett 1955": "Dunnett CW. A multiple comparison procedure for comparing several treatments "
+    "with a control. J Am Stat Assoc 1955;50:1096-1121.",
+}
+
+
+def has_equal_priors(method: Any) -> bool:
+    """Whether any part of a method takes the two classes to be equally common."""
+    return any(getattr(part, "equal_priors", False) for part in components(method))
+
+
+def _own_preparation(key: str, method: Any) -> list[str]:
+    """How a user's classifier differs from the others in what it is given."""
+    if key in SIMPLEST_FIRST:
+        return []
+    steps = [part for part in components(method) if isinstance(part, Preparation)]
+    if not steps:
+        return ["the authors' own, with its own preparation of the predictors"]
+    if all(isinstance(step, Encoding) for step in steps):
+        return ["the authors' own, given the numbers as they were, gaps included"]
+    return ["the authors' own"]
+
+
+def _described(key: str, method: Any) -> str:
+    notes = _own_preparation(key, method)
+    for part in components(method):
+        if isinstance(part, Tuned):
+            n_settings = len(ParameterGrid(part.param_grid))
+            notes.append(
+                f"tuned over {n_settings} settings by {part.n_folds}-fold cross-validation"
+            )
+    if has_equal_priors(method):
+        notes.append("with the classes weighted equally")
+    if isinstance(method, Calibrated):
+        notes.append("with risks from a logistic fit to out-of-fold scores, after Platt 1999")
+    if key == SCORE:
+        as_it_is = isinstance(method, GivenRisk)
+        notes.append("as it is" if as_it_is else "its points turned into risks by a logistic fit")
+    return spelt_out(key) + (f" ({', '.join(notes)})" if notes else "")
+
+
+def _preparation(study: Study) -> str:
+    categories, numbers = study.X.select_dtypes("category"), study.X.select_dtypes("number")
+    steps = []
+    if numbers.isna().any(axis=None):
+        steps.append("a missing number was replaced by the median")
+    if numbers.size:
+        steps.append("numbers were standardised")
+    if categories.size:
+        steps.append("categories were turned into indicators")
+    if categories.isna().any(axis=None):
+        steps.append("a missing category was a level of its own")
+    text = f"Within each training set, {in_words(steps)}."
+    if not study.X.isna().any(axis=None):
+        text += " No predictor had a missing value."
+    if study.n_without_outcome:
+        text += " Rows without an outcome were left out."
+    return text
+
+
+def _models(advice: Advice, methods: Mapping[str, Any]) -> str:
+    study, compared = advice.study, {k: method for k, method in methods.items() if k != MAJORITY}
+    described = "; ".join(_described(key, method) for key, method in compared.items())
+    sentences = [
+        f"The outcome was {quoted(study.column)}, and we predicted the risk of "
+        f"{quoted(study.positive)} against {quoted(study.negative)} from "
+        f"{counted(study.X.shape[1], 'predictor')}.",
+        f"We {'compared' if len(compared) > 1 else 'used'} {described}.",
+        _preparation(study),
+    ]
+    if any(isinstance(part, Tuned) for part in components(compared)):
+        sentences.append("Tuning was repeated within each training set too.")
+    if not any(_own_preparation(key, method) for key, method in compared.items()):
+        sentences.append("Neither class was over- or undersampled.")
+    return " ".join(sentences)
+
+
+def _estimation(advice: Advice) -> str:
+    grouping = "each row was taken to be a different patient"
+    if advice.study.patients is not None:
+        grouping = "a patient's rows were kept together"
+    text = (
+        f"Performance was estimated on the patients left out of {advice.results.plan.description}. "
+        f"All methods saw the same resamples, and {grouping}. We report the area under the ROC "
+        "curve (AUC), the Brier score, the calibration slope, and net benefit (Vickers and Elkin "
+        f"2006) at a threshold of {as_percent(advice.threshold)}. Intervals and tests used a "
+        "variance from each patient's influence (clincompare's influence test). Sample size was "
+        "judged by the criteria of Riley et al. 2020."
+    )
+    if advice.failed:
+        names = in_words([spelt_out(method) for method in advice.failed])
+        text += f" We left out {names}, for failing on most resamples."
+    return text
+
+
+def _choice(advice: Advice) -> str:
+    metric, n_methods = named(advice.metric).label, len(advice.ranked)
+    sentences = [
+        f"Methods were ranked by {metric}, beside a reference that gave everyone one risk."
+    ]
+    if advice.spoilt:
+        return f"{sentences[0]} We chose none, because patients seemed to be repeated."
+    if n_methods > 1:
+        sentences.append(
+            "Whether any method was better than the reference was tested once, by the largest "
+            "standardised difference (after Dunnett 1955), one-sided at 5%. If so, a method was "
+            "said to beat the reference if its own one-sided p-value was under 0.05"
+        )
+    else:
+        sentences.append("The method was said to beat it if the one-sided p-value was under 0.05")
+    sentences[-1] += " and its Brier score was the lower."
+    if n_methods > 1:
+        level = "0.025" if n_methods == 2 else f"0.05/{n_methods - 1}"
+        sentences.append(
+            "A method could be the best unless another was better at a one-sided level of "
+            f"{level}, or their difference was significant in the table of all pairs, whose "
+            "p-values were adjusted after Holm 1979."
+        )
+    return " ".join([*sentences, *_what_was_chosen(advice)])
+
+
+def _what_was_chosen(advice: Advice) -> list[str]:
+    if advice.preferred:
+        return [f"The authors chose {spelt_out(advice.preferred)}, and not by these rules."]
+    if not advice.recommended:
+        return ["No method beat the reference, so none was chosen."]
+    if len(advice.ranked) == 1:
+        return []
+    simplest = "the simplest method, in an order fixed beforehand, that beat the reference"
+    if advice.recommended in advice.contenders:
+        return [f"We chose {simplest} and could be the best."]
+    return [f"No method that could be the best beat the reference, so we chose {simplest}."]
+
+
+def methods_text(
+    advice: Advice, methods: Mapping[str, Any], further: Sequence[str] = ()
+) -> tuple[list[str], list[str]]:
+    """The paragraphs, with any `further` sentences, and the references that they cite."""
+    paragraphs = [
+        _models(advice, methods),
+        _estimation(advice),
+        _choice(advice),
+        " ".join(further),
+        f"We used clincompare {VERSION} (seed {advice.results.plan.seed}) and scikit-learn "
+        f"{version('scikit-learn')} (Pedregosa et al. 2011).",
+    ]
+    cited = sorted(full for short, full in REFERENCES.items() if short in " ".join(paragraphs))
+    return list(filter(None, paragraphs)), cited

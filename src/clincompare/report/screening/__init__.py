@@ -1,0 +1,1 @@
+"""Before any fitting: the report's limits, what its tables hold, and leaks."""

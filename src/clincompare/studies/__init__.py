@@ -1,0 +1,1 @@
+"""What one study alone needs, in a folder that is named as its notebook."""

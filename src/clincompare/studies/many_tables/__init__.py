@@ -1,0 +1,1 @@
+"""For `05_many_tables`, which compares the methods across public tables."""

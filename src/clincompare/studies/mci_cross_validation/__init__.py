@@ -1,0 +1,1 @@
+"""For `02_mci_cross_validation`, the replication of Maroco et al."""

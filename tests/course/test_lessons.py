@@ -1,0 +1,85 @@
+"""The lessons and their keys, as files."""
+
+import itertools
+
+import nbformat
+import numpy as np
+import pytest
+from scipy import stats
+
+from clincompare.compendium.jobs import LESSONS
+from clincompare.compendium.runner import read_notebook, run_notebook, tagged
+from clincompare.course.key import COHORTS, Problem, key_of
+from clincompare.course.programs import Code
+from clincompare.course.student_copy import key_notebook
+from clincompare.course.trials import attempt
+from clincompare.course.written import questions
+
+every_lesson = pytest.mark.parametrize("lesson", LESSONS)
+PROBLEMS = [each for lesson in LESSONS for each in key_of(lesson) if isinstance(each, Problem)]
+
+
+def sources(notebook, kind):
+    return [cell.source for cell in notebook.cells if cell.cell_type == kind]
+
+
+@every_lesson
+def test_it_opens_with_goals_and_explains_twice_as_much_as_it_codes(lesson):
+    notebook = read_notebook(lesson)
+    prose, code = sources(notebook, "markdown"), sources(notebook, "code")
+    assert "**Goals.**" in prose[0] and "**Prerequisites.**" in prose[0]
+    assert len("".join(prose)) >= 2 * len("".join(code))
+    assert np.mean([len(cell.splitlines()) for cell in code]) < 6.5
+
+
+@every_lesson
+def test_every_exercise_has_a_key_or_a_rubric(lesson):
+    asked = questions(lesson)
+    assert [q.number.split(".")[1] for q in asked] == [str(n + 1) for n in range(len(asked))]
+    assert [q.name for q in asked if q.name] == [each.name for each in key_of(lesson)]
+    written = [q.solution for q in asked if not q.name]
+    assert written and all("**Rubric**" in solution for solution in written)
+    functions = [each.name for each in key_of(lesson) if not isinstance(each, Problem)]
+    assert len(key_of(lesson)) > len(functions) >= 3
+    checks = [cell.source for cell in tagged(read_notebook(lesson), "check")]
+    assert checks == [f'check_exercise("{name}", {name})' for name in functions]
+
+
+def test_no_two_exercises_share_a_name():
+    names = [each.name for lesson in LESSONS for each in key_of(lesson)]
+    assert len(LESSONS) == 8 and len(names) == len(set(names))
+
+
+@every_lesson
+def test_it_needs_no_exercise_solved(lesson):
+    cells = read_notebook(lesson).cells
+    rest = Code([c.source for c in cells if c.cell_type == "code" and not c.metadata.get("tags")])
+    used = set().union(*(each.reads | each.sets for each in rest.statements))
+    assert "show_figure" in used and not used & {each.name for each in key_of(lesson)}
+
+
+@every_lesson
+def test_its_problem_is_that_of_the_default_variant(lesson):
+    assert key_notebook(lesson, {}).cells == read_notebook(lesson).cells
+
+
+@every_lesson
+def test_the_solution_runs_and_passes_every_check(lesson, tmp_path):
+    run_notebook(lesson, tmp_path, {})
+    (path,) = tmp_path.glob("*.ipynb")
+    checks = tagged(nbformat.read(path, 4), "check")
+    # The kernel may send a line and its newline as two outputs.
+    printed = {"".join(output.text for output in cell.outputs) for cell in checks}
+    assert printed == {"Correct.\n"}
+
+
+@pytest.mark.parametrize("problem", PROBLEMS, ids=lambda problem: problem.name)
+def test_a_problem_is_worked_right_in_every_variant_and_seldom_has_the_same_answer(problem):
+    trials = []
+    for seed, cohort in zip(range(90), itertools.cycle(COHORTS)):
+        variant, names = {"seed": seed, "cohort": cohort}, {"np": np, "stats": stats}
+        exec(problem.cells(variant)[1], names)
+        trials.append(problem.trial(variant))
+        assert not trials[-1].fault(attempt(names[problem.name], []))
+    copied = [not a.fault(b.expected) for a, b in itertools.combinations(trials, 2)]
+    assert np.mean(copied) < 0.04

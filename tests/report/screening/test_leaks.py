@@ -1,0 +1,105 @@
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import REFERENCE, clinic_table, toy_study, visits_table
+
+import clincompare as cc
+from clincompare.report.screening.leaks import find_leaks, leak_warnings
+
+pytestmark = pytest.mark.filterwarnings("ignore:Column")
+STUDY = toy_study()
+
+
+def leaks_in(table, **options):
+    return find_leaks(cc.read_study(table, "dx", "ill", **options))
+
+
+@pytest.mark.parametrize("name", ["glaucoma", "adrc", "simulated_mci"])
+def test_honest_tables_raise_no_alarm(name):
+    assert leak_warnings(cc.load_study(name)) == []
+
+
+@pytest.mark.parametrize(
+    "column, expected",
+    [
+        (np.random.default_rng(1).permutation(80) + 1001.0, "identifier or a row number"),
+        (np.arange(80.0) ** 2, "identifier or a row number"),
+        (STUDY.y * 5 + STUDY.X[3] / 2, "gives the outcome away"),
+        (pd.Categorical(np.where(STUDY.y, "drops", "none")), "gives the outcome away"),
+        (np.where(STUDY.y, STUDY.X[3], np.nan), "filled in mostly for one class"),
+    ],
+    ids=range(5),
+)
+def test_a_column_that_leaks(column, expected):
+    (warning,) = leak_warnings(cc.Study(STUDY.X.assign(suspect=column), STUDY.y))
+    assert "'suspect'" in warning and expected in warning
+
+
+def test_repeated_rows_unless_they_are_of_one_patient():
+    rows = [*range(80), 3, 4]
+    X, y = STUDY.X.iloc[rows], STUDY.y[rows]
+    (leak,) = find_leaks(cc.Study(X, y))
+    assert "about 4 rows are copies" in leak.text and not leak.spoils
+    assert leak_warnings(cc.Study(X, y, rows)) == []
+
+
+@pytest.mark.parametrize(
+    "column, change, options",
+    [
+        ("code", lambda code: code, {}),
+        ("code", lambda code: code, {"drop": "code"}),
+        ("code", lambda code: code, {"use": [*"abc"]}),
+        ("病人", lambda code: code.str[1:].astype(int), {}),
+        ("v1", lambda code: code.str[1:].astype(int) * 7 % 101, {"drop": "v1"}),
+        ("geboren", lambda code: pd.to_datetime(code.str[1:].astype(int) * 97, unit="D"), {}),
+    ],
+    ids=range(6),
+)
+def test_repeated_patients_are_found_by_what_a_column_holds(column, change, options):
+    table = visits_table().sample(frac=1, random_state=0)
+    table[column] = change(table.pop("code"))
+    (leak,) = leaks_in(table, **options)
+    assert leak.spoils and f"'{column}'" in leak.text and "--patient" in leak.text
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_repeated_patients_are_found_by_near_copies(seed):
+    (leak,) = leaks_in(visits_table(seed=seed).drop(columns="code"))
+    assert leak.spoils and "near-copies" in leak.text
+
+
+def test_the_patient_column_settles_it_and_is_not_asked_for_again():
+    table = visits_table()
+    assert leaks_in(table, patient="code") == []
+    (leak,) = leaks_in(table.assign(sample=range(200)), patient="sample")
+    assert leak.spoils and "'code'" in leak.text and "--patient" not in leak.text
+
+
+@pytest.mark.parametrize("shift", [0, 2, 5])
+def test_strangers_are_not_taken_for_twins_however_strong_the_signal(shift):
+    studies = (toy_study(seed=seed, p=5, shift=shift) for seed in range(100, 112))
+    assert not any(leak.spoils for study in studies for leak in find_leaks(study))
+
+
+def test_coarse_predictors_repeat_by_chance():
+    icu = pd.read_csv(REFERENCE / "icu.csv").drop(columns=["age", "systolic", "hrtrate"])
+    assert icu.duplicated().sum() > 40
+    assert find_leaks(cc.read_study(icu, "outcome", 1)) == []
+
+
+def followed(name):
+    table, rng = clinic_table(200).drop(columns="patient"), np.random.default_rng(0)
+    planned = rng.uniform(730, 1826, 200)
+    return table.assign(**{name: planned * np.where(table["dx"] == "ill", rng.random(200), 1)})
+
+
+@pytest.mark.parametrize("name", ["futime", "Follow-up (days)", "time", "v7"])
+def test_a_follow_up_time(name):
+    (leak,) = leaks_in(followed(name))
+    assert f"'{name}' looks like a follow-up time" in leak.text and not leak.spoils
+    assert leaks_in(followed(name), trust=name) == []
+
+
+@pytest.mark.parametrize("name", ["prothrombin time", "years of smoking", "platelets"])
+def test_a_measurement_is_no_follow_up_time(name):
+    assert leaks_in(clinic_table(200).rename(columns={"pressure": name})) == []

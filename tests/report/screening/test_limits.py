@@ -1,0 +1,41 @@
+"""A table past a limit is refused before it is held in memory."""
+
+import tracemalloc
+
+import pytest
+from helpers import clinic_table
+
+from clincompare.report.screening import limits
+from clincompare.report.screening.first_table import read_for_report
+
+
+def table_file(folder, n_rows, n_columns):
+    header = "dx," + ",".join(f"x{number}" for number in range(n_columns))
+    rows = [f"{label}," + ",".join(["12.5"] * n_columns) for label in ("ill", "well")]
+    (folder / "t.csv").write_text("\n".join([header, *rows * (n_rows // 2)]))
+    return folder / "t.csv"
+
+
+@pytest.mark.parametrize(
+    "n_rows, n_columns, told", [(60_000, 50, "20,001 rows"), (1000, 3000, "501 predictors")]
+)
+def test_a_refusal_takes_little_more_memory_than_the_file(n_rows, n_columns, told, tmp_path):
+    file = table_file(tmp_path, n_rows, n_columns)
+    tracemalloc.start()
+    try:
+        with pytest.raises(ValueError, match=told):
+            read_for_report(file, "dx", "ill")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 5 * file.stat().st_size  # As cells, it would take over 12 times its size.
+
+
+def test_only_what_is_used_counts(tmp_path, monkeypatch):
+    wide = table_file(tmp_path, 40, 600)
+    assert read_for_report(wide, "dx", "ill", use=["x1", "x2"]).X.shape == (40, 2)
+    table = clinic_table(90)
+    table.loc[60:, "dx"] = None
+    table.to_csv(tmp_path / "t.csv", index=False)
+    monkeypatch.setattr(limits, "MAX_ROWS", 60)
+    assert len(read_for_report(tmp_path / "t.csv", "dx", "ill").y) == 60

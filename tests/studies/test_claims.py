@@ -1,0 +1,144 @@
+"""The rules of `data/published/claims.csv`, on scores made up to meet or to break them."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import clincompare as cc
+from clincompare.compendium import claim_rules as claims
+from clincompare.data.cohorts import published
+from clincompare.studies.glaucoma_bootstrap.exhibits import points
+
+PAPER = published("adler_table3").set_index("method")["err_oob"]
+
+
+def adler_table(errors, n_samples=100):
+    noise = np.random.default_rng(0).normal(scale=0.03, size=(n_samples, len(errors)))
+    scores = pd.DataFrame(noise - noise.mean(axis=0), columns=errors.index) + errors
+    return claims.adler_verdicts(errors, scores)
+
+
+def adler(errors):
+    return adler_table(errors).set_index(["claim", "method"])["verdict"]
+
+
+def test_the_papers_own_errors_support_its_claims():
+    assert set(adler(PAPER).drop("A5", level="claim")) == {"supported"}
+
+
+def test_the_reverse_order_contradicts_them():
+    found = adler(0.45 - PAPER)
+    assert set(found[["A2", "A4", "A6", "A7", "A8", "A9"]]) == {"contradicted"}
+
+
+@pytest.mark.parametrize(
+    "gap, verdict",
+    [
+        (-0.015, "supported"),
+        (0.016, "inconclusive"),
+        (0.03, "inconclusive"),
+        (0.031, "contradicted"),
+    ],
+)
+def test_the_limits_of_a1(gap, verdict):
+    assert set(adler(PAPER + gap)["A1"]) == {verdict}
+
+
+def test_a5_fails_for_a_method_that_is_clearly_worse():
+    found = adler(PAPER.mask(PAPER.index == "svm", 0.25))["A5"]
+    assert (found["svm"], found["bundling_ld"]) == ("contradicted", "supported")
+
+
+def test_a_claim_about_methods_that_did_not_run_is_inconclusive():
+    found = adler(PAPER[["lda", "pda"]])
+    assert set(found[["A2", "A4", "A5", "A6", "A7", "A8", "A9"]]) == {"inconclusive"}
+
+
+def test_a_verdict_quotes_the_gap_that_the_table_of_differences_gives():
+    # The mean over samples weighs the eyes otherwise, and would print as another gap.
+    study, roster = cc.load_study("glaucoma"), cc.rosters.adler()
+    two = cc.rosters.select(roster, "pda,random_forest")
+    results = cc.compare(two, study, cc.bootstrap(study, 3, 0), n_jobs=1)
+    errors, gap = results.scores("error"), results.differences()["difference"].item()
+    verdicts = claims.adler_verdicts(results.summary()["err_oob"], errors)
+    quoted = verdicts.set_index(["claim", "method"])["obtained"]["A5", "pda"].split()[0]
+    assert quoted == points(gap) != points((errors["pda"] - errors["random_forest"]).mean())
+
+
+@pytest.mark.parametrize("gap, text", [(0.00597, "+0.6"), (-0.005, "-0.5"), (-0.0001, "+0.0")])
+def test_a_gap_has_a_sign_and_one_decimal(gap, text):
+    assert points(gap) == text
+
+
+@pytest.mark.parametrize("paper", ["adler", "maroco", "many_tables"])
+def test_readers_see_the_rules_without_keys_and_with_every_number(paper):
+    for fixed in claims.rules(paper).to_numpy().ravel():
+        read = claims.for_readers(fixed)
+        assert "_" not in read and ">=" not in read
+        assert re.findall(r"\d\.\d+", read) == re.findall(r"\d\.\d+", fixed)
+
+
+def test_marocos_claims():
+    keys = [
+        "lda",
+        "random_forest",
+        "cart",
+        "quest",
+        "qda",
+        "chaid",
+        "rbf",
+        "mlp",
+        "logistic",
+        "svm",
+    ]
+    sensitivity = pd.DataFrame([np.linspace(0.9, 0.1, 10)] * 5, columns=keys)
+    specificity = (1 - sensitivity / 2).assign(random_forest=0.9)
+    accuracy = 0 * sensitivity + 0.7
+    assert set(claims.maroco_verdicts(accuracy, specificity, sensitivity)["verdict"]) == {
+        "supported"
+    }
+    opposite = claims.maroco_verdicts(sensitivity, accuracy, 1 - sensitivity).set_index("claim")
+    assert set(opposite["verdict"].drop("M3")) == {"contradicted"}
+
+
+def test_in_brief_names_the_exceptions():
+    verdicts = adler(PAPER.mask(PAPER.index == "svm", 0.25)).reset_index().assign(published="")
+    assert (
+        claims.in_brief(verdicts)["A1", ""]
+        == "supported for 17 of 18; contradicted for Support vector machine"
+    )
+
+
+def test_a_run_of_three_methods_says_how_much_it_tested():
+    found = claims.in_brief(adler_table(PAPER[["lda", "pda", "random_forest"]])).droplevel(1)
+    assert found["A1"] == "supported for 3 of 18; inconclusive (not tested) for 15 of 18"
+    assert found["A3"] == "supported (3 of 18 methods)"
+    assert found["A5"] == "supported for Penalised DA; inconclusive (not tested) for 3 of 4"
+    assert found["A8"] == "supported for LDA; inconclusive (not tested) for 12 of 13"
+
+
+@pytest.mark.parametrize("errors", [PAPER, 0.45 - PAPER], ids=["as published", "reversed"])
+def test_five_samples_earn_only_friedmans_verdict(errors):
+    found = claims.in_brief(adler_table(errors, 5)).droplevel(1)
+    assert found.pop("A3") == "supported"
+    assert set(found) == {"inconclusive (too few samples: 5 of 100)"}
+
+
+def test_a_significant_test_earns_its_verdict_on_fewer_samples():
+    found = adler_table(PAPER, 30).set_index(["claim", "method"])["verdict"]
+    assert (found["A8", "lda"], found["A5", "svm"]) == ("supported", "inconclusive")
+
+
+@pytest.mark.parametrize(
+    "n_folds, n_methods, verdict",
+    [
+        (5, 10, "supported"),
+        (5, 3, "inconclusive (3 of 10 methods)"),
+        (3, 10, "inconclusive (too few folds: 3 of 5)"),
+    ],
+)
+def test_no_difference_is_earned_only_by_the_papers_design(n_folds, n_methods, verdict):
+    alike = pd.DataFrame(0.7, range(n_folds), list(cc.rosters.maroco())[:n_methods])
+    assert claims.in_brief(claims.maroco_verdicts(alike, alike, alike))["M1"].item() == verdict
