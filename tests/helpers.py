@@ -9,8 +9,8 @@ import pandas as pd
 
 import clincompare as cc
 from clincompare.classifiers import KNN, LDA, RandomForest
-from clincompare.compendium.parameters import OWN_DATA
 from clincompare.design.risks import GivenRisk, guessing
+from clincompare.report.asked_tables import OWN_DATA
 from clincompare.report.prose.advice import Advice
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -14,8 +14,8 @@ from ._checks import ON_COMMAND_LINE, require_whole
 from ._paths import VERSION
 from ._text import counted, plain_warning
 from .compendium.jobs import STUDIES, select
-from .compendium.parameters import DESIGN, OWN_DATA, PATHS, PLAN, RANKINGS  # noqa: F401 (released)
-from .report.asked_tables import FILE_FORMAT, READING, read_tables  # noqa: F401 (released)
+from .compendium.parameters import PATHS
+from .report.asked_tables import FILE_FORMAT, OWN_DATA, PLAN, RANKINGS, read_tables
 
 
 def _path(text: str) -> Path:

@@ -7,7 +7,6 @@ import pytest
 from helpers import contents
 
 from clincompare.compendium import manifest, publishing
-from clincompare.compendium.parameters import OWN_DATA
 
 
 @pytest.fixture
@@ -73,6 +72,6 @@ def test_a_draft_can_be_published_again(tmp_path):
     draft = publishing.Draft(tmp_path)
     for text in ("first", "first", "second"):
         (draft.folder / "report.html").write_text(text)
-        assert draft.publish(dict.fromkeys(OWN_DATA, "")) == []
+        assert draft.publish({"file": ""}) == []
         assert sorted(os.listdir(tmp_path)) == ["manifest.json", "report.html"]
         assert (tmp_path / "report.html").read_text() == text

@@ -1,6 +1,7 @@
 """Checks on notebook parameters, which papermill itself passes through unseen."""
 
 import ast
+import json
 import re
 from collections.abc import Mapping
 from itertools import pairwise
@@ -8,16 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from .._checks import require_known
-from ..report.asked_tables import FILE_FORMAT, FURTHER, READING, SECOND_TABLE
+from .._paths import NOTEBOOKS
 
 # These say where and how a notebook runs, never what it finds, and so stay out of the reports.
 LOCAL = ("output_dir", "reports_dir", "n_jobs", "cache", "scheduler")
-# Those of the own-data notebook, which are the command's options too.
-PLAN = ("protocol", "n_samples", "n_folds", "n_repeats", "seed")
-DESIGN = (*PLAN, "roster", "methods", "model", "margin", "metric", "threshold", "recommend")
-OWN_DATA = ("file", *READING, *FILE_FORMAT, *FURTHER, *SECOND_TABLE, *DESIGN)
 PATHS = ("file", "validate", "model")  # A report keeps only the file's name.
-RANKINGS = ("auc", "brier", "log_loss", "net_benefit", "error", "accuracy", "balanced_accuracy")
 _TYPES = {"bool": bool, "int": int, "float": float, "str": str, "list": list}
 _TYPE_COMMENT = re.compile(r"# type: (\w+\|[\w|]+)")
 
@@ -55,6 +51,15 @@ def for_the_record(given: Mapping[str, Any]) -> dict[str, Any]:
 def values_in(source: str) -> dict[str, Any]:
     """The values that a parameters cell sets."""
     return {name: value for name, (value, _) in _assignments(source).items()}
+
+
+def names_in(notebook: str) -> list[str]:
+    """The parameters of a source notebook, given by its path under `notebooks/`."""
+    cells = json.loads((NOTEBOOKS / f"{notebook}.ipynb").read_bytes())["cells"]
+    for cell in cells:
+        if "parameters" in cell["metadata"].get("tags", []):
+            return list(values_in("".join(cell["source"])))
+    return []
 
 
 def check(parameters_cell: str, given: Mapping[str, Any]) -> None:

@@ -12,7 +12,7 @@ from .._checks import ON_COMMAND_LINE
 from ..engine.disk import NO_ROOM, FullDiskError, explain_full_disk
 from . import manifest, swap
 from .manifest import MANIFEST
-from .parameters import OWN_DATA, for_the_record
+from .parameters import for_the_record, names_in
 from .scratch import Scratch, explain_full_scratch, start_sweeper
 
 
@@ -114,7 +114,8 @@ class Draft:
     def publish(self, variables: Mapping[str, Any]) -> list[str]:
         """Put the report in its place, and say which files were renamed to make room."""
         table = Path(variables["file"]).expanduser() if variables["file"] else None
-        recorded = for_the_record({name: variables[name] for name in OWN_DATA if name in variables})
+        names = [name for name in names_in("03_own_data") if name in variables]
+        recorded = for_the_record({name: variables[name] for name in names})
         seconds = time.monotonic() - self._start
         with explain_full_scratch():
             manifest.write(self.folder, "03_own_data", recorded, seconds, table)

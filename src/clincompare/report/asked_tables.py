@@ -23,6 +23,10 @@ FILE_FORMAT = ("sheet", "encoding", "decimal")
 FURTHER = ("centre", "validate", "baseline", "score", "subgroups")
 SECOND_FORMAT = {name: f"validate_{name}" for name in FILE_FORMAT}
 SECOND_TABLE = (*SECOND_FORMAT.values(), "relabel")  # A released notebook has none of these.
+PLAN = ("protocol", "n_samples", "n_folds", "n_repeats", "seed")
+DESIGN = (*PLAN, "roster", "methods", "model", "margin", "metric", "threshold", "recommend")
+OWN_DATA = ("file", *READING, *FILE_FORMAT, *FURTHER, *SECOND_TABLE, *DESIGN)
+RANKINGS = ("auc", "brier", "log_loss", "net_benefit", "error", "accuracy", "balanced_accuracy")
 
 
 def columns_of(table: pd.DataFrame | None, names: Any, kind: str = "column") -> pd.DataFrame:

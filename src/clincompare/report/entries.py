@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 from .._checks import option, require_known
 from .._text import quoted
-from ..compendium.parameters import RANKINGS
 from ..data.study import Study
 from ..design import risks, rosters
 from ..design.plan import Plan
@@ -15,7 +14,7 @@ from ..engine.fitting import components
 from ..engine.results import Results
 from ..evaluation.decisions import require_margin
 from ..evaluation.metrics import named, require_threshold
-from .asked_tables import columns_of
+from .asked_tables import RANKINGS, columns_of
 from .user_model import load_classifier, with_preparation
 
 MOST_ROWS_FOR_SVM = 3_000
