@@ -1,7 +1,11 @@
 """For each import path of a release, the modules that now hold its names."""
 
 _OF_6BC9773: dict[str, list[str]] = {
-    "claims": ["compendium.claim_rules"],
+    "claims": [
+        "compendium.claim_rules",
+        "studies.glaucoma_bootstrap.claims",
+        "studies.mci_cross_validation.claims",
+    ],
     "cohorts": ["data.cohorts"],
     "comparison": ["engine.comparison"],
     "estimates": ["evaluation.estimates", "evaluation.metrics"],
@@ -41,7 +45,11 @@ _OF_6BC9773: dict[str, list[str]] = {
 _OF_01D4FE3: dict[str, list[str]] = {
     "classifiers.grower": ["classifiers.kernels.grower"],
     "compendium.article": ["compendium.exhibits_and_abstract"],
-    "compendium.claims": ["compendium.claim_rules"],
+    "compendium.claims": [
+        "compendium.claim_rules",
+        "studies.glaucoma_bootstrap.claims",
+        "studies.mci_cross_validation.claims",
+    ],
     "compendium.course": [],
     "compendium.course.for_lessons": ["course"],
     "compendium.course.grading": ["course.grading"],

@@ -1,51 +1,60 @@
-"""Verdicts on the papers' claims, by the rules fixed in `data/published/claims.csv`.
+"""What the studies share in judging claims by the rules fixed in `data/published/claims.csv`.
 
 A partial run earns only the verdicts that rest on a significant test. With fewer methods or
 resamples than the paper's, any other is inconclusive, and a column `limit` says what was lacking.
 """
 
-import re
-from collections.abc import Callable, Iterator
-from itertools import product
-from math import comb
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import pandas as pd
-from scipy.stats import spearmanr
 
 from .._text import in_words
 from ..data.cohorts import published
 from ..evaluation import stats
 from ..reporting.names import label
-from ..studies.glaucoma_bootstrap.exhibits import points
 
 VERDICTS = ["supported", "inconclusive", "contradicted"]
-A5_METHODS = ["bundling_ld", "bundling_all", "svm", "pda"]
-M5_GROUPS = (["svm", "mlp", "logistic", "random_forest"], ["lda", "qda", "cart"])
-M6_GROUPS = (["lda", "cart", "quest", "random_forest"], ["logistic", "mlp", "rbf", "chaid"])
-ADLER_SAMPLES, MAROCO_FOLDS, MAROCO_METHODS = 100, 5, 10
+ALPHA = 0.05
+NOT_TESTED = "not tested"
+MOST_NAMED = 2  # A phrase names up to this many methods, and counts any more.
 
 
-class Row(NamedTuple):
-    """One claim's verdict, for one method or for all."""
+class Judgement(NamedTuple):
+    """One claim's verdict, for one method or, where `method` is empty, for all."""
 
     claim: str
     method: str
-    obtained: str
+    obtained: str  # The result that the verdict rests on, in words.
     verdict: str
     significant: bool = False  # The verdict rests on a test that rejected.
-    limit: str = ""
+    limit: str = ""  # What the run lacked.
 
 
-def _untested(claim: str, method: str = "") -> Row:
-    return Row(
-        claim, method, "needs methods that have no result", "inconclusive", limit="not tested"
-    )
+def rules(paper: str) -> pd.DataFrame:
+    """A study's claims, and what supports or contradicts each.
+
+    Parameters
+    ----------
+    paper : {"adler", "maroco", "many_tables"}
+
+    Returns
+    -------
+    DataFrame
+        A row for each claim, with the columns `claim` (such as "A1"), `published` (its statement),
+        `supported_if` and `contradicted_if`.
+    """
+    table = published("claims").rename(columns={"id": "claim", "claim": "published"})
+    return table[table["paper"] == paper].drop(columns="paper").reset_index(drop=True)
 
 
 def judged(supported: bool, contradicted: bool) -> str:
     """The verdict, from a rule's two conditions."""
-    return "supported" if supported else "contradicted" if contradicted else "inconclusive"
+    if supported:
+        return "supported"
+    if contradicted:
+        return "contradicted"
+    return "inconclusive"
 
 
 def p_text(p: float) -> str:
@@ -53,173 +62,108 @@ def p_text(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
-def rules(paper: str) -> pd.DataFrame:
-    """The claims of "adler", "maroco" or "many_tables", and what supports or contradicts each."""
-    table = published("claims").rename(columns={"id": "claim", "claim": "published"})
-    return table[table.pop("paper") == paper].reset_index(drop=True)
+def untested(claim: str, method: str = "") -> Judgement:
+    """The judgement of a claim about methods that the run lacks."""
+    obtained = "needs methods that have no result"
+    return Judgement(claim, method, obtained, "inconclusive", limit=NOT_TESTED)
 
 
-def for_readers(text: str) -> str:
-    """A claim or a rule with names in place of keys. The file's own words stay as first fixed."""
-    text = text.replace(f"({', '.join(A5_METHODS)})", f"[{'; '.join(map(label, A5_METHODS))}]")
-    text = text.replace("two highest err_oob", "two highest out-of-bag errors")
-    text = text.replace("err_oob", "out-of-bag error").replace("of Table", "of the paper's Table")
-    return re.sub(r"p >= ([\d.]*\d)", r"p of \1 or more", text)
+def by_friedman(
+    claim: str, scores: pd.DataFrame, n_methods: int, verdict_of: Callable[[float], str]
+) -> Judgement:
+    """Judge a claim that methods differ, or that they do not, by Friedman's test.
+
+    Parameters
+    ----------
+    claim : str
+    scores : DataFrame of shape (n_resamples, n_methods_run)
+    n_methods : int
+        How many methods the claim is about. Fewer can show that all are not alike, but not that
+        all are.
+    verdict_of : function
+        From the test's p-value to the verdict.
+    """
+    p = stats.friedman(scores).pvalue
+    significant = p < ALPHA
+    verdict = verdict_of(p)
+    limit = ""
+    if scores.shape[1] < n_methods:
+        limit = f"{scores.shape[1]} of {n_methods} methods"
+        if not significant:
+            verdict = "inconclusive"
+    return Judgement(claim, "", f"Friedman {p_text(p)}", verdict, significant, limit)
 
 
-def in_brief(verdicts: pd.DataFrame) -> pd.Series:
-    """One phrase for each claim, however many methods it is judged for."""
+def earned_verdicts(
+    paper: str, judgements: Iterable[Judgement], n_resamples: int, n_needed: int, resamples: str
+) -> pd.DataFrame:
+    """The table of all a paper's claims, with only those verdicts that the run has earned.
 
-    def phrase(rows: pd.DataFrame) -> str:
-        rows = rows.reindex(columns=["method", "verdict", "limit"], fill_value="").fillna("")
-        rows = rows.sort_values("verdict", key=lambda v: v.map(VERDICTS.index), kind="stable")
-        words = rows["verdict"] + rows["limit"].map(lambda limit: f" ({limit})" if limit else "")
-        named = rows["method"].map(label).groupby(words, sort=False).agg(list)
-        if len(named) == 1:
-            return named.index[0]
-        return "; ".join(
-            f"{word} for {in_words(names) if len(names) <= 2 else f'{len(names)} of {len(rows)}'}"
-            for word, names in named.items()
-        )
+    Parameters
+    ----------
+    paper : {"adler", "maroco"}
+    judgements : iterable of Judgement
+        A claim that has none is marked as not tested.
+    n_resamples, n_needed : int
+        How many resamples the run had, and how many the paper had.
+    resamples : str
+        What the paper calls them, such as "folds".
 
-    return verdicts.groupby(["claim", "published"]).apply(phrase).rename("verdict")
+    Returns
+    -------
+    DataFrame
+        A row for each judgement, in the order of the claims, with the columns `claim`,
+        `published`, `method`, `obtained` and `verdict`, and `limit` if the run lacked anything.
+    """
+    rows = []
+    for judgement in judgements:
+        stands = judgement.significant or judgement.limit == NOT_TESTED
+        if n_resamples < n_needed and not stands:
+            limit = f"too few {resamples}: {n_resamples} of {n_needed}"
+            judgement = judgement._replace(verdict="inconclusive", limit=limit)
+        rows.append(judgement)
 
+    claims = rules(paper)[["claim", "published"]]
+    were_judged = {row.claim for row in rows}
+    for claim in claims["claim"]:
+        if claim not in were_judged:
+            rows.append(untested(claim))
 
-def _table(paper: str, rows: Iterator[Row], n_resamples: int, needed: int) -> pd.DataFrame:
-    def earned(row: Row) -> Row:
-        if n_resamples >= needed or row.significant or row.limit == "not tested":
-            return row
-        limit = f"too few {'samples' if paper == 'adler' else 'folds'}: {n_resamples} of {needed}"
-        return row._replace(verdict="inconclusive", limit=limit)
-
-    claims, found = rules(paper)[["claim", "published"]], [earned(row) for row in rows]
-    found += map(_untested, set(claims["claim"]) - {row.claim for row in found})
-    table = claims.merge(pd.DataFrame(found, dtype=object)).drop(columns="significant")
+    table = claims.merge(pd.DataFrame(rows, dtype=object)).drop(columns="significant")
     return table if table["limit"].any() else table.drop(columns="limit")
 
 
-def _friedman_row(
-    claim: str, scores: pd.DataFrame, n_methods: int, verdict: Callable[[float], str]
-) -> Row:
-    """Some methods can show that all are not alike, but not that all are."""
-    p = stats.friedman(scores).pvalue
-    row = Row(claim, "", f"Friedman {p_text(p)}", verdict(p), significant=p < 0.05)
-    if scores.shape[1] >= n_methods:
-        return row
-    row = row._replace(limit=f"{scores.shape[1]} of {n_methods} methods")
-    return row if row.significant else row._replace(verdict="inconclusive")
+def in_brief(verdicts: pd.DataFrame) -> pd.Series:
+    """One phrase for each claim, however many methods it is judged for.
 
+    Parameters
+    ----------
+    verdicts : DataFrame
+        With the columns `claim`, `published`, `method` and `verdict`, and perhaps `limit`.
 
-def adler_verdicts(err_oob: pd.Series, errors: pd.DataFrame) -> pd.DataFrame:
-    """Claims A1 to A9, from each method's out-of-bag error and its error on each sample."""
-    errors = stats.mostly_scored(errors)
-    return _table("adler", _adler_rows(err_oob[errors.columns], errors), len(errors), ADLER_SAMPLES)
-
-
-def _adler_rows(err_oob: pd.Series, errors: pd.DataFrame) -> Iterator[Row]:
-    paper, methods = published("adler_table3").set_index("method")["err_oob"], list(err_oob.index)
-    for method, error in err_oob.items():
-        gap = round(abs(error - paper[method]), 12)
-        text = f"{error:.1%} against {paper[method]:.1%}"
-        yield Row("A1", method, text, judged(gap <= 0.015, gap > 0.03))
-    yield from (_untested("A1", method) for method in paper.index.drop(methods))
-    if len(methods) < 2:
-        return
-    yield _friedman_row("A3", errors, len(paper), lambda p: judged(p < 0.001, p >= 0.05))
-
-    plain = stats.pairwise_wilcoxon(errors)
-    adjusted = (plain * comb(len(paper), 2)).clip(upper=1)
-
-    def beats(a: str, b: str) -> bool:
-        return err_oob[a] < err_oob[b] and adjusted.loc[a, b] < 0.05
-
-    def versus(a: str, b: str) -> str:
-        return f"{points(err_oob[a] - err_oob[b])} points, adjusted {p_text(adjusted.loc[a, b])}"
-
-    forest = "random_forest"
-    for m in [*methods, *paper.index.drop(methods)]:
-        claim = "A5" if m in A5_METHODS else "A8"
-        if m == forest:
-            continue
-        if not {m, forest} <= set(methods):
-            yield _untested(claim, m)
-        elif claim == "A5":
-            verdict = judged(adjusted.loc[m, forest] >= 0.05, beats(forest, m))
-            yield Row(claim, m, versus(m, forest), verdict, beats(forest, m))
-        else:
-            refuted = err_oob[forest] >= err_oob[m] or plain.loc[m, forest] >= 0.05
-            verdict = judged(beats(forest, m), refuted)
-            yield Row(claim, m, versus(m, forest), verdict, adjusted.loc[m, forest] < 0.05)
-    if {"lda", "slda", "pda"} <= set(methods):
-        text = f"sLDA {versus('slda', 'lda')}; PDA {versus('pda', 'lda')}"
-        improve = beats("slda", "lda") and beats("pda", "lda")
-        verdict = judged(improve, err_oob[["slda", "pda"]].max() > err_oob["lda"])
-        yield Row("A7", "", text, verdict, improve or beats("lda", "slda") or beats("lda", "pda"))
-    if len(methods) < len(paper):
-        return
-    rho = spearmanr(err_oob, paper[methods]).statistic
-    yield Row("A2", "", f"Spearman correlation {rho:.2f}", judged(rho >= 0.9, rho < 0.7))
-    best = err_oob.idxmin()
-    text = f"{label(forest)} {err_oob[forest]:.1%}; lowest: {label(best)} {err_oob[best]:.1%}"
-    outdone = any(beats(method, forest) for method in methods)
-    yield Row("A4", "", text, judged(err_oob[forest] == err_oob[best], outdone), outdone)
-    from_worst = err_oob.rank(ascending=False, method="min")[["lda", "mda"]].astype(int)
-    text = f"places from the bottom: LDA {from_worst['lda']}, MDA {from_worst['mda']}"
-    yield Row("A6", "", text, judged(from_worst.max() <= 2, from_worst.max() > 4))
-    n_worse = sum(beats(m, w) for m in methods if m not in from_worst for w in from_worst.index)
-    verdict = judged(n_worse == 32, n_worse < 24)
-    yield Row("A9", "", f"{n_worse} of 32 pairs", verdict, n_worse == 32)
-
-
-def maroco_verdicts(
-    accuracy: pd.DataFrame,
-    specificity: pd.DataFrame,
-    sensitivity: pd.DataFrame,
-    n_methods: int = MAROCO_METHODS,
-) -> pd.DataFrame:
-    """Claims M1 to M7, from each method's scores on each fold.
-
-    `n_methods` is how many methods M1 to M3 are taken to be about.
+    Returns
+    -------
+    Series
+        Phrases such as "supported for 17 of 18; contradicted for LDA", by claim and statement.
     """
-    rows = _maroco_rows(n_methods, *map(stats.mostly_scored, (accuracy, specificity, sensitivity)))
-    return _table("maroco", rows, len(accuracy), MAROCO_FOLDS)
+    return verdicts.groupby(["claim", "published"]).apply(_phrase).rename("verdict")
 
 
-def _maroco_rows(
-    n_methods: int, accuracy: pd.DataFrame, specificity: pd.DataFrame, sensitivity: pd.DataFrame
-) -> Iterator[Row]:
-    if accuracy.shape[1] < 2:
-        return
-    yield _friedman_row("M1", accuracy, n_methods, lambda p: judged(p >= 0.05, p < 0.05))
-    for claim, scores in (("M2", specificity), ("M3", sensitivity)):
-        yield _friedman_row(claim, scores, n_methods, lambda p: judged(p < 0.05, p >= 0.2))
-    for claim, scores, groups, few in (
-        ("M5", specificity, M5_GROUPS, 6),
-        ("M6", sensitivity, M6_GROUPS, 8),
-    ):
-        n, n_pairs = pairs_in_order(scores, groups)
-        if n_pairs == len(groups[0]) * len(groups[1]):
-            text = f"{n} of {n_pairs} pairs in that order"
-            yield Row(claim, "", text, judged(n == n_pairs, n <= few))
-    if accuracy.shape[1] < MAROCO_METHODS:  # The other two are places among all ten.
-        return
-    median, place = median_and_place(sensitivity, "svm", from_top=False)
-    text = f"median {median:.2f}, place {place} from the bottom"
-    yield Row("M4", "", text, judged(place == 1, place > 4))
-    for method in ("lda", "random_forest"):
-        median, place = median_and_place((sensitivity + specificity) / 2, method)
-        text = f"median {median:.2f}, place {place} of 10"
-        yield Row("M7", method, text, judged(place <= 3, place > 5))
+def _phrase(rows: pd.DataFrame) -> str:
+    """One claim's verdicts, from the most favourable to the least."""
+    rows = rows.reindex(columns=["method", "verdict", "limit"], fill_value="").fillna("")
+    rows = rows.sort_values("verdict", key=lambda words: words.map(VERDICTS.index), kind="stable")
+    methods_by_verdict: dict[str, list[str]] = {}
+    for method, verdict, limit in rows.itertuples(index=False):
+        qualified = f"{verdict} ({limit})" if limit else verdict
+        methods_by_verdict.setdefault(qualified, []).append(label(method))
+    if len(methods_by_verdict) == 1:
+        return next(iter(methods_by_verdict))
 
-
-def pairs_in_order(scores: pd.DataFrame, groups: tuple[list[str], list[str]]) -> tuple[int, int]:
-    """How many pairs have the first group's median above the second's, of those that were run."""
-    medians = scores.median().round(12).dropna()
-    above = [medians[a] > medians[b] for a, b in product(*groups) if {a, b} <= {*medians.index}]
-    return sum(above), len(above)
-
-
-def median_and_place(scores: pd.DataFrame, method: str, from_top: bool = True) -> tuple[float, int]:
-    """A method's median score, and its place among the medians. Ties share the better place."""
-    medians = scores.median().round(12)
-    return medians[method], int(medians.rank(ascending=not from_top, method="min")[method])
+    clauses = []
+    for verdict, methods in methods_by_verdict.items():
+        which = (
+            in_words(methods) if len(methods) <= MOST_NAMED else f"{len(methods)} of {len(rows)}"
+        )
+        clauses.append(f"{verdict} for {which}")
+    return "; ".join(clauses)

@@ -1,4 +1,4 @@
-"""The rules of `data/published/claims.csv`, on scores made up to meet or to break them."""
+"""The rules for Adler's claims, on errors made up to meet or to break them."""
 
 import re
 
@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 import clincompare as cc
-from clincompare.compendium import claim_rules as claims
+from clincompare.compendium import claim_rules
 from clincompare.data.cohorts import published
+from clincompare.studies.glaucoma_bootstrap import claims
 from clincompare.studies.glaucoma_bootstrap.exhibits import points
 
 PAPER = published("adler_table3").set_index("method")["err_oob"]
@@ -72,47 +73,25 @@ def test_a_gap_has_a_sign_and_one_decimal(gap, text):
     assert points(gap) == text
 
 
-@pytest.mark.parametrize("paper", ["adler", "maroco", "many_tables"])
-def test_readers_see_the_rules_without_keys_and_with_every_number(paper):
-    for fixed in claims.rules(paper).to_numpy().ravel():
-        read = claims.for_readers(fixed)
-        assert "_" not in read and ">=" not in read
-        assert re.findall(r"\d\.\d+", read) == re.findall(r"\d\.\d+", fixed)
-
-
-def test_marocos_claims():
-    keys = [
-        "lda",
-        "random_forest",
-        "cart",
-        "quest",
-        "qda",
-        "chaid",
-        "rbf",
-        "mlp",
-        "logistic",
-        "svm",
-    ]
-    sensitivity = pd.DataFrame([np.linspace(0.9, 0.1, 10)] * 5, columns=keys)
-    specificity = (1 - sensitivity / 2).assign(random_forest=0.9)
-    accuracy = 0 * sensitivity + 0.7
-    assert set(claims.maroco_verdicts(accuracy, specificity, sensitivity)["verdict"]) == {
-        "supported"
-    }
-    opposite = claims.maroco_verdicts(sensitivity, accuracy, 1 - sensitivity).set_index("claim")
-    assert set(opposite["verdict"].drop("M3")) == {"contradicted"}
+def test_readers_see_the_rules_without_keys_and_with_every_number():
+    fixed = claim_rules.rules("adler").to_numpy().ravel()
+    read = [claims.for_readers(text) for text in fixed]
+    for symbol in ("_", ">="):
+        assert symbol in " ".join(fixed) and symbol not in " ".join(read)
+    for before, after in zip(fixed, read, strict=True):
+        assert re.findall(r"\d\.\d+", after) == re.findall(r"\d\.\d+", before)
 
 
 def test_in_brief_names_the_exceptions():
     verdicts = adler(PAPER.mask(PAPER.index == "svm", 0.25)).reset_index().assign(published="")
     assert (
-        claims.in_brief(verdicts)["A1", ""]
+        claim_rules.in_brief(verdicts)["A1", ""]
         == "supported for 17 of 18; contradicted for Support vector machine"
     )
 
 
 def test_a_run_of_three_methods_says_how_much_it_tested():
-    found = claims.in_brief(adler_table(PAPER[["lda", "pda", "random_forest"]])).droplevel(1)
+    found = claim_rules.in_brief(adler_table(PAPER[["lda", "pda", "random_forest"]])).droplevel(1)
     assert found["A1"] == "supported for 3 of 18; inconclusive (not tested) for 15 of 18"
     assert found["A3"] == "supported (3 of 18 methods)"
     assert found["A5"] == "supported for Penalised DA; inconclusive (not tested) for 3 of 4"
@@ -121,7 +100,7 @@ def test_a_run_of_three_methods_says_how_much_it_tested():
 
 @pytest.mark.parametrize("errors", [PAPER, 0.45 - PAPER], ids=["as published", "reversed"])
 def test_five_samples_earn_only_friedmans_verdict(errors):
-    found = claims.in_brief(adler_table(errors, 5)).droplevel(1)
+    found = claim_rules.in_brief(adler_table(errors, 5)).droplevel(1)
     assert found.pop("A3") == "supported"
     assert set(found) == {"inconclusive (too few samples: 5 of 100)"}
 
@@ -129,16 +108,3 @@ def test_five_samples_earn_only_friedmans_verdict(errors):
 def test_a_significant_test_earns_its_verdict_on_fewer_samples():
     found = adler_table(PAPER, 30).set_index(["claim", "method"])["verdict"]
     assert (found["A8", "lda"], found["A5", "svm"]) == ("supported", "inconclusive")
-
-
-@pytest.mark.parametrize(
-    "n_folds, n_methods, verdict",
-    [
-        (5, 10, "supported"),
-        (5, 3, "inconclusive (3 of 10 methods)"),
-        (3, 10, "inconclusive (too few folds: 3 of 5)"),
-    ],
-)
-def test_no_difference_is_earned_only_by_the_papers_design(n_folds, n_methods, verdict):
-    alike = pd.DataFrame(0.7, range(n_folds), list(cc.rosters.maroco())[:n_methods])
-    assert claims.in_brief(claims.maroco_verdicts(alike, alike, alike))["M1"].item() == verdict
