@@ -1,5 +1,6 @@
 """Letters that the figures' font lacks, such as Chinese or Hindi: another font, or a stand-in."""
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ft2font import FaceFlags, FT2Font
 from matplotlib.text import Text
 
+REGULAR_WEIGHT = 400
 NO_FONT = (
     "No font on this computer has the letters of some names, so figures show a number in their "
     "place, and a table before each gives the names. To have them drawn, install the Noto Sans "
@@ -23,7 +25,7 @@ class Font(NamedTuple):
     """A font file. Plainer fonts sort first."""
 
     slanted: bool
-    from_regular: int  # the distance of its weight from 400
+    from_regular: int  # the distance of its weight from the regular one
     serif: bool
     path: str
     letters: frozenset[str]
@@ -52,7 +54,8 @@ def make_legible(figure: Figure) -> dict[str, str]:
     names: list[str] = []
     replaced = {}
     for text in figure.findobj(Text):
-        if lacking := _add_fonts(text):
+        lacking = _add_fonts(text)
+        if lacking:
             before = text.get_text()
             text.set_text(_with_number(before, lacking, names))
             replaced[_as_prose(text.get_text())] = _as_prose(before)
@@ -67,8 +70,12 @@ def make_legible(figure: Figure) -> dict[str, str]:
 def _add_fonts(text: Text) -> set[str]:
     """Add fallback fonts to a text, and return the letters that it still cannot draw."""
     own = _read(font_manager.findfont(text.get_fontproperties()))
-    lacking = set(text.get_text()) - {"\n"} - (own.letters if own else set())
-    fonts = _installed() if lacking else []
+    lacking = set(text.get_text()) - {"\n"}
+    if own:
+        lacking -= own.letters
+    if not lacking:
+        return lacking
+    fonts = _installed()
     while fonts:
         best = max(fonts, key=lambda font: len(font.letters & lacking))
         if not best.letters & lacking:
@@ -80,8 +87,12 @@ def _add_fonts(text: Text) -> set[str]:
 
 def _installed() -> list[Font]:
     """Not Matplotlib's own list, which is made once and misses a font installed on our advice."""
-    fonts = [_read(path) for path in font_manager.findSystemFonts()]
-    return sorted(font for font in fonts if font)
+    fonts = []
+    for path in font_manager.findSystemFonts():
+        font = _read(path)
+        if font:
+            fonts.append(font)
+    return sorted(fonts)
 
 
 @cache
@@ -92,12 +103,12 @@ def _read(path: str) -> Font | None:
         entry = font_manager.ttfFontProperty(file)
     except (OSError, RuntimeError, ValueError):  # damaged, or made of bitmaps
         return None
-    only_boxes = "lastresort" in entry.name.lower().replace(" ", "")
+    only_boxes = re.search("last *resort", entry.name, re.IGNORECASE)
     if only_boxes or FaceFlags.COLOR in file.face_flags:
         return None
     return Font(
         slanted=entry.style != "normal",
-        from_regular=abs(int(entry.weight) - 400),
+        from_regular=abs(int(entry.weight) - REGULAR_WEIGHT),
         serif="Sans" not in entry.name,
         path=path,
         letters=frozenset(map(chr, file.get_charmap())),
@@ -116,11 +127,14 @@ def _family(path: str, weight: Any) -> str:
 def _with_number(text: str, lacking: set[str], names: list[str]) -> str:
     """Put a number in place of all from the first lacking letter to the last. `names` grows."""
     places = [place for place, letter in enumerate(text) if letter in lacking]
-    start, end = places[0], places[-1] + 1
-    if text[start:end] not in names:
-        names.append(text[start:end])
-    return f"{text[:start]}[{names.index(text[start:end]) + 1}]{text[end:]}"
+    start = places[0]
+    end = places[-1] + 1
+    name = text[start:end]
+    if name not in names:
+        names.append(name)
+    return f"{text[:start]}[{names.index(name) + 1}]{text[end:]}"
 
 
 def _as_prose(text: str) -> str:
+    """A user's name as it was given: on one line, and without the escapes of `not_math`."""
     return " ".join(text.replace(r"\$", "$").split())

@@ -33,7 +33,7 @@ def _printable(letter: str) -> str:
 def _lines(name: str, width: float) -> list[str]:
     lines = []
     for given_line in name.split("\n"):
-        rest = "".join(map(_printable, given_line))
+        rest = "".join(_printable(letter) for letter in given_line)
         while text_width(rest) > width:
             end = _end_of_line(rest, width)
             lines.append(rest[:end].rstrip())
@@ -47,10 +47,10 @@ def _end_of_line(text: str, width: float) -> int:
     end = 1
     while text_width(text[: end + 1]) <= width:
         end += 1
-    gaps = [gap.start() for gap in BETWEEN_WORDS.finditer(text) if end / 3 < gap.start() <= end]
-    if gaps:
-        return gaps[-1]
-    while end > 1 and unicodedata.category(text[end]).startswith("M"):
+    for place in range(end, end // 3, -1):  # An earlier gap would leave the line too short.
+        if BETWEEN_WORDS.match(text, place):
+            return place
+    while end > 1 and unicodedata.category(text[end]).startswith("M"):  # a mark on a letter
         end -= 1
     return end
 
@@ -58,8 +58,10 @@ def _end_of_line(text: str, width: float) -> int:
 def _shortened(lines: list[str], others: list[list[str]]) -> str:
     kept = {0, 1, len(lines) - 1}
     for other in others:
-        differing = [n for n, (a, b) in enumerate(zip_longest(lines, other)) if a != b]
-        kept.update(differing[:1])
+        for number, (line, other_line) in enumerate(zip_longest(lines, other)):
+            if line != other_line:
+                kept.add(number)
+                break
     shown = []
     for number, line in enumerate(lines):
         if number in kept:

@@ -17,7 +17,6 @@ METHOD_COLUMNS = ("method", "method_a", "method_b")
 HEADINGS = {
     "method_a": "method A",
     "method_b": "method B",
-    **{name: metric.label for name, metric in metrics.BY_NAME.items()},
     "err_oob": "out-of-bag error",
     "err_632plus": ".632+ error",
     "err_apparent": "apparent error",
@@ -33,8 +32,14 @@ HEADINGS = {
     "naive_high": "naive high",
 }
 INTERVAL = re.compile(r"\(?[-+−]?[\d.,]+%? to [-+−]?[\d.,]+%?\)?")
-CHARACTERS_ON_A_LINE, ROWS_ON_A_PAGE = 60, 30
-UNWRAPPED_CELL, COLUMN_GAP, SENTENCE = 30, 3, 50  # in characters
+WRITTEN_NUMBER = rf"[<+−-]?[\d.,]+%?|–|{INTERVAL.pattern}"
+SMALLEST_P = 0.001
+ROWS_ON_A_PAGE = 30
+# Widths, in characters.
+LINE = 60
+UNWRAPPED_CELL = 30
+COLUMN_GAP = 3
+SENTENCE = 50
 
 
 def flat(table: pd.DataFrame) -> pd.DataFrame:
@@ -44,7 +49,10 @@ def flat(table: pd.DataFrame) -> pd.DataFrame:
 
 def _heading(column: str) -> str:
     if column.startswith("p_"):
-        return f"p ({column[2:].replace('_', ' ')})"
+        _, *words = column.split("_")
+        return f"p ({' '.join(words)})"
+    if column in metrics.BY_NAME:
+        return metrics.named(column).label
     return HEADINGS.get(column, column)
 
 
@@ -60,7 +68,7 @@ def _cell(value: Any, column: str, percent: bool, decimals: int | None) -> str:
     if percent:
         return f"{100 * float(value):z.1f}"
     if column == "p" or column.startswith("p_"):
-        return "<0.001" if float(value) < 0.001 else f"{value:.3f}"
+        return f"<{SMALLEST_P}" if float(value) < SMALLEST_P else f"{value:.3f}"
     if decimals is None:
         return plain_number(float(value), 5)
     return str(value) if isinstance(value, Integral) else f"{value:z.{decimals}f}"
@@ -68,9 +76,14 @@ def _cell(value: Any, column: str, percent: bool, decimals: int | None) -> str:
 
 def _is_numeric(values: pd.Series) -> bool:
     """Numbers, or text that was written from them, such as "+0.6" or "1.2 to 3.4"."""
+    if values.dtype.kind in "iuf":
+        return True
     texts = values.dropna().astype(str)
-    written = texts.str.fullmatch(rf"[<+−-]?[\d.,]+%?|–|{INTERVAL.pattern}").all()
-    return values.dtype.kind in "iuf" or (len(texts) > 0 and bool(written))
+    return len(texts) > 0 and bool(texts.str.fullmatch(WRITTEN_NUMBER).all())
+
+
+def _longest(texts: Iterable[str]) -> int:
+    return max((len(text) for text in texts), default=0)
 
 
 def _markup(cell: str) -> str:
@@ -90,27 +103,44 @@ class Formatted(NamedTuple):
     def of(
         cls, table: pd.DataFrame, caption: str, percent: Iterable[str], decimals: int | None
     ) -> Self:
-        """Round numbers, to five digits if `decimals` is None, and give methods their names."""
-        table, percent = flat(table), set(percent)
-        cells = {
-            _heading(str(column)) + (" (%)" if column in percent else ""): [
-                _cell(value, str(column), column in percent, decimals) for value in values
-            ]
-            for column, values in table.items()
-        }
-        sides = ["right" if _is_numeric(values) else "left" for _, values in table.items()]
+        """Round a table's numbers, and give its methods and columns the names that readers know.
+
+        Parameters
+        ----------
+        table : DataFrame
+            Its index is shown only if it has a name.
+        caption : str
+        percent : iterable of str
+            The columns of fractions to show as percentages.
+        decimals : int or None
+            For the other numbers, apart from p-values. None gives five significant digits.
+        """
+        percent = set(percent)
+        cells = {}
+        sides = []
+        for column, values in flat(table).items():
+            is_percent = column in percent
+            heading = _heading(str(column))
+            if is_percent:
+                heading += " (%)"
+            cells[heading] = [_cell(value, str(column), is_percent, decimals) for value in values]
+            sides.append("right" if _is_numeric(values) else "left")
         return cls(pd.DataFrame(cells, dtype=object), caption, sides)
 
     def plain(self) -> str:
+        """The caption and the table as plain text."""
         return f"{self.caption}\n{self.cells.to_string(index=False)}"
 
     def latex(self) -> str:
-        style = self.cells.style.hide().format(escaped).format_index(escaped, axis="columns")
-        widths = [max(map(len, [name, *values])) for name, values in self.cells.items()]
-        wraps = sum(widths) > CHARACTERS_ON_A_LINE
+        """The table as LaTeX, which needs the packages array, booktabs and longtable."""
+        width = 0
+        for heading, values in self.cells.items():
+            width += _longest([heading, *values])
+        wraps = width > LINE
         columns = self._wrapping_columns() if wraps else "".join(side[0] for side in self.sides)
         # LaTeX cuts a floating table off at the foot of the page, with only a warning.
         environment = "longtable" if wraps or len(self.cells) > ROWS_ON_A_PAGE else "table"
+        style = self.cells.style.hide().format(escaped).format_index(escaped, axis="columns")
         source = style.to_latex(
             caption=escaped(self.caption),
             hrules=True,
@@ -122,31 +152,32 @@ class Formatted(NamedTuple):
     def _wrapping_columns(self) -> str:
         """LaTeX columns that share the line, by what each needs once its text may wrap."""
         needs = []
-        for name, values in self.cells.items():
-            longest_word = max(map(len, name.split()), default=0)
-            longest_cell = min(max(map(len, values), default=0), UNWRAPPED_CELL)
+        for heading, values in self.cells.items():
+            longest_word = _longest(heading.split())
+            longest_cell = min(_longest(values), UNWRAPPED_CELL)
             needs.append(max(longest_word, longest_cell) + COLUMN_GAP)
-        ragged = {"left": r"\raggedright", "right": r"\raggedleft"}
-        return "".join(
-            rf">{{{ragged[side]}\arraybackslash}}"
-            rf"p{{\dimexpr\linewidth*{need}/{sum(needs)}-2\tabcolsep}}"
-            for need, side in zip(needs, self.sides, strict=True)
-        )
+        columns = ""
+        for need, side in zip(needs, self.sides, strict=True):
+            ragged = r"\raggedright" if side == "left" else r"\raggedleft"
+            width = rf"\dimexpr\linewidth*{need}/{sum(needs)}-2\tabcolsep"
+            columns += rf">{{{ragged}\arraybackslash}}p{{{width}}}"
+        return columns
 
     def html(self) -> str:
+        """The caption and the table as HTML."""
         return f"<p><em>{html.escape(self.caption)}</em></p>\n{self.grid()}"
 
     def grid(self) -> str:
         """The HTML table, without its caption."""
-
         # Written out, because a Styler's random ids and style blocks make noisy, fragile outputs.
-        def row(tag: str, cells: Iterable[str]) -> str:
-            pairs = zip(self.sides, map(_markup, cells), strict=True)
-            inside = "".join(f'<{tag} style="text-align:{s}">{c}</{tag}>' for s, c in pairs)
-            return f"<tr>{inside}</tr>"
-
-        body = "\n".join(row("td", cells) for cells in self.cells.to_numpy())
+        head = self._html_row("th", self.cells.columns)
+        body = "\n".join(self._html_row("td", cells) for cells in self.cells.to_numpy())
         return (
-            '<table class="dataframe">\n'
-            f"<thead>{row('th', self.cells.columns)}</thead>\n<tbody>\n{body}\n</tbody></table>"
+            f'<table class="dataframe">\n<thead>{head}</thead>\n<tbody>\n{body}\n</tbody></table>'
         )
+
+    def _html_row(self, tag: str, cells: Iterable[str]) -> str:
+        inside = ""
+        for side, cell in zip(self.sides, cells, strict=True):
+            inside += f'<{tag} style="text-align:{side}">{_markup(cell)}</{tag}>'
+        return f"<tr>{inside}</tr>"

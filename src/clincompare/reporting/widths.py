@@ -19,6 +19,7 @@ from .tables import INTERVAL
 LONGEST_WORD = 12  # Some twenty letters or digits. A table may break a longer word.
 SENTENCE = 25  # A longer cell gets the room of the longest word, so that it is not a ribbon.
 WIDEST_COLUMN = 30  # No cell asks for more, or it would starve the other columns.
+USUAL_LETTER = 0.65
 OTHER_FONTS = 1.06  # DejaVu Serif, which stands in for Word's font on Linux, is a little wider.
 
 
@@ -35,14 +36,15 @@ def _letter_widths(bold: bool) -> dict[str, float]:
 
 def text_width(text: str, bold: bool = False) -> float:
     """The width of one line. Letters that DejaVu lacks are taken at their usual width."""
-    known, width = _letter_widths(bold), 0.0
+    known = _letter_widths(bold)
+    width = 0.0
     for letter in text:
         if letter in known:
             width += known[letter]
-        elif unicodedata.east_asian_width(letter) in ("W", "F"):
+        elif unicodedata.east_asian_width(letter) in ("W", "F"):  # wide, or full width
             width += 1
         elif unicodedata.category(letter) != "Mn":  # These marks sit over or under a letter.
-            width += 0.65
+            width += USUAL_LETTER
     return width
 
 
@@ -81,5 +83,6 @@ def column_needs(cells: pd.DataFrame) -> list[Needs]:
     for heading, texts in cells.items():
         needs = [_cell_needs(str(heading), bold=True)]
         needs += [_cell_needs(text, bold=False) for text in texts]
-        columns.append(Needs(*(OTHER_FONTS * pd.DataFrame(needs).max())))
+        greatest = pd.DataFrame(needs).max()
+        columns.append(Needs(*(OTHER_FONTS * greatest)))
     return columns

@@ -1,10 +1,13 @@
 """How each metric and method is written for readers: one scale, and one rounding."""
 
-from typing import Any
+from collections.abc import Iterable
+from functools import partial
 
 import pandas as pd
 
+from .._text import in_words
 from ..evaluation.metrics import named
+from .intervals import interval_text
 from .names import label
 
 _DECIMALS = {"brier": 3, "log_loss": 3, "net_benefit": 3}
@@ -34,30 +37,52 @@ def spelt_out(key: str) -> str:
     return _SPELT_OUT.get(key) or (name if as_it_is else name[0].lower() + name[1:])
 
 
+def listed(methods: Iterable[str], last: str = "and") -> str:
+    """Several methods as they stand in a sentence."""
+    return in_words([spelt_out(method) for method in methods], last)
+
+
 def is_percent(metric: str) -> bool:
     """Whether a metric is a share of patients."""
     return named(metric).scale == "share" and named(metric).needs == "labels"
+
+
+def decimal_text(value: float, decimals: int, signed: bool = False) -> str:
+    """A number with a true minus sign, which zero never has. `signed` gives the others a plus."""
+    digits = f"{abs(value):.{decimals}f}"
+    if value < 0 and float(digits) != 0:
+        return f"−{digits}"
+    return f"+{digits}" if signed else digits
 
 
 def number(metric: str, value: float, gap: bool = False) -> str:
     """A metric's value; or a `gap` between two, which is signed and has another digit if small."""
     if pd.isna(value):
         return "–"
-    sign = "+z" if gap else "z"
+    if is_percent(metric) and gap:
+        return f"{decimal_text(100 * value, 1, signed=True)} points"
     if is_percent(metric):
-        return f"{100 * value:{sign}.1f} points".replace("-", "−") if gap else f"{value:.1%}"
-    return f"{value:{sign}.{3 if gap else _DECIMALS.get(metric, 2)}f}".replace("-", "−")
+        return f"{value:.1%}"
+    if gap:
+        return decimal_text(value, 3, signed=True)
+    return decimal_text(value, _DECIMALS.get(metric, 2))
 
 
-def ranged(metric: str, row: Any, lead: str = "", gap: bool = False) -> str:
-    """An estimate and its two limits, as "0.73 (0.65 to 0.80)"."""
-    estimate, low, high = (number(metric, value, gap) for value in row)
-    return estimate if "–" in (low, high) else f"{estimate} ({lead}{low} to {high})"
+def limits_of(metric: str, low: float, high: float) -> str:
+    """Two values of a metric, as "0.65 to 0.80"."""
+    return interval_text(low, high, partial(number, metric))
 
 
-def in_prose(metric: str, row: Any, gap: bool = False) -> str:
-    """The same, with the interval named."""
-    return ranged(metric, row, "95% interval ", gap)
+def ranged(metric: str, row: Iterable[float]) -> str:
+    """For a table: a row of an estimate and its two limits, as "0.73 (0.65 to 0.80)"."""
+    estimate, low, high = row
+    return interval_text(low, high, partial(number, metric), estimate)
+
+
+def in_prose(metric: str, row: Iterable[float], gap: bool = False) -> str:
+    """For a sentence: the same, as "0.73 (95% interval 0.65 to 0.80)"."""
+    estimate, low, high = row
+    return interval_text(low, high, partial(number, metric, gap=gap), estimate, named=True)
 
 
 def as_percent(risk: float) -> str:

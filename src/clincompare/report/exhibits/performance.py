@@ -5,66 +5,131 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from ..._text import digits_for, plain_number
 from ...data.reading.columns import SHOWN_FROM
 from ...data.study import Study
 from ...design.rosters import MAJORITY
 from ...engine.results import Results
 from ...evaluation import inference
 from ...evaluation.metrics import named
+from ...reporting.intervals import interval_text
 from ...reporting.wording import number, ranged
-from ..prose.cautions import as_ranges
-from .patients import levels_of
-from .small_cells import is_few
+from . import subgroups
 
 # Resampling gives any method an intercept near zero, so that is shown only on other patients.
 INTERNAL = ("auc", "brier", "calibration_slope")
 ESSENTIAL = ("auc", "brier", "calibration_intercept", "calibration_slope")
 AT_THRESHOLD = ("sensitivity", "specificity", "ppv", "npv", "net_benefit")
-MOST_GROUPS = 8  # A column of numbers with more values is split at its median.
+IN_SUBGROUPS = ("auc", "calibration_intercept", "sensitivity", "specificity")
 PERCENTS = [percent / 100 for percent in range(1, 100)]
+SLIDER_COUNTS = {
+    "found": "Cases found",
+    "missed": "Cases missed",
+    "false_alarms": "False alarms",
+    "cleared": "Rightly cleared",
+}
 
 
 def estimates(results: Results, metrics: Iterable[str]) -> pd.DataFrame:
-    """The intervals of several metrics, as numbers."""
+    """The columns `estimate`, `low` and `high`, with a row for each metric and method."""
     return pd.concat({name: results.intervals(name) for name in metrics}, names=["metric"])
 
 
 def in_words(table: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
     """`estimates` as text, with a row for each method and a column for each metric."""
-    columns = {
-        named(metric).title: [ranged(metric, table.loc[metric, method]) for method in methods]
-        for metric in table.index.unique("metric")
-    }
-    text = pd.DataFrame(columns, pd.Index(methods, name="method"))
-    if MAJORITY in text.index:  # It has no skill, and so no uncertainty about its ranking.
-        text.loc[MAJORITY, text.columns == named("auc").title] = number("auc", 0.5)
-    return text
+    columns = {}
+    for metric in table.index.unique("metric"):
+        cells = []
+        for method in methods:
+            if metric == "auc" and method == MAJORITY:
+                # It has no skill, and so no uncertainty about its ranking.
+                cells.append(number("auc", 0.5))
+            else:
+                cells.append(ranged(metric, table.loc[metric, method]))
+        columns[named(metric).title] = cells
+    return pd.DataFrame(columns, pd.Index(methods, name="method"))
+
+
+def with_intervals(intervals: pd.DataFrame, decimals: int) -> pd.Series:
+    """Each row's `estimate`, `low` and `high` as "12.3 (8.1 to 17.0)"; missing if it has none."""
+
+    def write(value: float) -> str:
+        return f"{value:.{decimals}f}"
+
+    texts = []
+    for _, row in intervals.iterrows():
+        texts.append(interval_text(row["low"], row["high"], write, row["estimate"]))
+    return pd.Series(texts, intervals.index).where(intervals["estimate"].notna())
+
+
+def at_own_cut(results: Results) -> pd.DataFrame:
+    """The two papers' measures as text, with a row for each method, lowest error first."""
+    table = pd.DataFrame()
+    for metric in ("error", "sensitivity", "specificity"):
+        in_percent = 100 * results.intervals(metric)
+        table[f"{named(metric).title} (%)"] = with_intervals(in_percent, decimals=1)
+    table["AUC"] = with_intervals(results.intervals("auc"), decimals=2)
+    if results.plan.with_replacement:
+        table[".632+ error"] = results.summary()["err_632plus"]
+    by_error = results.intervals("error").sort_values("estimate", kind="stable")
+    return table.loc[by_error.index]
 
 
 def round_number(y: np.ndarray) -> int:
     """The number of patients to count in: 100, or as many more as hold ten of each class."""
-    size, rarer_share = 100, min(y.mean(), 1 - y.mean())
+    prevalence = y.mean()
+    rarer_share = min(prevalence, 1 - prevalence)
+    size = 100
     while 0 < size * rarer_share < 10:
         size *= 10
     return size
 
 
+def _two_by_two(results: Results, method: str, thresholds: Sequence[float]) -> pd.DataFrame:
+    """At each threshold, the true and false positives and negatives among held-out predictions."""
+    predictions = results.only([method]).predictions
+    risk = predictions["probability"].to_numpy()
+    weight = np.ones(len(predictions))
+    is_case = predictions["truth"].to_numpy() == 1
+    rows = []
+    for threshold in thresholds:
+        is_called = risk >= threshold
+        rows.append(
+            {
+                "tp": weight[is_case & is_called].sum(),
+                "fn": weight[is_case & ~is_called].sum(),
+                "fp": weight[~is_case & is_called].sum(),
+                "tn": weight[~is_case & ~is_called].sum(),
+            }
+        )
+    return pd.DataFrame(rows, pd.Index(thresholds, name="threshold"))
+
+
 def per_hundred(
     results: Results, method: str, thresholds: Sequence[float], size: int = 100
 ) -> pd.DataFrame:
-    """At each threshold, the rates, and what becomes of 100 patients, or of `size`."""
-    own, cases = results.only([method]), round(size * results.truth.mean())
-    risk, ill = own.predictions["probability"].to_numpy(), own.predictions["truth"].to_numpy() == 1
-    hit, alarm = (np.array([(risk[rows] >= t).sum() for t in thresholds]) for rows in (ill, ~ill))
-    miss, clear = ill.sum() - hit, (~ill).sum() - alarm
-    table = own.net_benefit(thresholds).rename(columns={method: "net_benefit"})
-    with np.errstate(invalid="ignore"):
-        table["sensitivity"], table["specificity"] = hit / ill.sum(), clear / (~ill).sum()
-        table["ppv"], table["npv"] = hit / (hit + alarm), clear / (clear + miss)
-    table["found"] = (cases * table["sensitivity"]).round().astype(int)
-    table["cleared"] = ((size - cases) * table["specificity"]).round().astype(int)
-    return table.assign(missed=cases - table["found"], false_alarms=size - cases - table["cleared"])
+    """What acting on one method's risks does to 100 patients, or to `size`.
+
+    Returns
+    -------
+    DataFrame
+        A row for each threshold. It has `net_benefit`, that of `treat_all`, the rates
+        `sensitivity`, `specificity`, `ppv` and `npv`, and the whole numbers `found`, `cleared`,
+        `missed` and `false_alarms`, which add up to `size`.
+    """
+    table = results.only([method]).net_benefit(thresholds).rename(columns={method: "net_benefit"})
+    cells = _two_by_two(results, method, thresholds)
+    table["sensitivity"] = cells["tp"] / (cells["tp"] + cells["fn"])
+    table["specificity"] = cells["tn"] / (cells["tn"] + cells["fp"])
+    table["ppv"] = cells["tp"] / (cells["tp"] + cells["fp"])
+    table["npv"] = cells["tn"] / (cells["tn"] + cells["fn"])
+
+    n_cases = round(size * results.truth.mean())
+    n_others = size - n_cases
+    table["found"] = (n_cases * table["sensitivity"]).round().astype(int)
+    table["cleared"] = (n_others * table["specificity"]).round().astype(int)
+    table["missed"] = n_cases - table["found"]
+    table["false_alarms"] = n_others - table["cleared"]
+    return table
 
 
 def slider_stops(threshold: float) -> list[float]:
@@ -75,98 +140,103 @@ def slider_stops(threshold: float) -> list[float]:
 def slider_rows(
     results: Results, method: str, thresholds: Sequence[float] = PERCENTS, size: int = 100
 ) -> list[dict[str, str]]:
-    """What the page's slider shows at each threshold, for `size` patients."""
-    labels = {
-        "found": "Cases found",
-        "missed": "Cases missed",
-        "false_alarms": "False alarms",
-        "cleared": "Rightly cleared",
-    }
-    table = per_hundred(results, method, thresholds, size)
-    return [
-        {text: f"{row[name]:,.0f}" for name, text in labels.items()}
-        | {named(name).title: number(name, row[name]) for name in AT_THRESHOLD}
-        | {"Net benefit of treating all": number("net_benefit", row["treat_all"])}
-        for _, row in table.iterrows()
-    ]
+    """What the page's slider shows at each threshold, by heading, for `size` patients."""
+    rows = []
+    for _, values in per_hundred(results, method, thresholds, size).iterrows():
+        row = {}
+        for name, heading in SLIDER_COUNTS.items():
+            row[heading] = f"{values[name]:,.0f}"
+        for metric in AT_THRESHOLD:
+            row[named(metric).title] = number(metric, values[metric])
+        row["Net benefit of treating all"] = number("net_benefit", values["treat_all"])
+        rows.append(row)
+    return rows
 
 
-def _group_row(results: Results, y: np.ndarray, metrics: Iterable[str]) -> dict[str, object]:
-    texts = {named(m).title: ranged(m, results.intervals(m).iloc[0]) for m in metrics}
-    return {"rows": len(y), "cases": y.sum(), **texts}
+def _group_row(own: Results, truth: np.ndarray, metrics: Iterable[str]) -> dict[str, object]:
+    """A group's numbers of rows and cases, whatever their weights, and one method's estimates."""
+    row: dict[str, object] = {"rows": len(truth), "cases": truth.sum()}
+    for metric in metrics:
+        row[named(metric).title] = ranged(metric, own.intervals(metric).iloc[0])
+    return row
 
 
 def by_centre(results: Results, method: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """One method in each centre that was left out, and over all: as text, and the AUC's numbers."""
+    """One method in each centre that was left out, and over all of them.
+
+    Returns
+    -------
+    table : DataFrame
+        For each centre, its `rows` and `cases`, and the `ESSENTIAL` metrics as text.
+    aucs : DataFrame
+        For each centre, the AUC's `estimate`, `low` and `high`.
+    """
     own = results.only([method])
-    parts = {name: own.split(fold) for fold, name in enumerate(results.plan.centres)}
+    parts = {}
+    for fold, centre in enumerate(results.plan.centres):
+        parts[centre] = own.split(fold)
     parts["All centres, each left out"] = own
-    rows = [_group_row(p, p.truth[p.plan.held_out.any(axis=0)], ESSENTIAL) for p in parts.values()]
+
+    rows = []
+    aucs = []
+    for part in parts.values():
+        members = part.plan.held_out.any(axis=0)
+        rows.append(_group_row(part, part.truth[members], ESSENTIAL))
+        aucs.append(part.intervals("auc"))
     index = pd.Index(parts, name="centre")
-    aucs = pd.concat(part.intervals("auc") for part in parts.values()).set_axis(index)
-    return pd.DataFrame(rows, index), aucs
-
-
-def _halves(x: pd.Series) -> dict[str, pd.Series]:
-    """Split at the median. Rows at it go with the upper half if they would leave that empty."""
-    median, cut = x.median(), plain_number(x.median(), digits_for(x, least=4))
-    below, above = x < median, x > median
-    if above.sum() < min(below.sum(), x.count() / 10):
-        upper = f"{cut} or more" if above.any() else cut
-        return {f"under {cut}": below, upper: x >= median}
-    return {f"up to {cut}": x <= median, f"over {cut}": above}
-
-
-def _groups(x: pd.Series, patients: np.ndarray) -> dict[str, np.ndarray]:
-    """The rows of each group, by its name. The smallest groups are pooled."""
-    is_measured = x.dtype != "category" and x.nunique() > MOST_GROUPS
-    candidates = (_halves(x) if is_measured else levels_of(x)) | {"missing": x.isna()}
-    groups, pooled = {}, np.zeros(len(x), bool)
-    for name, rows in candidates.items():
-        if is_few(patients, rows):
-            pooled |= rows.to_numpy()
-        else:
-            groups[name] = rows.to_numpy()
-    return groups | {"smaller groups": pooled} if pooled.any() else groups
-
-
-def _without_cases(groups: dict[str, np.ndarray], patients: np.ndarray) -> list[str]:
-    """A group of few patients, and the next smallest, or subtraction would give its cases away."""
-    by_size = sorted(groups, key=lambda name: len(set(patients[groups[name]])))
-    return by_size[:2] if is_few(patients, groups[by_size[0]]) else []
+    return pd.DataFrame(rows, index), pd.concat(aucs).set_axis(index)
 
 
 def by_subgroup(results: Results, method: str, study: Study, columns: pd.DataFrame) -> pd.DataFrame:
-    """One method's held-out predictions, judged within each group that has enough of each class."""
-    metrics, rows = ("auc", "calibration_intercept", "sensitivity", "specificity"), {}
-    for name, x in columns.items():
-        groups = _groups(x, study.groups)
-        hidden = _without_cases(groups, study.groups)
+    """One method's held-out predictions, judged within each group that has enough of each class.
+
+    Parameters
+    ----------
+    results : Results
+        At the threshold for sensitivity and specificity.
+    method : str
+    study : Study
+    columns : DataFrame
+        The columns that define the groups, with a row for each row of the study.
+
+    Returns
+    -------
+    DataFrame
+        For each group, its `rows` and `cases`, and the metrics `IN_SUBGROUPS` as text.
+    """
+    rows = {}
+    for name, column in columns.items():
+        groups = subgroups.groups_of(column, study.groups)
+        hidden = subgroups.with_hidden_cases(groups, study.groups)
         for group, members in groups.items():
-            enough = np.bincount(study.y[members], minlength=2).min() >= SHOWN_FROM
-            part = results.only([method], members)
-            row = _group_row(part, study.y[members], metrics if enough else ())
-            rows[f"{name}: {group}"] = row | {"cases": None} if group in hidden else row
+            truth = study.y[members]
+            has_enough = np.bincount(truth, minlength=2).min() >= SHOWN_FROM
+            metrics = IN_SUBGROUPS if has_enough else ()
+            row = _group_row(results.only([method], members), truth, metrics)
+            if group in hidden:
+                row["cases"] = None
+            rows[f"{name}: {group}"] = row
     table = pd.DataFrame(list(rows.values()), pd.Index(rows, name="group"))
     return table.astype({"cases": "Int64"})
 
 
 def added_value(full: Results, reduced: Results, method: str) -> pd.DataFrame:
-    """One method with and without some predictors, and the paired difference."""
+    """One method with and without some predictors, on the same resamples.
+
+    Returns
+    -------
+    DataFrame
+        For the AUC and the Brier score, the estimates with the `baseline` and with
+        `all predictors`, and their paired `difference` with its `low`, `high` and `p`.
+    """
     rows = {}
     for metric in ("auc", "brier"):
-        with_them, without = (r.only([method]).measured(metric)[method] for r in (full, reduced))
-        both = [each.expansion.estimate for each in (without, with_them)]
-        rows[metric] = [*both, *inference.paired_test(with_them.minus(without), full.plan)]
-    columns = ["baseline", "all predictors", *inference.Difference._fields]
-    return pd.DataFrame(list(rows.values()), pd.Index(rows, name="metric"), columns)
-
-
-def at_own_cut(results: Results) -> pd.DataFrame:
-    """The two papers' measures as text, lowest error first."""
-    rates = {f"{named(m).title} (%)": m for m in ("error", "sensitivity", "specificity")}
-    table = pd.DataFrame({text: as_ranges(results.intervals(m)) for text, m in rates.items()})
-    table["AUC"] = as_ranges(results.intervals("auc"), scale=1, decimals=2)
-    if results.plan.with_replacement:
-        table[".632+ error"] = results.summary()["err_632plus"]
-    return table.loc[results.intervals("error").sort_values("estimate", kind="stable").index]
+        with_all = full.only([method]).measured(metric)[method]
+        with_baseline = reduced.only([method]).measured(metric)[method]
+        difference = inference.paired_test(with_all.minus(with_baseline), full.plan)
+        rows[metric] = {
+            "baseline": with_baseline.expansion.estimate,
+            "all predictors": with_all.expansion.estimate,
+            **difference._asdict(),
+        }
+    return pd.DataFrame(list(rows.values()), pd.Index(rows, name="metric"))

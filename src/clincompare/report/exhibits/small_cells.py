@@ -14,7 +14,10 @@ POOLED = "rare levels"
 
 
 def is_few(patients: np.ndarray, rows: pd.Series | np.ndarray) -> bool:
-    """Whether the rows where a mask is true belong to too few patients to be shown."""
+    """Whether the rows where a mask is true belong to too few patients to be shown.
+
+    `patients` has a number for each row's patient, as `Study.groups` does.
+    """
     return len(set(patients[np.asarray(rows)])) < SHOWN_FROM
 
 
@@ -34,16 +37,20 @@ def printable(study: Study, private: Collection[str]) -> Study:
 
 def withheld(study: Study, private: Collection[str]) -> list[str]:
     """A sentence that names the columns that `printable` leaves out for their few patients."""
-    names = [name for name, x in study.X.items() if _singles_out(x, study.groups)]
-    if names := [name for name in names if name not in private]:
-        return [
-            f"To protect patients, these are not described by outcome: {listing(names)}. In each, "
-            f"fewer than {SHOWN_FROM} have a value, or differ from the rest."
-        ]
-    return []
+    names = []
+    for name, x in study.X.items():
+        if name not in private and _singles_out(x, study.groups):
+            names.append(name)
+    if not names:
+        return []
+    return [
+        f"To protect patients, these are not described by outcome: {listing(names)}. In each, "
+        f"fewer than {SHOWN_FROM} have a value, or differ from the rest."
+    ]
 
 
 def _singles_out(x: pd.Series, patients: np.ndarray) -> bool:
+    """Whether only a few patients have a value, or one that is not the commonest."""
     if is_few(patients, x.notna()):
         return True
     differs = x.notna() & (x != x.mode().iloc[0])
@@ -59,6 +66,8 @@ def _pooled(x: pd.Series, patients: np.ndarray) -> pd.Series:
     name = POOLED
     if is_few(patients, x.isin(rare)):
         next_smallest = x.value_counts().drop(rare).idxmin()
-        rare, name = [*rare, next_smallest], f"{next_smallest} or {POOLED}"
-    levels = [level for level in x.cat.categories if level not in (*rare, name)]
-    return x.astype(object).mask(x.isin(rare), name).astype(pd.CategoricalDtype([*levels, name]))
+        rare.append(next_smallest)
+        name = f"{next_smallest} or {POOLED}"
+    kept = [level for level in x.cat.categories if level not in (*rare, name)]
+    renamed = x.astype(object).mask(x.isin(rare), name)
+    return renamed.astype(pd.CategoricalDtype([*kept, name]))

@@ -13,13 +13,16 @@ from ...design.risks import Calibrated
 from ...design.rosters import SCORE
 from ...engine.model import Model
 from ...engine.results import Results
+from ...evaluation.decisions import ALPHA
 from ...evaluation.metrics import named
 from ...evaluation.sample_size import MOST_PARAMETERS
-from ...reporting.wording import as_percent, in_prose, number, spelt_out
-from . import cautions as narrative
+from ...reporting.intervals import interval_text
+from ...reporting.wording import as_percent, in_prose, limits_of, listed, number, spelt_out
 from . import verdicts
 from .advice import Advice
-from .methods_section import REFERENCES, has_equal_priors, methods_text  # noqa: F401 (released)
+from .cautions import cautions
+from .methods_section import has_equal_priors
+from .methods_section import methods_text as methods_text
 from .verdicts import Verdict
 
 
@@ -30,63 +33,75 @@ class Analysis(NamedTuple):
     finding: str
 
 
-def _found(results: Results, method: str, *metrics: str) -> str:
+def _estimates(results: Results, method: str, *metrics: str) -> str:
     """Estimates with their intervals, as a list in a sentence."""
-    own, texts = results.only([method]), []
+    own = results.only([method])
+    texts = []
     for metric in metrics:
-        found, name = own.intervals(metric).iloc[0], named(metric).label
-        if pd.isna(found["estimate"]):
+        interval = own.intervals(metric).loc[method]
+        name = named(metric).label
+        if pd.isna(interval["estimate"]):
             texts.append(f"no {name} that could be estimated")
         else:
-            texts.append(f"{name} {in_prose(metric, found)}")
+            texts.append(f"{name} {in_prose(metric, interval)}")
     return in_words(texts)
 
 
-def _who(study: Study) -> str:
-    n_rows, n_gaps = len(study.y), study.X.isna().any(axis=1).sum()
-    text = f"We analysed {n_rows} rows from {study.groups.max() + 1} patients"
+def _who_was_analysed(study: Study) -> str:
+    """These are counts of rows, whatever their weights."""
+    n_rows = len(study.y)
+    analysed = f"We analysed {n_rows} rows from {study.groups.max() + 1} patients"
     if study.n_without_outcome:
-        text += f", after leaving out {counted(study.n_without_outcome, 'row')} with no outcome"
-    text += f". Of the {n_rows}, {study.y.sum()} ({study.y.mean():.1%}) were "
-    gaps = f"{n_gaps} had a missing predictor" if n_gaps else "none had a missing predictor"
-    return f"{text}{quoted(study.positive)}, and {gaps}."
+        analysed += f", after leaving out {counted(study.n_without_outcome, 'row')} with no outcome"
+    n_incomplete = study.X.isna().any(axis=1).sum()
+    return (
+        f"{analysed}. Of the {n_rows}, {study.y.sum()} ({study.y.mean():.1%}) were "
+        f"{quoted(study.positive)}, and {n_incomplete or 'none'} had a missing predictor."
+    )
+
+
+def _on_the_chosen_method(advice: Advice) -> list[str]:
+    method = advice.shown
+    chosen = f"We used {spelt_out(method)}."
+    if len(advice.ranked) > 1:
+        chosen = (
+            f"Of {len(advice.ranked)} methods, {len(advice.contenders)} could be the best, and "
+            f"we chose {spelt_out(method)}."
+        )
+    results = advice.results.at(advice.threshold)
+    rates = _estimates(results, method, "sensitivity", "specificity", "ppv", "npv")
+    return [
+        chosen,
+        f"It had {_estimates(results, method, 'auc', 'brier')}.",
+        *advice.weakness(),
+        advice.calibration(),
+        f"At a threshold of {as_percent(advice.threshold)} it had {rates}.",
+    ]
 
 
 def results_text(advice: Advice, further: Sequence[str] = ()) -> str:
     """The paragraph of results, with any `further` findings, and the warnings."""
-    results, method = advice.results.at(advice.threshold), advice.shown
+    who = _who_was_analysed(advice.study)
     if advice.spoilt:
-        return f"{_who(advice.study)} No results are worded while patients seem to be repeated."
+        return f"{who} No results are worded while patients seem to be repeated."
+    sentences = [who]
     if advice.recommended:
-        chosen = f"We used {spelt_out(method)}."
-        if len(advice.ranked) > 1:
-            chosen = (
-                f"Of {len(advice.ranked)} methods, {len(advice.contenders)} could be the best, and "
-                f"we chose {spelt_out(method)}."
-            )
-        found = [
-            chosen,
-            f"It had {_found(results, method, 'auc', 'brier')}.",
-            *advice.weakness(),
-            advice.calibration(),
-            f"At a threshold of {as_percent(advice.threshold)} it had "
-            f"{_found(results, method, 'sensitivity', 'specificity', 'ppv', 'npv')}.",
-        ]
+        sentences += _on_the_chosen_method(advice)
     else:
-        found = [
+        sentences.append(
             "No method was shown to do better than giving everyone the same risk. The best "
-            f"estimate was that of {spelt_out(method)}: "
-            f"{_found(advice.results, method, advice.metric)}."
-        ]
-    leaks = [leak.finding for leak in advice.leaks]
-    warning = (
-        ["These results may be too good, because of a possible leak.", *leaks] if leaks else []
-    )
-    return " ".join([_who(advice.study), *found, *further, *warning])
+            f"estimate was that of {spelt_out(advice.shown)}: "
+            f"{_estimates(advice.results, advice.shown, advice.metric)}."
+        )
+    sentences += further
+    if advice.leaks:
+        sentences.append("These results may be too good, because of a possible leak.")
+        sentences += [leak.finding for leak in advice.leaks]
+    return " ".join(sentences)
 
 
 def on_new_centres(results: Results, method: str) -> Analysis:
-    """The method and the finding of leaving centres out."""
+    """The method and the finding of leaving centres out. `results` are on a plan `by_centre`."""
     all_centres = results.scores("auc")[method]
     aucs = all_centres.dropna()
     how = (
@@ -96,7 +111,7 @@ def on_new_centres(results: Results, method: str) -> Analysis:
     finding = (
         f"In a centre that was left out, the AUC of {spelt_out(method)} was "
         f"{in_prose('auc', results.intervals('auc').loc[method])} on average, and from "
-        f"{number('auc', aucs.min())} to {number('auc', aucs.max())} in the {len(aucs)} centres"
+        f"{limits_of('auc', aucs.min(), aucs.max())} in the {len(aucs)} centres"
     )
     if len(aucs) == len(all_centres):
         return Analysis(how, f"{finding}.")
@@ -107,27 +122,40 @@ def on_new_centres(results: Results, method: str) -> Analysis:
 def on_new_table(
     results: Results, method: str, other: Study, verdict: Verdict | None = None
 ) -> Analysis:
-    """The method and the finding of an external validation."""
+    """The method and the finding of an external validation.
+
+    Parameters
+    ----------
+    results : Results
+        What `validate` gives.
+    method : str
+        The model's key.
+    other : Study
+        The table that the model was validated on.
+    verdict : Verdict, optional
+        From `verdicts.on_validation`. The default one knows no earlier AUC and no threshold.
+    """
     verdict = verdict or verdicts.on_validation(results, method, other.name)
-    measures = _found(results, method, "auc", "calibration_intercept", "calibration_slope")
+    measures = _estimates(results, method, "auc", "calibration_intercept", "calibration_slope")
     finding = [f"On the {len(other.y)} rows of {other.name}, {spelt_out(method)} had {measures}."]
     finding.append(str(verdict))
     if other.n_without_outcome:
         lacking = counted(other.n_without_outcome, "row")
         finding.append(f"The validation leaves out {lacking} with no outcome.")
+    slopes = interval_text(verdicts.LOWEST_SLOPE, verdicts.HIGHEST_SLOPE, str)
     return Analysis(
         "The models were then fitted on all rows, and applied unchanged to another table, with "
         "intervals for the AUC after DeLong et al. 1988. A model was said not to hold there if its "
         f"AUC fell by over {verdicts.AUC_DROP}, its calibration intercept was beyond "
-        f"±{verdicts.INTERCEPT_OFF} or its slope outside {verdicts.SLOPES[0]} to "
-        f"{verdicts.SLOPES[1]}, and chance could not explain that at the 5% level.",
+        f"±{verdicts.INTERCEPT_OFF} or its slope outside {slopes}, and "
+        "chance could not explain that at the 5% level.",
         " ".join([*finding, *other.doubts]),
     )
 
 
 def on_the_score(results: Results, verdict: Verdict) -> Analysis:
     """The method and the finding of judging an existing score's risks on all rows."""
-    measures = _found(results, SCORE, "calibration_intercept", "calibration_slope", "brier")
+    measures = _estimates(results, SCORE, "calibration_intercept", "calibration_slope", "brier")
     return Analysis(
         "The existing score's risks were also judged as they are, on all rows at once.",
         f"{verdict} It has {measures}.",
@@ -147,7 +175,7 @@ def on_added_value(table: pd.DataFrame, method: str, baseline: Sequence[str]) ->
     """The method and the finding of `performance.added_value`."""
     auc = table.loc["auc"]
     verdict = "are not shown to add to"
-    if auc["p"] < 0.05:
+    if auc["p"] < ALPHA:
         verdict = "add to" if auc["difference"] > 0 else "take away from"
     return Analysis(
         "Added value was the paired difference between one method with all predictors and with "
@@ -167,29 +195,39 @@ def on_the_model(model: Model, method: str) -> list[str]:
         holds = f"It {certainty} patients' own values, so share it only as you would the table."
     if not model.is_built_in:
         holds += f" It needs scikit-learn {version('scikit-learn')} to open."
-    paragraphs = [
-        f"The folder model/ holds {spelt_out(method)}, fitted on all rows. {holds}",
-        "For new patients, run: clincompare predict REPORT_FOLDER NEW_FILE --out risks.csv. It "
-        "flags rows with a missing value, an unseen level, or a value outside the training range.",
-    ]
+    paragraphs = [f"The folder model/ holds {spelt_out(method)}, fitted on all rows. {holds}"]
     if model.warnings:
         warned = " ".join(model.warnings)
-        paragraphs.insert(1, f"The model carries a warning, which it repeats at each use. {warned}")
+        paragraphs.append(f"The model carries a warning, which it repeats at each use. {warned}")
+    paragraphs.append(
+        "For new patients, run: clincompare predict REPORT_FOLDER NEW_FILE --out risks.csv. It "
+        "flags rows with a missing value, an unseen level, or a value outside the training range."
+    )
     return paragraphs
 
 
-def limits(advice: Advice, methods: Mapping[str, Any]) -> list[str]:
-    """The weak points that apply to this study's risks, and the check of its size."""
-    n, r2, needed = advice.riley
+def _on_sample_size(advice: Advice) -> str:
+    n_parameters, r2, needed = advice.riley
     sizes = in_words([f"{size:,} for {aim}" for aim, size in needed.items()])
-    if n > MOST_PARAMETERS:
+    if n_parameters > MOST_PARAMETERS:
         sizes += (
             f" (the criterion of the mean absolute error stops at {MOST_PARAMETERS} parameters)"
         )
+    return (
+        f"By Riley's criteria, a logistic model with {counted(n_parameters, 'parameter')} needs "
+        f"these numbers of patients: {sizes}. That takes the Cox-Snell R² as {r2:.2f}: the best "
+        "held-out value, or 15% of the largest possible if that is more. Flexible methods need "
+        "more patients."
+    )
+
+
+def limits(advice: Advice, methods: Mapping[str, Any]) -> list[str]:
+    """The weak points that apply to this study's risks, and the check of its size, as list items.
+
+    `methods` are the unfitted methods that were compared, by key.
+    """
     found = [
-        f"By Riley's criteria, a logistic model with {counted(n, 'parameter')} needs these numbers "
-        f"of patients: {sizes}. That takes the Cox-Snell R² as {r2:.2f}: the best held-out value, "
-        "or 15% of the largest possible if that is more. Flexible methods need more patients.",
+        _on_sample_size(advice),
         "If cases and controls were sampled separately, the share of cases is not a clinic's. "
         "Risks, predictive values, calibration and net benefit then do not carry over.",
     ]
@@ -207,14 +245,14 @@ def limits(advice: Advice, methods: Mapping[str, Any]) -> list[str]:
         "Under resampling, almost any method's risks are right on average, so the calibration "
         "intercept is shown only for other patients and for subgroups."
     )
-    with_priors = [
-        spelt_out(key)
-        for key, method in methods.items()
-        if has_equal_priors(method) and not isinstance(method, Calibrated)
-    ]
+    with_priors = []
+    for key, method in methods.items():
+        # Calibration fits the risks to the real share of cases, whatever the priors inside.
+        if has_equal_priors(method) and not isinstance(method, Calibrated):
+            with_priors.append(key)
     if with_priors:
         found.append(
-            f"Equal priors are assumed by {in_words(with_priors)}. Their probabilities are for a "
+            f"Equal priors are assumed by {listed(with_priors)}. Their probabilities are for a "
             "population that is half cases, so they are miscalibrated by construction."
         )
-    return found + narrative.cautions(advice.study, advice.results.plan)
+    return found + cautions(advice.study, advice.results.plan)

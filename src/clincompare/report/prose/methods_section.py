@@ -15,22 +15,9 @@ from ...design.rosters import MAJORITY, SCORE, SIMPLEST_FIRST
 from ...design.tuning import Tuned
 from ...engine.fitting import components
 from ...evaluation.metrics import named
-from ...reporting.wording import as_percent, spelt_out
-from . import cautions as narrative
+from ...reporting.wording import as_percent, listed, spelt_out
 from .advice import Advice
-
-REFERENCES = narrative.REFERENCES | {
-    "Platt 1999": "Platt J. Probabilistic outputs for support vector machines and comparisons to "
-    "regularized likelihood methods. In: Advances in Large Margin Classifiers. MIT Press; 1999.",
-    "Riley et al. 2020": "Riley RD, et al. Calculating the sample size required for developing a "
-    "clinical prediction model. BMJ 2020;368:m441.",
-    "Vickers and Elkin 2006": "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for "
-    "evaluating prediction models. Med Decis Making 2006;26:565-574.",
-    "DeLong et al. 1988": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two "
-    "or more correlated receiver operating characteristic curves. Biometrics 1988;44:837-845.",
-    "Dunnett 1955": "Dunnett CW. A multiple comparison procedure for comparing several treatments "
-    "with a control. J Am Stat Assoc 1955;50:1096-1121.",
-}
+from .references import cited_in
 
 
 def has_equal_priors(method: Any) -> bool:
@@ -51,6 +38,7 @@ def _own_preparation(key: str, method: Any) -> list[str]:
 
 
 def _described(key: str, method: Any) -> str:
+    """A method's name, with its preparation, tuning and source of risks in brackets."""
     notes = _own_preparation(key, method)
     for part in components(method):
         if isinstance(part, Tuned):
@@ -65,11 +53,14 @@ def _described(key: str, method: Any) -> str:
     if key == SCORE:
         as_it_is = isinstance(method, GivenRisk)
         notes.append("as it is" if as_it_is else "its points turned into risks by a logistic fit")
-    return spelt_out(key) + (f" ({', '.join(notes)})" if notes else "")
+    if not notes:
+        return spelt_out(key)
+    return f"{spelt_out(key)} ({', '.join(notes)})"
 
 
 def _preparation(study: Study) -> str:
-    categories, numbers = study.X.select_dtypes("category"), study.X.select_dtypes("number")
+    categories = study.X.select_dtypes("category")
+    numbers = study.X.select_dtypes("number")
     steps = []
     if numbers.isna().any(axis=None):
         steps.append("a missing number was replaced by the median")
@@ -88,13 +79,16 @@ def _preparation(study: Study) -> str:
 
 
 def _models(advice: Advice, methods: Mapping[str, Any]) -> str:
-    study, compared = advice.study, {k: method for k, method in methods.items() if k != MAJORITY}
-    described = "; ".join(_described(key, method) for key, method in compared.items())
+    study = advice.study
+    compared = dict(methods)
+    compared.pop(MAJORITY, None)
+    described = [_described(key, method) for key, method in compared.items()]
+    verb = "compared" if len(compared) > 1 else "used"
     sentences = [
         f"The outcome was {quoted(study.column)}, and we predicted the risk of "
         f"{quoted(study.positive)} against {quoted(study.negative)} from "
         f"{counted(study.X.shape[1], 'predictor')}.",
-        f"We {'compared' if len(compared) > 1 else 'used'} {described}.",
+        f"We {verb} {'; '.join(described)}.",
         _preparation(study),
     ]
     if any(isinstance(part, Tuned) for part in components(compared)):
@@ -117,35 +111,34 @@ def _estimation(advice: Advice) -> str:
         "judged by the criteria of Riley et al. 2020."
     )
     if advice.failed:
-        names = in_words([spelt_out(method) for method in advice.failed])
-        text += f" We left out {names}, for failing on most resamples."
+        text += f" We left out {listed(advice.failed)}, for failing on most resamples."
     return text
 
 
 def _choice(advice: Advice) -> str:
-    metric, n_methods = named(advice.metric).label, len(advice.ranked)
-    sentences = [
-        f"Methods were ranked by {metric}, beside a reference that gave everyone one risk."
-    ]
+    ranking = (
+        f"Methods were ranked by {named(advice.metric).label}, beside a reference that gave "
+        "everyone one risk."
+    )
     if advice.spoilt:
-        return f"{sentences[0]} We chose none, because patients seemed to be repeated."
-    if n_methods > 1:
-        sentences.append(
-            "Whether any method was better than the reference was tested once, by the largest "
-            "standardised difference (after Dunnett 1955), one-sided at 5%. If so, a method was "
-            "said to beat the reference if its own one-sided p-value was under 0.05"
-        )
-    else:
-        sentences.append("The method was said to beat it if the one-sided p-value was under 0.05")
-    sentences[-1] += " and its Brier score was the lower."
-    if n_methods > 1:
-        level = "0.025" if n_methods == 2 else f"0.05/{n_methods - 1}"
-        sentences.append(
-            "A method could be the best unless another was better at a one-sided level of "
-            f"{level}, or their difference was significant in the table of all pairs, whose "
-            "p-values were adjusted after Holm 1979."
-        )
-    return " ".join([*sentences, *_what_was_chosen(advice)])
+        return f"{ranking} We chose none, because patients seemed to be repeated."
+    return " ".join([ranking, _rules(len(advice.ranked)), *_what_was_chosen(advice)])
+
+
+def _rules(n_methods: int) -> str:
+    """When a method beats the reference, and when it could be the best."""
+    criteria = "one-sided p-value was under 0.05 and its Brier score was the lower"
+    if n_methods == 1:
+        return f"The method was said to beat it if the {criteria}."
+    level = "0.025" if n_methods == 2 else f"0.05/{n_methods - 1}"
+    return (
+        "Whether any method was better than the reference was tested once, by the largest "
+        "standardised difference (after Dunnett 1955), one-sided at 5%. If so, a method was "
+        f"said to beat the reference if its own {criteria}. "
+        "A method could be the best unless another was better at a one-sided level of "
+        f"{level}, or their difference was significant in the table of all pairs, whose "
+        "p-values were adjusted after Holm 1979."
+    )
 
 
 def _what_was_chosen(advice: Advice) -> list[str]:
@@ -164,14 +157,27 @@ def _what_was_chosen(advice: Advice) -> list[str]:
 def methods_text(
     advice: Advice, methods: Mapping[str, Any], further: Sequence[str] = ()
 ) -> tuple[list[str], list[str]]:
-    """The paragraphs, with any `further` sentences, and the references that they cite."""
-    paragraphs = [
-        _models(advice, methods),
-        _estimation(advice),
-        _choice(advice),
-        " ".join(further),
+    """The Methods of a manuscript.
+
+    Parameters
+    ----------
+    advice : Advice
+    methods : mapping
+        The unfitted methods that were compared, by key.
+    further : sequence of str
+        A sentence on how each further analysis was done.
+
+    Returns
+    -------
+    paragraphs : list of str
+    references : list of str
+        The works that the paragraphs cite.
+    """
+    paragraphs = [_models(advice, methods), _estimation(advice), _choice(advice)]
+    if further:
+        paragraphs.append(" ".join(further))
+    paragraphs.append(
         f"We used clincompare {VERSION} (seed {advice.results.plan.seed}) and scikit-learn "
-        f"{version('scikit-learn')} (Pedregosa et al. 2011).",
-    ]
-    cited = sorted(full for short, full in REFERENCES.items() if short in " ".join(paragraphs))
-    return list(filter(None, paragraphs)), cited
+        f"{version('scikit-learn')} (Pedregosa et al. 2011)."
+    )
+    return paragraphs, cited_in(" ".join(paragraphs))

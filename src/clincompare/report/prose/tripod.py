@@ -1,5 +1,6 @@
 """The items of TRIPOD+AI (Collins et al. 2024), in our words, each with its place in the report."""
 
+import re
 from collections.abc import Mapping
 
 import pandas as pd
@@ -62,14 +63,28 @@ _ITEMS = """
 
 
 def checklist(places: Mapping[str, str]) -> pd.DataFrame:
-    """The items. `places` has the title of each section, or part of one, that this report has."""
+    """Where the report covers each item, and what is left to the authors.
+
+    Parameters
+    ----------
+    places : mapping
+        The title of each section, or part of one, that this report has, by its name in the items.
+
+    Returns
+    -------
+    DataFrame
+        A row for each item, with the columns `item`, `subject` and `where`.
+    """
     rows = []
     for line in _ITEMS.strip().splitlines():
-        number, subject, section, rest = (part.strip() for part in line.split("|"))
-        if section in places:
-            title = places[section]
-            where = f"In part: see “{title}”. Authors add: {rest}." if rest else f"See “{title}”."
+        number, subject, section, to_add = re.split(r" *\| *", line)
+        if not section:
+            where = "The authors' to write."
+        elif section not in places:
+            where = "Not done in this report."
+        elif to_add:
+            where = f"In part: see “{places[section]}”. Authors add: {to_add}."
         else:
-            where = "Not done in this report." if section else "The authors' to write."
+            where = f"See “{places[section]}”."
         rows.append((number, subject, where))
     return pd.DataFrame(rows, columns=["item", "subject", "where"])

@@ -15,7 +15,9 @@ from ...reporting.wording import as_percent, in_prose, number
 
 AUC_DROP = 0.05
 INTERCEPT_OFF = 0.25  # The odds are then wrong by over a quarter.
-SLOPES = (0.8, 1.25)
+LOWEST_SLOPE = 0.8
+HIGHEST_SLOPE = 1.25
+USELESS_AUC = 0.6  # An interval that ends under this shows a ranking little better than chance.
 ENOUGH = 100  # In the smaller class, for a validation (Collins et al. 2016).
 
 
@@ -37,60 +39,83 @@ class Verdict(NamedTuple):
         return f"{self.short} {self.reasons}"
 
 
-def _is_off(row: pd.Series, ideal: float) -> bool:
-    return bool(row["low"] > ideal or row["high"] < ideal)
+def _excludes(interval: pd.Series, ideal: float) -> bool:
+    return bool(interval["low"] > ideal or interval["high"] < ideal)
+
+
+def _slope_matters(slope: float) -> bool:
+    return slope < LOWEST_SLOPE or slope > HIGHEST_SLOPE
+
+
+def _slope_fault(slope: float) -> str:
+    return "too extreme" if slope < 1 else "too cautious"
 
 
 def on_slope(slope: pd.Series) -> str:
-    """A sentence on a calibration slope and its interval."""
+    """A sentence on a calibration slope, from its `estimate`, `low` and `high`."""
     if slope.isna().any():
         return "Its calibration slope cannot be estimated."
     figures = f"calibration slope {in_prose('calibration_slope', slope)}, where 1 is right"
-    fault = "too extreme" if slope["estimate"] < 1 else "too cautious"
-    if _is_off(slope, 1):
+    fault = _slope_fault(slope["estimate"])
+    if _excludes(slope, 1):
         return f"Its risks are {fault}: {figures}."
-    if not SLOPES[0] <= slope["estimate"] <= SLOPES[1]:
+    if _slope_matters(slope["estimate"]):
         return f"Its risks may well be {fault}: {figures}."
     possible = []
-    if slope["low"] < SLOPES[0]:
+    if slope["low"] < LOWEST_SLOPE:
         possible.append("too extreme")
-    if slope["high"] > SLOPES[1]:
+    if slope["high"] > HIGHEST_SLOPE:
         possible.append("too cautious")
     if possible:
         return f"The data leave open whether its risks are {' or '.join(possible)}: {figures}."
     return f"The spread of its risks is about right: {figures}."
 
 
+def _risk_fault(subject: str, complaint: str, shown: bool) -> Fault:
+    verb = "are" if shown else "may be"
+    return Fault(f"{subject} {verb} {complaint}", shown)
+
+
+def _expected_against_observed(own: Results) -> str:
+    expected = own.predictions["probability"].mean()
+    observed = own.truth.mean()
+    return f"{expected:.1%} on average, where {observed:.1%} had the outcome"
+
+
 def _calibration_faults(own: Results) -> list[Fault]:
+    """Here and below, `own` holds the results of one method."""
+    faults = []
     intercept = own.intervals("calibration_intercept").iloc[0]
-    slope, faults = own.intervals("calibration_slope").iloc[0], []
     if abs(intercept["estimate"]) > INTERCEPT_OFF:
-        shown, mean_risk = _is_off(intercept, 0), own.predictions["probability"].mean()
-        text = (
-            f"its risks {'are' if shown else 'may be'} too "
-            f"{'low' if intercept['estimate'] > 0 else 'high'} ({mean_risk:.1%} on average, where "
-            f"{own.truth.mean():.1%} had the outcome)"
-        )
-        faults.append(Fault(text, shown))
-    if slope["estimate"] < SLOPES[0] or slope["estimate"] > SLOPES[1]:
-        shown, fault = _is_off(slope, 1), "extreme" if slope["estimate"] < 1 else "cautious"
+        side = "too low" if intercept["estimate"] > 0 else "too high"
+        complaint = f"{side} ({_expected_against_observed(own)})"
+        faults.append(_risk_fault("its risks", complaint, _excludes(intercept, 0)))
+    slope = own.intervals("calibration_slope").iloc[0]
+    if _slope_matters(slope["estimate"]):
         subject = "they" if faults else "its risks"
-        faults.append(Fault(f"{subject} {'are' if shown else 'may be'} too {fault}", shown))
+        faults.append(_risk_fault(subject, _slope_fault(slope["estimate"]), _excludes(slope, 1)))
     return faults
 
 
 def _ranking_faults(own: Results, expected: pd.Series | None) -> list[Fault]:
     auc = own.intervals("auc").iloc[0]
-    if expected is not None and (drop := expected["estimate"] - auc["estimate"]) > AUC_DROP:
-        # The interval of a difference of independent estimates, from their own intervals.
-        margin = np.hypot(expected["estimate"] - expected["low"], auc["high"] - auc["estimate"])
-        before, after = (number("auc", row["estimate"]) for row in (expected, auc))
-        if drop > margin:
-            return [Fault(f"its AUC fell from {before} to {after}", True)]
-        return [Fault(f"its AUC fell from {before} to {after}, which may be chance", False)]
-    if not auc["low"] > 0.5:
-        return [Fault("it is not shown to rank patients better than chance", auc["high"] < 0.6)]
-    return []
+    if expected is not None and expected["estimate"] - auc["estimate"] > AUC_DROP:
+        return [_fall_in_auc(expected, auc)]
+    if auc["low"] > 0.5:
+        return []
+    return [Fault("it is not shown to rank patients better than chance", auc["high"] < USELESS_AUC)]
+
+
+def _fall_in_auc(before: pd.Series, after: pd.Series) -> Fault:
+    # The interval of a difference of independent estimates, from their own intervals.
+    margin = np.hypot(before["estimate"] - before["low"], after["high"] - after["estimate"])
+    text = (
+        f"its AUC fell from {number('auc', before['estimate'])} to "
+        f"{number('auc', after['estimate'])}"
+    )
+    if before["estimate"] - after["estimate"] > margin:
+        return Fault(text, shown=True)
+    return Fault(f"{text}, which may be chance", shown=False)
 
 
 def _decision_faults(own: Results, threshold: float) -> list[Fault]:
@@ -99,7 +124,7 @@ def _decision_faults(own: Results, threshold: float) -> list[Fault]:
         return []
     rival = "everyone" if treat_all > 0 else "no one"
     text = f"acting on it at {as_percent(threshold)} did worse than treating {rival}"
-    return [Fault(text, False)]
+    return [Fault(text, shown=False)]
 
 
 def _passed(faults: list[Fault]) -> bool | None:
@@ -109,13 +134,17 @@ def _passed(faults: list[Fault]) -> bool | None:
 
 
 def _smaller_class(own: Results) -> int:
+    """A count of rows, whatever their weights."""
     return int(np.bincount(own.truth).min())
 
 
-def _reasons(faults: list[Fault], otherwise: str, own: Results) -> str:
-    clauses = in_words([fault.text for fault in faults]) if faults else otherwise
+def _reasons(faults: list[Fault], if_faultless: str, own: Results) -> str:
+    clauses = if_faultless
+    if faults:
+        clauses = in_words([fault.text for fault in faults])
     text = f"{clauses[0].upper()}{clauses[1:]}."
-    if _passed(faults) is not False and (fewest := _smaller_class(own)) < ENOUGH:
+    fewest = _smaller_class(own)
+    if _passed(faults) is not False and fewest < ENOUGH:
         text += f" The smaller class has only {fewest} rows, and a firm verdict needs {ENOUGH}."
     return text
 
@@ -151,11 +180,22 @@ def on_validation(
         None: f"It is unclear whether the model held on {table}.",
     }
     fine = "it still told the classes apart, and its risks were about right"
-    return Verdict(_passed(faults), short[_passed(faults)], _reasons(faults, fine, own))
+    passed = _passed(faults)
+    return Verdict(passed, short[passed], _reasons(faults, fine, own))
 
 
 def on_given_risks(results: Results, method: str, name: str, threshold: float) -> Verdict:
-    """Whether an existing score's risks can be used as they are. `results` are on one split."""
+    """Whether an existing score's risks can be used as they are.
+
+    Parameters
+    ----------
+    results : Results
+        What `validate` gives.
+    method, name : str
+        The score's key, and what readers call it.
+    threshold : float
+        Doing harm at this risk is among the reasons, but only calibration decides the verdict.
+    """
     own = results.only([method])
     faults = _calibration_faults(own)
     verb = "is" if _smaller_class(own) >= ENOUGH else "seems"

@@ -5,8 +5,8 @@ from helpers import run, toy_study
 from sklearn.dummy import DummyClassifier
 
 import clincompare as cc
+from clincompare._legacy import error_narrative
 from clincompare.classifiers import KNN, LDA, QDA, Logistic
-from clincompare.report.prose import cautions as narrative
 
 COIN = DummyClassifier(strategy="uniform")
 
@@ -14,7 +14,7 @@ COIN = DummyClassifier(strategy="uniform")
 def conclusion(methods, margin=0.02, **table):
     study = toy_study(n=200, **table)
     results = run(methods | {"majority": DummyClassifier()}, study, cc.bootstrap(study, 30))
-    return narrative.conclusion(study, results, results.differences(), margin)
+    return error_narrative.conclusion(study, results, results.differences(), margin)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -60,7 +60,8 @@ def test_failures_are_part_of_the_conclusion():
 
 def test_the_methods_paragraph_describes_the_run_and_lists_what_it_cites():
     study, methods = toy_study(), cc.rosters.for_own_data(keys="svm")
-    text, cited = narrative.methods_paragraph(study, cc.cross_validation(study, 4, 3), methods)
+    plan = cc.cross_validation(study, 4, 3)
+    text, cited = error_narrative.methods_paragraph(study, plan, methods)
     assert "4-fold stratified cross-validation, repeated 3 times" in text
     assert "C and gamma chosen from 12 settings" in text
     assert [line.split()[0] for line in cited] == ["Adler", "Holm", "Pedregosa", "Wilson"]

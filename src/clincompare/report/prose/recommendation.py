@@ -1,0 +1,164 @@
+"""The rules that pick a method from a comparison. `advice.py` puts them into words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...data.study import Study
+from ...design.rosters import MAJORITY, SIMPLEST_FIRST
+from ...engine.results import Results
+from ...evaluation import decisions, sample_size
+from ...evaluation.metrics import named
+from ...reporting.names import label
+from ..screening.leaks import Leak
+
+MOST_CURVES = 5  # in one figure
+MOST_R2_SHARE = 0.9  # The R² that is expected is at most this share of the largest possible.
+
+
+class SampleSize(NamedTuple):
+    """The patients that a logistic model needs, by the criteria of Riley et al. (2020)."""
+
+    n_parameters: int
+    r2: float  # the Cox-Snell R² that is expected of them
+    needed: dict[str, int]  # the patients for each aim
+
+
+@dataclass(frozen=True, eq=False)
+class Recommendation:
+    """A comparison, read for a decision.
+
+    Attributes
+    ----------
+    study : Study
+    results : Results
+        Of the methods and of guessing, whose key is "majority".
+    metric : str
+        What the methods are ranked by.
+    margin : float
+        The largest gap in the metric that does not matter.
+    threshold : float
+        The risk at which the user would act.
+    leaks : sequence of Leak
+        What the checks of the table found.
+    preferred : str
+        A method's key, which overrides the choice.
+    """
+
+    study: Study
+    results: Results
+    metric: str
+    margin: float
+    threshold: float
+    leaks: Sequence[Leak] = ()
+    preferred: str = ""
+
+    @property
+    def spoilt(self) -> bool:
+        """Whether patients are repeated so often that no verdict holds."""
+        return any(leak.spoils for leak in self.leaks)
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        """`Results.differences`, with a `verdict` and the `patients` that would settle a pair."""
+        table = self.results.differences(self.metric, margin=self.margin)
+        if self.spoilt:
+            return table.assign(verdict="withheld", patients=None)
+        needed = decisions.patients_needed(table, self.margin, self.results.plan.n_patients)
+        return table.assign(patients=needed.where(table["verdict"] == "undecided"))
+
+    @cached_property
+    def ranked(self) -> pd.DataFrame:
+        """The intervals of the methods that could be tested, best first, without guessing."""
+        tested = {*self.differences["method_a"], *self.differences["method_b"]} - {MAJORITY}
+        intervals = self.results.intervals(self.metric)
+        intervals = intervals[intervals.index.isin(tested)]
+        if intervals.empty:
+            commonest_cause = self.results.failures["failure"].value_counts().index[:1]
+            message = ["No method could be fitted on most resamples.", *commonest_cause]
+            raise ValueError(" ".join(message))
+        lower_is_better = named(self.metric).direction < 0
+        return intervals.sort_values("estimate", ascending=lower_is_better, kind="stable")
+
+    @property
+    def failed(self) -> list[str]:
+        """The methods that failed too often to be compared."""
+        compared = {*self.ranked.index, MAJORITY}
+        return [method for method in self.results.methods if method not in compared]
+
+    @cached_property
+    def contenders(self) -> list[str]:
+        """The methods that could be the best."""
+        return decisions.contenders(self.differences, self.ranked["estimate"], self.metric)
+
+    @cached_property
+    def p_signal(self) -> float:
+        """The p-value of the one test of whether any method is better than guessing."""
+        return decisions.p_any_better(self.differences, MAJORITY, self.metric)
+
+    @cached_property
+    def significant(self) -> list[str]:
+        """If that test finds signal, the methods that are better than guessing on the metric."""
+        if self.p_signal >= decisions.ALPHA:
+            return []
+        p = decisions.p_better(self.differences, MAJORITY, self.metric)
+        return [method for method in self.ranked.index if p.get(method, 1) < decisions.ALPHA]
+
+    @cached_property
+    def brier(self) -> pd.Series:
+        """The Brier score of each method, and of guessing."""
+        return self.results.intervals("brier")["estimate"]
+
+    @property
+    def useful(self) -> list[str]:
+        """The methods that beat guessing: significantly on the metric, and in their risks too."""
+        return [method for method in self.significant if self.brier[method] < self.brier[MAJORITY]]
+
+    @cached_property
+    def recommended(self) -> str | None:
+        """The simplest method that could be the best and beats guessing, if there is one."""
+        if self.spoilt:
+            return None
+        if self.preferred:
+            if self.preferred not in self.ranked.index:
+                raise ValueError(f"{label(self.preferred)} failed on most resamples.")
+            return self.preferred
+        useful_contenders = [method for method in self.contenders if method in self.useful]
+        candidates = useful_contenders or self.useful
+        # A user's own methods have no rank in simplicity, and so come last.
+        simplest_first = [*SIMPLEST_FIRST, *candidates]
+        return min(candidates, key=simplest_first.index, default=None)
+
+    @property
+    def shown(self) -> str:
+        """The method that the report describes in detail."""
+        return self.recommended or self.ranked.index[0]
+
+    @property
+    def leading(self) -> list[str]:
+        """The method that is shown, then as many of the best others as one figure can hold."""
+        others = self.ranked.index.drop(self.shown)
+        return [self.shown, *others][:MOST_CURVES]
+
+    @cached_property
+    def auc(self) -> pd.Series:
+        """The AUC of the method that is shown, with its interval."""
+        return self.results.only([self.shown]).intervals("auc").iloc[0]
+
+    @cached_property
+    def riley(self) -> SampleSize:
+        """The patients needed, if a model can do as well as the best method did when held out."""
+        prevalence = self.study.y.mean()
+        largest_r2 = sample_size.largest_r2(prevalence)
+        log_losses = self.results.intervals("log_loss")["estimate"]
+        best_log_loss = log_losses[self.ranked.index].min()
+        held_out_r2 = 1 - (1 - largest_r2) * np.exp(2 * best_log_loss)
+        least_r2 = sample_size.UNKNOWN_SHARE * largest_r2
+        r2 = float(np.clip(held_out_r2, least_r2, MOST_R2_SHARE * largest_r2))
+        n_parameters = self.study.n_parameters
+        needed = sample_size.riley(n_parameters, prevalence, r2, sample_size.MEAN_ERROR)
+        return SampleSize(n_parameters, r2, needed)
