@@ -11,7 +11,7 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib import font_manager
 
 import clincompare as cc
-from clincompare.compendium import notebook_outputs as report
+from clincompare.compendium import notebook_outputs
 from clincompare.report.exhibits.risk_plots import forest
 from clincompare.report.layout.assembly import Paper
 
@@ -103,9 +103,9 @@ def test_a_plot_that_users_save_themselves_has_the_fonts_too(plot, install, tmp_
 
 def test_a_lessons_figure_without_a_font_has_one_warning_and_a_key(install, monkeypatch):
     shown = []
-    monkeypatch.setattr(report, "display", lambda data, **_: shown.append(data))
+    monkeypatch.setattr(notebook_outputs, "display", lambda data, **_: shown.append(data))
     ax = forest(pd.DataFrame([[2, 1, 3]], [HINDI]), "AUC")
-    (warning,) = warnings_of(lambda: report.show_figure(ax, "A figure."))
+    (warning,) = warnings_of(lambda: notebook_outputs.show_figure(ax, "A figure."))
     assert "install" in warning and f"[1] {HINDI}" in " ".join(shown[0]["text/plain"].split())
 
 

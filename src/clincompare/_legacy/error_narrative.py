@@ -183,8 +183,8 @@ def _performance(study: Study, results: Results, best: str) -> str:
     specificity = results.intervals("specificity").loc[best]
     auc = results.intervals("auc").loc[best]
     text = (
-        f"{label(best)} had the lowest error, {_with_interval(error, '{:.1%}'.format)}. It recognised "
-        f"{sensitivity['estimate']:.0%} of the {quoted(study.positive)} and "
+        f"{label(best)} had the lowest error, {_with_interval(error, '{:.1%}'.format)}. "
+        f"It recognised {sensitivity['estimate']:.0%} of the {quoted(study.positive)} and "
         f"{specificity['estimate']:.0%} of the {quoted(study.negative)} cases."
     )
     if not np.isnan(auc["estimate"]):

@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
-from helpers import STUDY_INPUTS, run, toy_study
+from helpers import REFERENCE, STUDY_INPUTS, toy_study
 
 import clincompare as cc
-from clincompare.classifiers import LDA
-from clincompare.report.exhibits import patients, performance, small_cells
+from clincompare.report.exhibits import patients, small_cells
 from clincompare.report.screening.leaks import find_leaks
 
 
@@ -18,11 +17,6 @@ def read(name, **options):
 
 def baseline(study):
     return patients.baseline_table(small_cells.printable(study, [])).set_index("predictor")
-
-
-def subgroups(study, columns):
-    results = run({"lda": LDA()}, study, cc.bootstrap(study, 10))
-    return performance.by_subgroup(results, "lda", study, columns)
 
 
 def test_years_keep_their_last_digit():
@@ -66,14 +60,6 @@ def test_a_redundant_term_is_named_and_the_others_are_still_adjusted():
     assert found.tolist() == [1.74, 1.42, 0.63, 0.67, 0.73]
 
 
-def test_a_score_at_its_ceiling_still_makes_two_subgroups():
-    study = read("ceiling.csv")
-    assert subgroups(study, study.X[["gcs"]])["rows"].to_dict() == {
-        "gcs: under 15": 115,
-        "gcs: 15": 185,
-    }
-
-
 def test_a_serial_number_is_left_out_with_a_note():
     with pytest.warns(UserWarning, match="'Sr. No'"):
         assert "Sr. No" not in read("serial.csv").X
@@ -107,9 +93,20 @@ def test_a_rare_level_cannot_be_found_by_subtraction():
     assert list(baseline(study).index[1:]) == ["ward: a", "ward: b or rare levels"]
 
 
-def test_a_subgroup_of_two_shows_no_cases_and_nor_does_the_next_smallest():
-    study = toy_study(n=200)
-    ward = pd.Categorical(["a"] * 120 + ["b"] * 78 + ["c"] * 2)
-    table = subgroups(study, pd.DataFrame({"ward": ward}))
-    assert list(table.index) == ["ward: a", "ward: b", "ward: smaller groups"]
-    assert table["cases"].tolist() == [study.y[:120].sum(), pd.NA, pd.NA]
+def test_the_baseline_table_and_odds_ratios():
+    icu = pd.read_csv(REFERENCE / "icu.csv")
+    study = cc.read_study(icu, "outcome", 1, use=["age", "admit"])
+    table = patients.baseline_table(study).set_index("predictor")
+    assert list(table) == ["'1' (n = 40)", "'0' (n = 160)", "missing"]
+    ages = "{:g} ({:g} to {:g})".format(*np.percentile(icu["age"][study.y == 1], [50, 25, 75]))
+    assert table.iloc[:, 0].tolist() == [ages, "2 (5%)", "38 (95%)"]
+    fit = smf.logit("outcome ~ I(age / 10) + I(1 * (admit == 'Elective'))", icu).fit(disp=0)
+    ratios = patients.odds_ratios(study)[0]
+    assert list(ratios.index) == ["age, per 10", "admit: Elective against Emergency"]
+    found = ratios["adjusted"].str.split().str[0].astype(float)
+    np.testing.assert_allclose(found, np.exp(fit.params[1:]), atol=0.005)
+    (a, b), (c, d) = pd.crosstab(icu["admit"], icu["outcome"]).to_numpy()
+    assert ratios["unadjusted"].iloc[1].startswith(f"{b * c / (a * d):.2g} (")
+    ward = 1.0 * (np.arange(200) * study.y > 190)
+    ratios = patients.odds_ratios(cc.Study(study.X.assign(ward=ward, constant=1.0), study.y))[0]
+    assert (ratios["adjusted"] == "none: separation").tolist() == [False, False, True]

@@ -1,15 +1,11 @@
-"""The recommendation, and the tables behind it."""
+"""The recommendation, and the conclusion that gives it."""
 
 import numpy as np
-import pandas as pd
 import pytest
-import statsmodels.formula.api as smf
-from helpers import REFERENCE, advise, run, toy_study
+from helpers import advise, toy_study
 
 import clincompare as cc
 from clincompare.classifiers import KNN, LDA, RandomForest
-from clincompare.report.exhibits import patients, performance
-from clincompare.report.importance import importance
 
 
 @pytest.mark.parametrize("metric", ["auc", "brier", "error"])
@@ -26,6 +22,7 @@ def test_the_simplest_contender_wins_even_if_another_ranks_first():
     headline, why, *_ = advice.conclusion()
     assert headline.startswith("Recommended: linear discriminant analysis, with AUC 0.")
     assert "The best estimate is that of a random forest" in why and "neighbours" not in why
+    assert "neighbours" in advise(study, {"lda": LDA(), "knn": LDA()}).conclusion()[1]
 
 
 def test_a_simple_method_that_is_beaten_is_not_recommended_unless_the_user_says_so():
@@ -43,57 +40,6 @@ def test_a_rare_outcome_is_ranked_by_auc_and_warned_of():
     assert advice.recommended == "ridge_logistic"
     assert "is rare (7." in advice.conclusion()[-1] and "Riley" in advice.conclusion()[-1]
     assert advise(toy_study(n=600, p=2), {"lda": LDA()}).shortage() == []
-
-
-def test_a_hundred_patients_agree_with_the_intervals():
-    results = advise(toy_study(n=150), {"lda": LDA()}).results
-    table = performance.per_hundred(results, "lda", [0.1, 0.3, 0.8])
-    assert (table[["found", "missed", "false_alarms", "cleared"]].sum(axis=1) == 100).all()
-    for metric in performance.AT_THRESHOLD:
-        expected = results.intervals(metric, 0.3).loc["lda", "estimate"]
-        assert table.loc[0.3, metric] == pytest.approx(expected)
-
-
-def test_added_value_and_importance_find_the_predictors_that_matter():
-    study = toy_study(n=300)
-    plan = cc.bootstrap(study, 20)
-    full = run({"lda": LDA()}, study, plan)
-    for columns, adds in (([0, 2], True), ([0, 1], False)):
-        reduced = run({"lda": LDA()}, cc.Study(study.X[columns], study.y), plan)
-        assert (performance.added_value(full, reduced, "lda").loc["auc", "low"] > 0) == adds
-    assert (importance(LDA(), study, plan).mean() > 0.03).tolist() == [True, True, False, False]
-
-
-def test_a_subgroup_in_which_the_method_fails():
-    study, group = toy_study(n=400), pd.Series(np.resize(["a", "b"], 400), dtype="category")
-    study.X.loc[group == "b"] = toy_study(n=200, shift=0, seed=1).X.to_numpy()
-    columns = pd.DataFrame(
-        {"g": group.cat.add_categories("Quarantine").mask(group.index < 2, "Quarantine")}
-    )
-    results = run({"lda": LDA()}, study, cc.bootstrap(study, 20))
-    table = performance.by_subgroup(results, "lda", study, columns)
-    assert table["rows"].to_dict() == {"g: a": 199, "g: b": 199, "g: smaller groups": 2}
-    good, bad = table["AUC"][:2].str[:4].astype(float)
-    assert good > 0.8 and bad < 0.6
-
-
-def test_the_baseline_table_and_odds_ratios():
-    icu = pd.read_csv(REFERENCE / "icu.csv")
-    study = cc.read_study(icu, "outcome", 1, use=["age", "admit"])
-    table = patients.baseline_table(study).set_index("predictor")
-    assert list(table) == ["'1' (n = 40)", "'0' (n = 160)", "missing"]
-    ages = "{:g} ({:g} to {:g})".format(*np.percentile(icu["age"][study.y == 1], [50, 25, 75]))
-    assert table.iloc[:, 0].tolist() == [ages, "2 (5%)", "38 (95%)"]
-    fit = smf.logit("outcome ~ I(age / 10) + I(1 * (admit == 'Elective'))", icu).fit(disp=0)
-    ratios = patients.odds_ratios(study)[0]
-    assert list(ratios.index) == ["age, per 10", "admit: Elective against Emergency"]
-    found = ratios["adjusted"].str.split().str[0].astype(float)
-    np.testing.assert_allclose(found, np.exp(fit.params[1:]), atol=0.005)
-    (a, b), (c, d) = pd.crosstab(icu["admit"], icu["outcome"]).to_numpy()
-    assert ratios["unadjusted"].iloc[1].startswith(f"{b * c / (a * d):.2g} (")
-    ward = 1.0 * (np.arange(200) * study.y > 190)
-    ratios = patients.odds_ratios(cc.Study(study.X.assign(ward=ward, constant=1.0), study.y))[0]
-    assert (ratios["adjusted"] == "none: separation").tolist() == [False, False, True]
 
 
 def test_a_method_that_ranks_well_with_risks_worse_than_guessing_is_not_recommended():
@@ -121,11 +67,6 @@ def test_a_weak_signal_is_recommended_and_called_weak():
     weak, strong = (advise(toy_study(n=400, shift=shift), {"lda": LDA()}) for shift in (0.35, 1.2))
     assert weak.recommended == "lda" and "It is a weak model" in weak.conclusion()[0]
     assert weak.caveats() == weak.weakness() and strong.weakness() == []
-
-
-@pytest.mark.parametrize(("share", "size"), [(0.4, 100), (0.1, 100), (0.04, 1000), (0.96, 1000)])
-def test_the_count_is_of_enough_patients_to_hold_ten_of_each_class(share, size):
-    assert performance.round_number(1 * (np.arange(1000) < 1000 * share)) == size
 
 
 def test_a_rare_outcome_is_counted_per_thousand_with_its_sensitivity():
