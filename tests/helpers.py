@@ -35,6 +35,13 @@ def gaussian(seed=0, n=80, p=4, shift=1.2, prevalence=0.4):
     return rng.normal(size=(n, p)) + shift * np.outer(y, np.arange(p) < 2), y
 
 
+def four_corners():
+    """Four clusters whose classes alternate, so that no line parts them."""
+    rng = np.random.default_rng(0)
+    corners = rng.integers(2, size=(600, 2))
+    return 4 * corners + rng.normal(scale=0.6, size=(600, 2)), corners.sum(axis=1) == 1
+
+
 def toy_study(**options):
     X, y = gaussian(**options)
     return cc.Study(pd.DataFrame(X), y)

@@ -6,9 +6,10 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT, gaussian
+from helpers import ROOT, four_corners, gaussian
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import ParameterGrid
 from sklearn.utils.estimator_checks import check_estimator
 
 import clincompare as cc
@@ -60,8 +61,6 @@ def test_units_do_not_matter(name, seed):
     ids=lambda value: type(value).__name__,
 )
 def test_a_grid_scored_at_once_equals_one_fit_a_candidate(model, grid):
-    from sklearn.model_selection import ParameterGrid
-
     X, y = gaussian(n=300)
     train, candidates = np.random.default_rng(0).integers(100, size=100), list(ParameterGrid(grid))
     fast = clone(model).predict_grid(candidates, X[train], y[train], X[100:])
@@ -83,7 +82,7 @@ def test_classifiers_import_nothing_else_from_the_package():
     files = (ROOT / "src/clincompare/classifiers").glob("*.py")
     nodes = [node for file in files for node in ast.walk(ast.parse(file.read_bytes()))]
     imports = [node for node in nodes if isinstance(node, ast.ImportFrom)]
-    assert {node.module for node in imports if node.level > 1} == {"_kernels", "_text"}
+    assert {node.module for node in imports if node.level > 1} == {"_text"}
     assert not any("clincompare" in node.module for node in imports)
 
 
@@ -164,18 +163,34 @@ def test_labels_follow_from_the_risks_only_where_the_class_says_so():
     assert rows["probability"].between(0.5, 0.9).any()
 
 
-@pytest.mark.parametrize("seed, cost", [(0, 0.1), (1, 10), (2, 3000)])
-def test_the_dual_solver_reaches_libsvms_optimum(seed, cost):
-    from sklearn.metrics.pairwise import rbf_kernel
-    from sklearn.svm import SVC
+@pytest.mark.parametrize(
+    "model",
+    [
+        c.MDA(n_subclasses=2, random_state=0),
+        c.FDAMARS(degree=2),
+        c.DecayMLP(n_hidden=6, random_state=0),
+        c.RBFNetwork(random_state=0),
+        c.SVM(),
+        c.QDA(),
+        cc.rosters.maroco()["mlp"].set_params(random_state=0),
+    ],
+)
+def test_it_learns_what_no_line_can(model):
+    X, y = four_corners()
+    assert c.LDA().fit(X[:300], y[:300]).score(X[300:], y[300:]) < 0.8
+    assert model.fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.9
 
-    from clincompare.classifiers.kernels.smo import solve_dual
 
-    rng = np.random.default_rng(seed)
-    X = rng.normal(size=(150, 3)).round()  # With ties, some of them across the classes.
-    signs, kernel = np.sign(X[:, 0] + rng.normal(size=150)), rbf_kernel(X, gamma=0.05)
-    low, high, coef = cost * np.minimum(signs, 0), cost * np.maximum(signs, 0), np.zeros(150)
-    intercept = solve_dual(kernel, low, high, coef, signs.copy())
-    assert abs(coef.sum()) < 1e-6 and (low <= coef).all() and (coef <= high).all()
-    plain = SVC(C=cost, gamma=0.05, tol=1e-6).fit(X, signs).decision_function(X)
-    np.testing.assert_allclose(kernel @ coef + intercept, plain, atol=0.02)
+@pytest.mark.parametrize("key", cc.rosters.maroco())
+def test_the_mci_rosters_priors(key):
+    X, y = gaussian(n=400, p=6, shift=0.8, prevalence=0.2)
+    called = []
+    for equal_priors in (False, True):
+        model = cc.rosters.maroco(equal_priors)[key]
+        model = model.estimator if isinstance(model, cc.Tuned) else model
+        model.set_params(**{"random_state": 0} if "random_state" in model.get_params() else {})
+        called.append(model.fit(X[:300], y[:300]).predict(X[300:]).mean())
+    if key in ("lda", "qda", "cart", "quest"):  # These have equal priors in the paper.
+        assert called[0] == called[1] > 0.2
+    else:
+        assert called[0] < 0.2 < called[1]

@@ -7,8 +7,8 @@ from helpers import REFERENCE, gaussian
 
 import clincompare as cc
 from clincompare import classifiers as c
+from clincompare.classifiers._mars_forward import forward_pass, gcv, term_values
 from clincompare.classifiers.discriminant import class_scores
-from clincompare.classifiers.kernels.mars_forward import forward_pass, gcv, term_values
 from clincompare.data.cohorts import reference_samples
 
 COLUMN = np.arange(62)
@@ -124,3 +124,12 @@ def test_both_passes_against_plain_least_squares(degree, scale):
         path.append(terms := min(smaller, key=lambda kept: outside(kept, X, target)))
     best = min(path, key=lambda kept: gcv(outside(kept, X, target), len(kept), 90, degree))
     assert c.FDAMARS(degree, 13).fit(X, y).terms_ == best
+
+
+@pytest.mark.parametrize("degree", [1, 2])
+def test_mars_weights_are_least_squares_on_its_terms(degree):
+    X, y = gaussian(n=200)
+    model = c.FDAMARS(degree, 21).fit(X, y)
+    basis = np.array([term_values(term, X) for term in model.terms_]).T
+    np.testing.assert_allclose(model.weights_, np.linalg.lstsq(basis, (y - y.mean()) / y.std())[0])
+    assert max(map(len, model.terms_)) == degree

@@ -63,7 +63,8 @@ class SignificanceTree(ClassifierMixin, BaseEstimator):
             shares[rows] = self._shares(node)
             if node.split:
                 branch = node.split.branch(X[rows, node.split.predictor])
-                waiting += [(child, rows[branch == b]) for b, child in enumerate(node.children)]
+                for number, child in enumerate(node.children):
+                    waiting.append((child, rows[branch == number]))
         return shares
 
     def predict(self, X: Any) -> np.ndarray:
@@ -74,22 +75,28 @@ class SignificanceTree(ClassifierMixin, BaseEstimator):
     def describe(self) -> str:
         """The tree as indented text: each node's class counts, and its test or its prediction."""
         check_is_fitted(self)
-        names = getattr(self, "feature_names_in_", [f"x{j}" for j in range(self.n_features_in_)])
+        return "\n".join(self._lines(self.root_, "all", depth=0))
 
-        def lines(node: Node, condition: str, depth: int) -> list[str]:
-            counts = ", ".join(f"{n} {c}" for c, n in zip(self.classes_, node.counts, strict=True))
-            head, split = f"{'    ' * depth}{condition} ({counts})", node.split
-            if split is None:
-                return [f"{head} -> {self.classes_[self._shares(node).argmax()]}"]
-            found = [f"{head}: {split.test} {split.statistic:.3f}, p = {split.pvalue:.2g}"]
-            for text, child in zip(split.conditions, node.children, strict=True):
-                found += lines(child, f"{names[split.predictor]} {text}", depth + 1)
-            return found
-
-        return "\n".join(lines(self.root_, "all", 0))
+    def _lines(self, node: Node, condition: str, depth: int) -> list[str]:
+        """A line for the node that `condition` leads to, and one for each node below it."""
+        counts = []
+        for label, count in zip(self.classes_, node.counts, strict=True):
+            counts.append(f"{count} {label}")
+        head = f"{'    ' * depth}{condition} ({', '.join(counts)})"
+        split = node.split
+        if split is None:
+            return [f"{head} -> {self.classes_[self._shares(node).argmax()]}"]
+        name = f"x{split.predictor}"
+        if hasattr(self, "feature_names_in_"):
+            name = self.feature_names_in_[split.predictor]
+        lines = [f"{head}: {split.test} {split.statistic:.3f}, p = {split.pvalue:.2g}"]
+        for text, child in zip(split.conditions, node.children, strict=True):
+            lines += self._lines(child, f"{name} {text}", depth + 1)
+        return lines
 
     def _shares(self, node: Node) -> np.ndarray:
         weighted = node.counts * self.class_weights_
+        # Rounded, so that the last bits never break a tie between classes.
         return (weighted / weighted.sum()).round(12)
 
     def _grow(self, X: np.ndarray, y: np.ndarray, depth: int) -> Node:
@@ -98,8 +105,9 @@ class SignificanceTree(ClassifierMixin, BaseEstimator):
             node.split = self._best_split(X, y)
         if node.split:
             branch = node.split.branch(X[:, node.split.predictor])
-            sides = (branch == b for b in range(len(node.split.conditions)))
-            node.children = [self._grow(X[side], y[side], depth + 1) for side in sides]
+            for number in range(len(node.split.conditions)):
+                rows = branch == number
+                node.children.append(self._grow(X[rows], y[rows], depth + 1))
         return node
 
     def _training_arrays(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:

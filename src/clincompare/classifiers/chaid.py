@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from itertools import combinations
 from math import comb, log
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,9 @@ from ._significance_tree import SignificanceTree, Split
 from .abilities import Abilities
 from .base import estimator
 
-MISSING = 0  # The code of a missing value. Bins and levels count from 1; an unseen level is -1.
+# Codes of a category. Bins and levels count from 1.
+MISSING = 0
+UNSEEN = -1
 
 
 @dataclass
@@ -30,6 +32,15 @@ class Grouping(Split):
         for number, group in enumerate(self.groups):
             found[np.isin(values, group)] = number
         return found
+
+
+class _Offer(NamedTuple):
+    """A predictor's merged categories, and their test against the classes."""
+
+    predictor: int
+    groups: list[list[int]]
+    statistic: float
+    adjusted_pvalue: float
 
 
 def bin_edges(values: np.ndarray, n_bins: int) -> np.ndarray:
@@ -49,11 +60,22 @@ def pearson_test(table: np.ndarray) -> tuple[float, float]:
 
 
 def bonferroni_multiplier(n_categories: int, n_groups: int, ordered: bool, floating: bool) -> int:
-    """The number of ways to merge the categories into that many groups (Kass 1980)."""
-    c, r = n_categories, n_groups
+    """The number of ways to merge the categories into that many groups (Kass 1980).
+
+    Of `ordered` categories only neighbours merge, but a `floating` one may join any group.
+    """
     if not ordered:
-        return int(stirling2(c, r, exact=True))
-    return comb(c - 2, r - 2) + r * comb(c - 2, r - 1) if floating else comb(c - 1, r - 1)
+        return int(stirling2(n_categories, n_groups, exact=True))
+    if not floating:
+        return comb(n_categories - 1, n_groups - 1)
+    alone = comb(n_categories - 2, n_groups - 2)
+    in_a_group = n_groups * comb(n_categories - 2, n_groups - 1)
+    return alone + in_a_group
+
+
+def _group_counts(table: np.ndarray, groups: list[list[int]]) -> np.ndarray:
+    """Counts by (group, class), from counts by (code, class)."""
+    return np.array([table[group].sum(axis=0) for group in groups])
 
 
 @estimator
@@ -102,22 +124,22 @@ class CHAID(SignificanceTree):
     abilities = Abilities(holds_patients=False)
 
     def _training_arrays(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
-        self.levels_ = {
-            j: pd.Index(sorted(X.iloc[:, j].dropna().unique(), key=str))
-            for j, dtype in enumerate(X.dtypes if isinstance(X, pd.DataFrame) else [])
-            if not pd.api.types.is_numeric_dtype(dtype)
-        }
+        self.levels_ = {}
+        if isinstance(X, pd.DataFrame):
+            for j, dtype in enumerate(X.dtypes):
+                if not pd.api.types.is_numeric_dtype(dtype):
+                    self.levels_[j] = pd.Index(sorted(X.iloc[:, j].dropna().unique(), key=str))
         X, y = validate_data(self, self._numbered(X), y, dtype=float, ensure_all_finite="allow-nan")
-        self.edges_ = {
-            j: bin_edges(X[:, j], self.n_bins) for j in range(X.shape[1]) if j not in self.levels_
-        }
+        self.edges_ = {}
+        for j in range(X.shape[1]):
+            if j not in self.levels_:
+                self.edges_[j] = bin_edges(X[:, j], self.n_bins)
         return self._codes(X), y
 
     def _test_array(self, X: Any) -> np.ndarray:
         X = self._numbered(X)
-        return self._codes(
-            validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", reset=False)
-        )
+        X = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", reset=False)
+        return self._codes(X)
 
     def _numbered(self, X: Any) -> Any:
         """`X` with each nominal column replaced by its codes."""
@@ -125,10 +147,12 @@ class CHAID(SignificanceTree):
             X = pd.DataFrame(X).copy()
         for j, levels in self.levels_.items():
             place = levels.get_indexer(X.iloc[:, j])
-            X.isetitem(j, np.select([X.iloc[:, j].isna(), place < 0], [MISSING, -1], place + 1))
+            codes = np.select([X.iloc[:, j].isna(), place < 0], [MISSING, UNSEEN], place + 1)
+            X.isetitem(j, codes)
         return X
 
     def _codes(self, X: np.ndarray) -> np.ndarray:
+        """`X`, already numbered, with each number replaced by the code of its bin."""
         codes = X.copy()
         for j, edges in self.edges_.items():
             codes[:, j] = np.where(np.isnan(X[:, j]), MISSING, np.searchsorted(edges, X[:, j]) + 1)
@@ -138,65 +162,83 @@ class CHAID(SignificanceTree):
         """Fuse the most alike categories until all differ; `table` is code x class."""
         groups = [[int(code)] for code in np.flatnonzero(table.any(axis=1))]
         while len(groups) > 1:
-            counts = np.array([table[group].sum(axis=0) for group in groups])
-            pairs = [
-                (a, b)
-                for a, b in combinations(range(len(groups)), 2)
-                if not ordered or b == a + 1 or groups[a] == [MISSING]
-            ]
-            alike = {pair: pearson_test(counts[list(pair)])[1] for pair in pairs}
-            if len(groups) == 2 or max(alike.values()) <= self.alpha_merge:
+            counts = _group_counts(table, groups)
+            pvalues = {}  # Of each pair of groups that may merge.
+            for a, b in combinations(range(len(groups)), 2):
+                if not ordered or b == a + 1 or groups[a] == [MISSING]:
+                    pvalues[a, b] = pearson_test(counts[[a, b]])[1]
+            if len(groups) == 2 or max(pvalues.values()) <= self.alpha_merge:
+                # All differ, but a group that is too small for a leaf must still join another.
                 small = np.flatnonzero(counts.sum(axis=1) < self.min_leaf)
                 if not len(small):
                     break
-                alike = {pair: p for pair, p in alike.items() if small[0] in pair}
-            a, b = max(alike, key=alike.__getitem__)
+                for pair in list(pvalues):
+                    if small[0] not in pair:
+                        del pvalues[pair]
+            a, b = max(pvalues, key=lambda pair: pvalues[pair])
             groups[b] = groups[a] + groups[b]
             del groups[a]
         return groups
 
-    def _best_split(self, X: np.ndarray, y: np.ndarray) -> Split | None:
-        found = []
-        for j, codes in enumerate(X.T):
-            table = np.zeros((codes.max() + 1, len(self.classes_)))
-            np.add.at(table, (codes, y), 1)
-            groups = self._merge(table, ordered=j in self.edges_)
-            if len(groups) < 2:
-                continue
-            statistic, p = pearson_test(np.array([table[group].sum(axis=0) for group in groups]))
-            ways = bonferroni_multiplier(
-                sum(map(len, groups)), len(groups), j in self.edges_, MISSING in codes
-            )
-            adjusted = np.exp(min(log(p) + log(ways), 0)) if p else 0.0
-            found.append((adjusted, -statistic, j, groups))
-        if not found or min(found)[0] > self.alpha_split:
+    def _offer(self, j: int, codes: np.ndarray, y: np.ndarray) -> _Offer | None:
+        """The split on predictor `j`, unless all its categories merge."""
+        ordered = j in self.edges_
+        table = np.zeros((codes.max() + 1, len(self.classes_)))
+        np.add.at(table, (codes, y), 1)
+        groups = self._merge(table, ordered)
+        if len(groups) < 2:
             return None
-        adjusted, negated, j, groups = min(found)
-        if j in self.edges_:
-            groups = self._close_gaps(j, groups)
+        statistic, pvalue = pearson_test(_group_counts(table, groups))
+        n_categories = sum(len(group) for group in groups)
+        ways = bonferroni_multiplier(n_categories, len(groups), ordered, MISSING in codes)
+        # In logarithms, since the number of ways can pass the largest float.
+        adjusted = np.exp(min(log(pvalue) + log(ways), 0)) if pvalue else 0.0
+        return _Offer(j, groups, statistic, adjusted)
+
+    def _best_split(self, X: np.ndarray, y: np.ndarray) -> Split | None:
+        offers = []
+        for j, codes in enumerate(X.T):
+            offer = self._offer(j, codes, y)
+            if offer is not None and offer.adjusted_pvalue <= self.alpha_split:
+                offers.append(offer)
+        if not offers:
+            return None
+        best = min(offers, key=lambda offer: (offer.adjusted_pvalue, -offer.statistic))
+        j = best.predictor
+        groups = self._close_gaps(j, best.groups) if j in self.edges_ else best.groups
         conditions = [self._condition(j, group) for group in groups]
-        return Grouping(j, conditions, "chi-square", -negated, adjusted, groups)
+        return Grouping(j, conditions, "chi-square", best.statistic, best.adjusted_pvalue, groups)
 
     def _close_gaps(self, j: int, groups: list[list[int]]) -> list[list[int]]:
         """Give the bins that this node lacks to the next group up, or else to the last."""
-        closed, start = [], 1
+        last_bin = len(self.edges_[j]) + 1
+        closed = []
+        start = 1
         for group in groups:
-            end = len(self.edges_[j]) + 1 if group is groups[-1] else max(group)
-            closed.append([*({MISSING} & {*group}), *range(start, end + 1)])
+            end = last_bin if group is groups[-1] else max(group)
+            missing = [MISSING] if MISSING in group else []
+            closed.append(missing + list(range(start, end + 1)))
             start = end + 1
         return closed
 
     def _condition(self, j: int, group: list[int]) -> str:
-        codes = sorted(code for code in group if code != MISSING)
+        """A group of predictor `j`'s codes, in words."""
+        codes = sorted(set(group) - {MISSING})
         if not codes:
             return "missing"
         if j in self.levels_:
-            text = "in {" + ", ".join(str(self.levels_[j][code - 1]) for code in codes) + "}"
+            levels = [str(self.levels_[j][code - 1]) for code in codes]
+            text = "in {" + ", ".join(levels) + "}"
         else:
             edges = [-np.inf, *self.edges_[j].tolist(), np.inf]
-            low, high = edges[codes[0] - 1], edges[codes[-1]]
-            sides = [f"{s} {end:g}" for s, end in ((">", low), ("<=", high)) if np.isfinite(end)]
-            text = " and ".join(sides) or "present"
+            low = edges[codes[0] - 1]
+            high = edges[codes[-1]]
+            limits = []
+            if np.isfinite(low):
+                limits.append(f"> {low:g}")
+            if np.isfinite(high):
+                limits.append(f"<= {high:g}")
+            text = " and ".join(limits) or "present"
         return f"{text} or missing" if MISSING in group else text
 
     def __sklearn_tags__(self) -> Tags:

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.linalg import solve
 from scipy.special import expit, logit
 
-from ._inputs import standardisation
+from ._inputs import ROUNDING, standardisation
 from .abilities import Abilities
 from .base import LinearClassifier, ProbabilityClassifier, estimator
 
@@ -13,21 +13,34 @@ RANK_TOLERANCE = 1e-8
 
 
 def fisher_line(X: np.ndarray, y: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, float]:
-    """Slopes and intercept of LDA's log odds, for rows that each stand for `counts` copies."""
+    """The slopes and intercept of LDA's log odds.
+
+    Parameters
+    ----------
+    X : ndarray of shape (n_rows, n_predictors)
+    y, counts : ndarray of shape (n_rows,)
+        Each row's class, 0 or 1, and the number of copies that it stands for.
+
+    Returns
+    -------
+    slopes : ndarray of shape (n_predictors,)
+    intercept : float
+    """
     class_weights = np.stack([counts * (1 - y), counts * y])
     sizes = class_weights.sum(axis=1)
     means = class_weights @ X / sizes[:, None]
     gap = means[1] - means[0]
     within = (X - means[y]) * np.sqrt(counts / max(sizes.sum() - 2, 1))[:, None]
     spread = np.sqrt(np.einsum("ij,ij->j", within, within))
-    rounding = 1e-12 * np.abs(means).max(axis=0)
+    rounding = ROUNDING * np.abs(means).max(axis=0)
     varies = spread > rounding
     scale = np.where(varies, spread, np.inf)
     slopes = _pseudo_solve(within / scale, gap / scale) / scale
     # Constant within each class but not between them: such a column decides alone.
     decisive = ~varies & (np.abs(gap) > rounding)
     slopes[decisive] = 1 / (RANK_TOLERANCE * gap[decisive])
-    return slopes, float(np.log(sizes[1] / sizes[0]) - slopes @ (means[0] + means[1]) / 2)
+    intercept = np.log(sizes[1] / sizes[0]) - slopes @ (means[0] + means[1]) / 2
+    return slopes, float(intercept)
 
 
 def _pseudo_solve(Z: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -35,29 +48,39 @@ def _pseudo_solve(Z: np.ndarray, target: np.ndarray) -> np.ndarray:
     wide = len(Z) < Z.shape[1]
     values, vectors = np.linalg.eigh(Z @ Z.T if wide else Z.T @ Z)
     kept = values > RANK_TOLERANCE
-    values, vectors = values[kept], vectors[:, kept]
+    values = values[kept]
+    vectors = vectors[:, kept]
     if wide:
         return (vectors @ ((Z @ target) @ vectors / values**2)) @ Z
     return vectors @ (target @ vectors / values)
 
 
+def ipred_matrix(X: np.ndarray) -> np.ndarray:
+    """The matrix, of shape (n_predictors, n_predictors), whose eigenvectors ipred's sLDA keeps."""
+    # The means are recycled down the columns, so most cells lose another column's mean.
+    n, p = X.shape
+    recycled = np.empty((n, p))
+    recycled[:] = X.sum(axis=0) / n
+    shifted = X - recycled.reshape(p, n).T
+    shifted -= shifted.sum(axis=0) / n
+    scatter = shifted.T @ shifted
+    ratios = scatter / np.where(scatter.diagonal() > 0, scatter.diagonal(), np.inf)[:, None]
+    return ratios.T @ ratios
+
+
 def stabilising_projection(X: np.ndarray, variant: str) -> np.ndarray:
-    """The directions on which sLDA runs LDA, one a column."""
+    """The directions on which sLDA runs LDA, of shape (n_predictors, n_directions)."""
     if variant == "lauter":
         centre, spread = standardisation(X)
         Z = (X - centre) / spread
         values, vectors = np.linalg.eigh(Z.T @ Z / (len(X) - 1))
         vectors = vectors / spread[:, None]
     elif variant == "ipred":
-        # The means are recycled down the columns, so most cells lose another column's mean.
-        shifted = X - np.resize(X.mean(axis=0), X.shape[::-1]).T
-        shifted -= shifted.mean(axis=0)
-        scatter = shifted.T @ shifted
-        ratios = scatter / np.where(scatter.diagonal() > 0, scatter.diagonal(), np.inf)[:, None]
-        values, vectors = np.linalg.eigh(ratios.T @ ratios)
+        values, vectors = np.linalg.eigh(ipred_matrix(X))
     else:
         raise ValueError(f"variant must be 'lauter' or 'ipred', not {variant!r}.")
-    return vectors[:, -max(1, int((values > 1).sum())) :]
+    n_kept = max(1, int((values > 1).sum()))
+    return vectors[:, -n_kept:]
 
 
 def stabilised_line(X: np.ndarray, y: np.ndarray, variant: str) -> tuple[np.ndarray, float]:
@@ -176,11 +199,13 @@ class PDA(LinearClassifier):
     abilities = Abilities(holds_patients=False)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
-        centre, scores = X.mean(axis=0), class_scores(y)
+        scores = class_scores(y)
+        centre = X.mean(axis=0)
         centred = X - centre
         ridge = centred.T @ centred + self.penalty * np.eye(X.shape[1])
         slopes = solve(ridge, centred.T @ scores, assume_a="pos")
-        scale, intercept = scoring_line(np.mean(scores * (centred @ slopes)), self.prevalence_)
+        explained = np.mean(scores * (centred @ slopes))
+        scale, intercept = scoring_line(explained, self.prevalence_)
         self._set_line(scale * slopes, intercept - scale * centre @ slopes)
 
 
@@ -231,15 +256,19 @@ class QDA(ProbabilityClassifier):
 
     def _probability(self, X: np.ndarray) -> np.ndarray:
         Z = (X - self.centre_) @ self.basis_
-        negative, positive = (
-            (((Z - mean) @ vectors) ** 2 / values + np.log(values)).sum(axis=1)
-            for mean, values, vectors in self.gaussians_
-        )
+        deviances = []  # Minus twice each class's log density, apart from a constant.
+        for mean, values, vectors in self.gaussians_:
+            along_axes = (Z - mean) @ vectors
+            deviances.append((along_axes**2 / values + np.log(values)).sum(axis=1))
+        negative, positive = deviances
         return expit((negative - positive) / 2 + logit(self.prevalence_))
 
 
 def whitening(X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Centre and basis such that `(X - centre) @ basis` has full rank and unit covariance."""
+    """Centre and basis such that `(X - centre) @ basis` has full rank and unit covariance.
+
+    Their shapes are (n_predictors,) and (n_predictors, rank).
+    """
     centre, spread = standardisation(X)
     Z = (X - centre) / spread
     values, vectors = np.linalg.eigh(Z.T @ Z / len(X))

@@ -15,7 +15,8 @@ from .neighbours import neighbour_shares
 
 LINEAR_PARTS = ("lda", "slda", "ld")
 NEIGHBOUR_PARTS = {"knn5": 5, "knn10": 10}
-TREES_AT_ONCE = 25
+TREES_AT_ONCE = 25  # Bounds the memory that their extra columns take.
+LOGISTIC_STEPS = 100  # As in R's `multinom`.
 
 
 class _Bags:
@@ -23,11 +24,13 @@ class _Bags:
 
     def __init__(self, X: np.ndarray, y: np.ndarray, n_trees: int, random_state: Any) -> None:
         require_counts(n_trees=n_trees)
-        first, self.distinct, _ = distinct_rows(X, y)
-        self.X, self.y = X[first], y[first]
+        self.distinct = distinct_rows(X, y)
+        self.X = X[self.distinct.first]
+        self.y = y[self.distinct.first]
         self.columns = as_columns(self.X)
         self.ranks = rank_columns(self.columns)
-        rng, n = np.random.default_rng(draw_seed(random_state)), len(y)
+        rng = np.random.default_rng(draw_seed(random_state))
+        n = len(y)
         # How often each tree draws each row: once on average, so a byte is ample.
         self.times = np.empty((n_trees, n), np.uint8)
         for times in self.times:
@@ -36,13 +39,15 @@ class _Bags:
 
     def counts(self, times: np.ndarray) -> np.ndarray:
         """How often each distinct row stands, if each row of the table stands `times` times."""
-        return np.bincount(self.distinct, times)
+        return np.bincount(self.distinct.of_row, times)
 
     def trees(self, max_features: int) -> Iterator[Tree]:
         """A full tree on each sample."""
-        table = (self.columns, self.ranks, self.y)
         for times, seed in zip(self.times, self.seeds, strict=True):
-            yield grow(*table, self.counts(times), max_features=max_features, seed=seed)
+            counts = self.counts(times)
+            yield grow(
+                self.columns, self.ranks, self.y, counts, max_features=max_features, seed=seed
+            )
 
 
 class _Forest(ProbabilityClassifier):
@@ -50,10 +55,12 @@ class _Forest(ProbabilityClassifier):
     random_state: Any
 
     def _grow(self, X: np.ndarray, y: np.ndarray, max_features: int) -> None:
-        self.trees_ = list(_Bags(X, y, self.n_trees, self.random_state).trees(max_features))
+        bags = _Bags(X, y, self.n_trees, self.random_state)
+        self.trees_ = list(bags.trees(max_features))
 
     def _probability(self, X: np.ndarray) -> np.ndarray:
-        columns, votes = as_columns(X), np.zeros(len(X))
+        columns = as_columns(X)
+        votes = np.zeros(len(X))
         for tree in self.trees_:
             votes += tree.votes(columns)
         return votes / len(self.trees_)
@@ -139,21 +146,30 @@ class RandomForest(_Forest):
     ) -> GridLabels:
         """The same samples serve every `max_features`, and no tree is kept."""
         asked = [candidate.get("max_features", self.max_features) for candidate in candidates]
-        valid = all(each is None or (isinstance(each, int) and each > 0) for each in asked)
+        valid = all(_is_valid_number(each) for each in asked)
         if not valid or not varies_only(candidates, "max_features"):
             return super()._grid(candidates, X, y, X_test)
         bags = _Bags(X, y, self.n_trees, self.random_state)
         tried = [_n_tried(each, X.shape[1]) for each in asked]
         counts = np.array([bags.counts(times) for times in bags.times])
-        forest, new = (bags.columns, bags.ranks, bags.y, counts, bags.seeds), as_columns(X_test)
-        shares = {n: forest_votes(*forest, n, new) / self.n_trees for n in set(tried)}
-        return [self._with_priors(shares[n]) > 0.5 for n in tried]
+        new = as_columns(X_test)
+        labels = {}
+        for n in set(tried):
+            votes = forest_votes(bags.columns, bags.ranks, bags.y, counts, bags.seeds, n, new)
+            labels[n] = self._with_priors(votes / self.n_trees) > 0.5
+        return [labels[n] for n in tried]
 
 
-def _n_tried(max_features: int | None, p: int) -> int:
-    max_features = round(np.log2(p)) + 1 if max_features is None else max_features
+def _is_valid_number(max_features: Any) -> bool:
+    return max_features is None or (isinstance(max_features, int) and max_features > 0)
+
+
+def _n_tried(max_features: int | None, n_predictors: int) -> int:
+    """How many predictors a forest draws at each split."""
+    if max_features is None:
+        max_features = round(np.log2(n_predictors)) + 1
     require_counts(max_features=max_features)
-    return min(max_features, p)
+    return min(max_features, n_predictors)
 
 
 @estimator
@@ -197,16 +213,25 @@ class Bundling(ProbabilityClassifier):
             raise ValueError(f"parts must be some of {known}, not {self.parts!r}.")
         bags = _Bags(X, y, self.n_trees, self.random_state)
         left_out = bags.times == 0
-        self.points_, self.labels_ = bags.X, bags.y
+        self.points_ = bags.X
+        self.labels_ = bags.y
         self.left_out_counts_ = np.array([bags.counts(rows) for rows in left_out])
-        self.lines_ = [
-            {part: self._line(part, X, y, rows, counts) for part in self._linear_parts()}
-            for rows, counts in zip(left_out, self.left_out_counts_, strict=True)
-        ]
-        self.trees_, p = [], X.shape[1]
-        columns, ranks = self._with_room(bags.columns), self._with_room(bags.ranks)
+
+        linear_parts = [part for part in self.parts if part in LINEAR_PARTS]
+        self.lines_: list[dict[str, np.ndarray]] = []
+        for rows, counts in zip(left_out, self.left_out_counts_, strict=True):
+            lines = {}
+            for part in linear_parts:
+                lines[part] = self._line(part, X, y, rows, counts)
+            self.lines_.append(lines)
+
+        p = X.shape[1]
+        columns = self._with_room(bags.columns)
+        ranks = self._with_room(bags.ranks)
+        self.trees_ = []
         for times, extra in zip(bags.times, self._extra_columns(bags.X), strict=True):
-            columns[p:], ranks[p:] = extra, rank_columns(extra)
+            columns[p:] = extra
+            ranks[p:] = rank_columns(extra)
             self.trees_.append(grow(columns, ranks, bags.y, bags.counts(times)))
 
     def _with_room(self, columns: np.ndarray) -> np.ndarray:
@@ -217,40 +242,46 @@ class Bundling(ProbabilityClassifier):
     def _neighbour_counts(self) -> list[int]:
         return [NEIGHBOUR_PARTS[part] for part in self.parts if part in NEIGHBOUR_PARTS]
 
-    def _linear_parts(self) -> list[str]:
-        return [part for part in self.parts if part in LINEAR_PARTS]
-
     def _line(
         self, part: str, X: np.ndarray, y: np.ndarray, rows: np.ndarray, counts: np.ndarray
     ) -> np.ndarray:
         """A linear part's slopes, then its intercept; zeros if the left-out `rows` lack a class."""
-        zeros, y = np.zeros(X.shape[1] + 1), y[rows]
-        if np.count_nonzero(y) in (0, len(y)):
+        zeros = np.zeros(X.shape[1] + 1)
+        classes = y[rows]
+        if np.count_nonzero(classes) in (0, len(classes)):
             return zeros
         if part == "slda":  # It depends on the order of the rows, so copies cannot be merged.
-            return quick_ipred_line(X.compress(rows, axis=0), y)
+            return quick_ipred_line(X.compress(rows, axis=0), classes)
         present = counts.nonzero()[0]
-        X, y, counts = self.points_.take(present, axis=0), self.labels_[present], counts[present]
+        points = self.points_.take(present, axis=0)
+        labels = self.labels_[present]
         if part == "lda":
-            return quick_fisher_line(X, y, counts)
-        return train(training_table(X, y, counts), zeros, 0, 0.0, 100)
+            return quick_fisher_line(points, labels, counts[present])
+        table = training_table(points, labels, counts[present])
+        return train(table, start=zeros, n_hidden=0, decay=0.0, max_iter=LOGISTIC_STEPS)
 
     def _extra_columns(self, X: np.ndarray) -> Iterator[np.ndarray]:
-        """For each tree, its extra classifiers' outputs at `X`, one row a part."""
-        if ks := self._neighbour_counts():
+        """For each tree, its extra classifiers' outputs at `X`, of shape (n_parts, n_rows)."""
+        ks = self._neighbour_counts()
+        if ks:
             shares = neighbour_shares(self.points_, self.labels_, self.left_out_counts_, ks, X)
         inputs = with_ones(X)
         for start in range(0, len(self.lines_), TREES_AT_ONCE):
-            trees, outputs = slice(start, start + TREES_AT_ONCE), []
+            trees = slice(start, start + TREES_AT_ONCE)
+            outputs = []  # Each of shape (tree, part, row).
             for part in self.lines_[0]:
-                sums = unit_sums(inputs, np.array([lines[part] for lines in self.lines_[trees]]))
-                outputs.append((saturated(sums) if part == "ld" else sums)[:, None])
+                weights = np.array([lines[part] for lines in self.lines_[trees]])
+                scores = unit_sums(inputs, weights)
+                if part == "ld":
+                    scores = saturated(scores)
+                outputs.append(scores[:, None])
             if ks:
                 outputs.append(shares[trees])
             yield from np.ascontiguousarray(np.concatenate(outputs, axis=1))
 
     def _probability(self, X: np.ndarray) -> np.ndarray:
-        columns, votes = self._with_room(as_columns(X)), np.zeros(len(X))
+        columns = self._with_room(as_columns(X))
+        votes = np.zeros(len(X))
         for tree, extra in zip(self.trees_, self._extra_columns(X), strict=True):
             columns[X.shape[1] :] = extra
             votes += tree.votes(columns)

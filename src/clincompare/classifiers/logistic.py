@@ -50,7 +50,8 @@ class LogisticDiscrimination(LinearClassifier):
         require_counts(n_iter=self.n_iter)
         rows, _, counts = distinct_rows(X, y)
         start = np.zeros(X.shape[1] + 1)
-        weights = train(training_table(X[rows], y[rows], counts), start, 0, 0.0, self.n_iter)
+        table = training_table(X[rows], y[rows], counts)
+        weights = train(table, start, n_hidden=0, decay=0.0, max_iter=self.n_iter)
         self._set_line(weights[:-1], weights[-1])
 
 

@@ -4,43 +4,12 @@ import numpy as np
 from scipy.linalg.lapack import dgels, dtrtri
 from scipy.special import expit
 
-from .._kernels import compiled
 from ._inputs import require_counts
+from ._mars_forward import ForwardPass, forward_pass, gcv, term_values
 from .abilities import Abilities
 from .base import Candidates, GridLabels, ProbabilityClassifier, estimator, varies_only
 from .discriminant import class_scores, scoring_line
-from .kernels.mars_forward import TIED, ForwardPass, forward_pass, gcv, term_values
-
-
-@compiled(fastmath={"reassoc", "contract"})
-def backward_pass(inverse: np.ndarray, fit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The order in which terms leave, least useful first, and the sum of squares each costs.
-
-    `inverse` is the inverse triangle and `fit` the target in the orthonormal basis; both are
-    used up. Dropping a term projects its row of `inverse` out of everything.
-    """
-    m = len(fit)
-    leaving, costs = np.zeros(m - 1, dtype=np.int64), np.full(m - 1, np.inf)
-    present = np.ones(m, dtype=np.bool_)
-    for step in range(m - 1):
-        for term in range(1, m):
-            if present[term]:
-                slope = square = 0.0
-                for i in range(m):
-                    slope += inverse[term, i] * fit[i]
-                    square += inverse[term, i] ** 2
-                if slope**2 / square < costs[step] * (1 - TIED):
-                    leaving[step], costs[step] = term, slope**2 / square
-        present[leaving[step]] = False
-        gone = inverse[leaving[step]] / np.sqrt((inverse[leaving[step]] ** 2).sum())
-        for term in range(1, m):
-            if present[term]:
-                along = 0.0
-                for i in range(m):
-                    along += inverse[term, i] * gone[i]
-                for i in range(m):
-                    inverse[term, i] -= along * gone[i]
-    return leaving, costs
+from .kernels.hinges import backward_pass
 
 
 @estimator
@@ -94,10 +63,19 @@ class FDAMARS(ProbabilityClassifier):
 
     def _prune(self, model: ForwardPass, target: np.ndarray, m: int) -> np.ndarray:
         """Fit the best subset of the first `m` terms, and return their positions."""
-        n, triangle, fit = len(target), model.triangle[:m, :m], model.basis[:m] @ target
-        leaving, costs = backward_pass(np.ascontiguousarray(dtrtri(triangle)[0]), fit)
+        n = len(target)
+        triangle = model.triangle[:m, :m]
+        fit = model.basis[:m] @ target
+        inverse = np.ascontiguousarray(dtrtri(triangle)[0])
+        leaving, costs = backward_pass(inverse, fit)
+
+        # The residual sum of squares and the criterion after 0, 1, 2, ... terms have left.
         rss = max(n - fit @ fit, 0) + np.concatenate([[0], costs.cumsum()])
-        n_dropped = np.argmin([gcv(r, m - k, n, self.degree) for k, r in enumerate(rss.tolist())])
+        criteria = []
+        for n_gone, squares in enumerate(rss.tolist()):
+            criteria.append(gcv(squares, m - n_gone, n, self.degree))
+        n_dropped = np.argmin(criteria)
+
         kept = np.delete(np.arange(m), leaving[:n_dropped])
         self.terms_ = [model.terms[k] for k in kept]
         # Least squares by QR: `lstsq` would take a column in small units for a dependent one.
@@ -106,7 +84,9 @@ class FDAMARS(ProbabilityClassifier):
         return kept
 
     def _risks(self, columns: np.ndarray) -> np.ndarray:
-        return expit(self.line_[0] * (self.weights_ @ columns) + self.line_[1])
+        """From the kept terms' values, of shape (n_terms, n_rows)."""
+        slope, intercept = self.line_
+        return expit(slope * (self.weights_ @ columns) + intercept)
 
     def _probability(self, X: np.ndarray) -> np.ndarray:
         return self._risks(np.array([term_values(term, X) for term in self.terms_]))
@@ -122,7 +102,8 @@ class FDAMARS(ProbabilityClassifier):
         model = forward_pass(X, target, self.degree, max(sizes))
         columns = np.array([term_values(term, X_test) for term in model.terms])
         # The pass often stops early, and then the larger limits share one model.
-        reached, found = [model.size_at(size) for size in sizes], {}
+        reached = [model.size_at(size) for size in sizes]
+        found = {}
         for m in dict.fromkeys(reached):
             kept = self._prune(model, target, m)
             found[m] = self._risks(columns[kept]) > 0.5

@@ -1,87 +1,74 @@
 """Mixture discriminant analysis."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dposv
+from scipy.spatial.distance import cdist
+from scipy.special import softmax
 
-from .._kernels import compiled
 from ._inputs import distinct_rows, draw_seed, require_counts
 from .abilities import Abilities
 from .base import Candidates, GridLabels, ProbabilityClassifier, estimator, varies_only
 from .discriminant import RANK_TOLERANCE, whitening
-from .neighbours import squared_distances
+from .kernels.hartigan import k_means
 
 # Slopes and intercepts of each subclass's log weight, and whether it is of the positive class.
+# A plain tuple, since a saved model holds it.
 Mixture = tuple[np.ndarray, np.ndarray, np.ndarray]
 N_STARTS = 5
+SETTLED = 1e-14  # Once no membership changes by this much, further EM steps are skipped.
+LEAST_SIZE = 1e-300  # Keeps a subclass that has lost all its rows from dividing by zero.
 
 
-@compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
-def k_means(X: np.ndarray, cluster: np.ndarray, k: int) -> np.ndarray:
-    """Improve `cluster` by Hartigan's single-row moves, in place, and return the centres.
+def _nearest(centres: np.ndarray, X: np.ndarray) -> np.ndarray:
+    """The number of each row's nearest centre."""
+    return cdist(centres, X, "sqeuclidean").argmin(axis=0)
 
-    R's k-means makes these moves; they escape optima at which scikit-learn's Lloyd steps stop.
-    """
-    centres, sizes = np.zeros((k, X.shape[1])), np.zeros(k)
-    for row in range(len(X)):
-        own = cluster[row]
-        sizes[own] = size = sizes[own] + 1
-        for j in range(X.shape[1]):
-            centres[own, j] += (X[row, j] - centres[own, j]) / size
-    costs, unmoved = np.empty(k), 0
-    for _ in range(50):
-        for row in range(len(X)):
-            if unmoved == len(X):  # Every row has been tried against these very centres.
-                return centres
-            old, unmoved = cluster[row], unmoved + 1
-            if sizes[old] == 1:
-                continue
-            new = 0
-            for c in range(k):
-                distance = 0.0
-                for j in range(X.shape[1]):
-                    distance += (X[row, j] - centres[c, j]) ** 2
-                costs[c] = distance * sizes[c] / (sizes[c] + (-1 if c == old else 1))
-                if costs[c] < costs[new]:
-                    new = c
-            if costs[new] < costs[old] * (1 - 1e-12):
-                sizes[old] = fewer = sizes[old] - 1
-                sizes[new] = more = sizes[new] + 1
-                for j in range(X.shape[1]):
-                    centres[old, j] -= (X[row, j] - centres[old, j]) / fewer
-                for j in range(X.shape[1]):
-                    centres[new, j] += (X[row, j] - centres[new, j]) / more
-                cluster[row], unmoved = new, 0
-    return centres
+
+class _Start(NamedTuple):
+    """Where EM begins."""
+
+    subclass: np.ndarray  # (n_rows,) each row's subclass
+    positive: np.ndarray  # (n_subclasses,) whether each subclass is of the positive class
 
 
 class _Starts:
     """The k-means starts on one table, for any number of subclasses."""
 
     def __init__(self, X: np.ndarray, y: np.ndarray) -> None:
-        first = distinct_rows(X, y)[0]
-        self.X, self.y, self.rows = X, y, [X[y == label] for label in (0, 1)]
-        self.pools = [first[y[first] == label] for label in (0, 1)]
+        self.X = X
+        self.y = y
+        self.class_tables = [X[y == 0], X[y == 1]]
+        # The first centres are drawn from each class's distinct rows.
+        first = distinct_rows(X, y).first
+        self.pools = [first[y[first] == 0], first[y[first] == 1]]
 
-    def best(self, k: int, seed: int) -> tuple[np.ndarray, np.ndarray]:
-        """Each row's subclass and each subclass's class, from the least nearest-centre error."""
+    def best(self, k: int, seed: int) -> _Start:
+        """Of several random starts, the first whose nearest centres mislabel the fewest rows."""
         rng = np.random.default_rng(seed)
-        positive = np.repeat([False, True], [min(k, len(pool)) for pool in self.pools])
-        tries = []
+        sizes = [min(k, len(pool)) for pool in self.pools]
+        positive = np.repeat([False, True], sizes)
+        fewest_errors = len(self.y) + 1
         for _ in range(N_STARTS):
-            clusters, centres = [], []
-            for rows, pool in zip(self.rows, self.pools, strict=True):
-                seeds = self.X[rng.permutation(pool)[:k]]
-                clusters.append(squared_distances(seeds, rows).argmin(axis=0))
-                centres.append(k_means(rows, clusters[-1], len(seeds)))
-            nearest = squared_distances(np.concatenate(centres), self.X).argmin(axis=0)
-            tries.append((np.count_nonzero(positive[nearest] != self.y), clusters))
-        clusters = min(tries, key=lambda attempt: attempt[0])[1]
+            clusters = []
+            centres = []
+            for table, pool in zip(self.class_tables, self.pools, strict=True):
+                first_centres = self.X[rng.permutation(pool)[:k]]
+                cluster = _nearest(first_centres, table)
+                centres.append(k_means(table, cluster, len(first_centres)))
+                clusters.append(cluster)
+            called = positive[_nearest(np.concatenate(centres), self.X)]
+            errors = int(np.count_nonzero(called != self.y))
+            if errors < fewest_errors:
+                fewest_errors = errors
+                best = clusters
         subclass = np.empty(len(self.y), dtype=int)
-        subclass[self.y == 0], subclass[self.y == 1] = clusters[0], clusters[1] + len(centres[0])
-        return subclass, positive
+        subclass[self.y == 0] = best[0]
+        subclass[self.y == 1] = best[1] + sizes[0]
+        return _Start(subclass, positive)
 
 
 def _within_inverse(gram: np.ndarray) -> np.ndarray:
@@ -95,54 +82,43 @@ def _within_inverse(gram: np.ndarray) -> np.ndarray:
     return (vectors / np.maximum(1 - values, RANK_TOLERANCE)) @ vectors.T
 
 
-@compiled(error_model="numpy")
-def _share_out(
-    scores: np.ndarray, intercepts: np.ndarray, open_to: np.ndarray, membership: np.ndarray
-) -> float:
-    """Set `membership` to each row's softmax over the subclasses open to it; return the change."""
-    weights, change = np.empty(len(intercepts)), 0.0
-    for row in range(len(scores)):
-        top, total = -np.inf, 0.0
-        for c in range(len(weights)):
-            weights[c] = scores[row, c] + intercepts[c] if open_to[row, c] else -np.inf
-            top = max(top, weights[c])
-        for c in range(len(weights)):
-            weights[c] = np.exp(weights[c] - top) if open_to[row, c] else 0.0
-            total += weights[c]
-        for c in range(len(weights)):
-            share = weights[c] / total
-            change = max(change, abs(share - membership[row, c]))
-            membership[row, c] = share
-    return change
+def _memberships(log_weights: np.ndarray) -> np.ndarray:
+    """The softmax of each row; (n_rows, n_subclasses) both in and out."""
+    # NumPy sums down columns much sooner than along short rows.
+    by_subclass = np.ascontiguousarray(log_weights.T)
+    return np.ascontiguousarray(softmax(by_subclass, axis=0).T)
 
 
-def em_steps(
-    Z: np.ndarray, y: np.ndarray, subclass: np.ndarray, positive: np.ndarray
-) -> Iterator[Mixture]:
+def em_steps(Z: np.ndarray, y: np.ndarray, start: _Start) -> Iterator[Mixture]:
     """The mixture after each EM step, without end, for whitened inputs `Z`.
 
     The shared covariance is then I - B'B, with one row of B a subclass, so a step inverts a
     matrix of the size of the mixture and not of the predictors.
     """
-    membership, ones = np.eye(len(positive))[subclass], np.ones(len(Z))
-    own_class = positive == y[:, None]
+    membership = np.eye(len(start.positive))[start.subclass]
+    own_class = start.positive == y[:, None]
+    ones = np.ones(len(Z))
     settled = False
     while True:
         if not settled:
-            sizes = np.maximum(ones @ membership, 1e-300)
-            means, shares = membership.T @ Z / sizes[:, None], sizes / len(Z)
+            # Maximisation: each subclass's mean and share, and from them its linear discriminant.
+            sizes = np.maximum(ones @ membership, LEAST_SIZE)
+            means = membership.T @ Z / sizes[:, None]
+            shares = sizes / len(Z)
             between = means * np.sqrt(shares)[:, None]
             slopes = means + means @ between.T @ _within_inverse(between @ between.T) @ between
             intercepts = np.log(shares) - (slopes * means).sum(axis=1) / 2
-            settled = _share_out(Z @ slopes.T, intercepts, own_class, membership) < 1e-14
-        yield slopes, intercepts, positive
+
+            # Expectation: each row is shared among the subclasses of its own class.
+            previous = membership
+            membership = _memberships(np.where(own_class, Z @ slopes.T + intercepts, -np.inf))
+            settled = np.abs(membership - previous).max() < SETTLED
+        yield slopes, intercepts, start.positive
 
 
 def _positive_share(Z: np.ndarray, mixture: Mixture) -> np.ndarray:
     slopes, intercepts, positive = mixture
-    membership = np.zeros((len(Z), len(positive)))
-    _share_out(Z @ slopes.T, intercepts, np.ones(membership.shape, dtype=bool), membership)
-    return np.minimum(membership @ positive, 1)
+    return np.minimum(_memberships(Z @ slopes.T + intercepts) @ positive, 1)
 
 
 @estimator
@@ -186,10 +162,12 @@ class MDA(ProbabilityClassifier):
     ) -> dict[int, list[Mixture]]:
         """For each number of subclasses, the mixture after each step."""
         self.centre_, self.basis_ = whitening(X)
-        Z, starts, paths = self._whiten(X), _Starts(X, y), {}
+        Z = self._whiten(X)
+        starts = _Starts(X, y)
+        paths = {}
         for k in ks:
-            steps = em_steps(Z, y, *starts.best(k, draw_seed(self.random_state)))
-            paths[k] = [next(steps) for _ in range(n_iter)]
+            steps = em_steps(Z, y, starts.best(k, draw_seed(self.random_state)))
+            paths[k] = list(islice(steps, n_iter))
         return paths
 
     def _whiten(self, X: np.ndarray) -> np.ndarray:
@@ -197,7 +175,8 @@ class MDA(ProbabilityClassifier):
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         require_counts(n_subclasses=self.n_subclasses, n_iter=self.n_iter)
-        self.mixture_ = self._paths(X, y, [self.n_subclasses], self.n_iter)[self.n_subclasses][-1]
+        paths = self._paths(X, y, [self.n_subclasses], self.n_iter)
+        self.mixture_ = paths[self.n_subclasses][-1]
 
     def _probability(self, X: np.ndarray) -> np.ndarray:
         return _positive_share(self._whiten(X), self.mixture_)
@@ -207,12 +186,14 @@ class MDA(ProbabilityClassifier):
     ) -> GridLabels:
         if not varies_only(candidates, "n_subclasses", "n_iter"):
             return super()._grid(candidates, X, y, X_test)
-        settings = [
-            (c.get("n_subclasses", self.n_subclasses), c.get("n_iter", self.n_iter))
-            for c in candidates
-        ]
-        for k, n_iter in settings:
+        ks = [candidate.get("n_subclasses", self.n_subclasses) for candidate in candidates]
+        n_iters = [candidate.get("n_iter", self.n_iter) for candidate in candidates]
+        for k, n_iter in zip(ks, n_iters, strict=True):
             require_counts(n_subclasses=k, n_iter=n_iter)
-        paths = self._paths(X, y, dict(settings), max(n_iter for _, n_iter in settings))
+        # One run of EM serves every number of steps.
+        paths = self._paths(X, y, dict.fromkeys(ks), max(n_iters))
         Z = self._whiten(X_test)
-        return [_positive_share(Z, paths[k][n_iter - 1]) > 0.5 for k, n_iter in settings]
+        labels: GridLabels = []
+        for k, n_iter in zip(ks, n_iters, strict=True):
+            labels.append(_positive_share(Z, paths[k][n_iter - 1]) > 0.5)
+        return labels

@@ -3,8 +3,8 @@
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
-from .._kernels import compiled
 from ._inputs import distinct_rows, draw_seed, require_counts
 from .abilities import Abilities
 from .base import (
@@ -15,86 +15,45 @@ from .base import (
     estimator,
     varies_only,
 )
+from .kernels.codebook import lvq3, olvq1
+from .kernels.votes import TIE, vote_shares
 
-TIE = 1e-4  # Squared distances this close, relatively, count as tied in R's class package.
-ROWS_AT_ONCE = 512
-
-
-@compiled()
-def squared_distances(rows: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """SciPy's `cdist` with "sqeuclidean", faster for doing several points at once."""
-    columns, distances = points.T.copy(), np.zeros((len(rows), len(points)))
-    for row in range(len(rows)):
-        for j in range(len(columns)):
-            value = rows[row, j]
-            for point in range(len(points)):
-                distances[row, point] += (columns[j, point] - value) ** 2
-    return distances
-
-
-@compiled()
-def _kth_least(distances: np.ndarray, k: int) -> np.ndarray:
-    """The k-th least of each row, by keeping the k least in order."""
-    found, least = np.empty(len(distances)), np.empty(k)
-    for row in range(len(distances)):
-        least[:] = np.inf
-        for distance in distances[row]:
-            if distance < least[k - 1]:
-                place = k - 1
-                while place > 0 and least[place - 1] > distance:
-                    least[place] = least[place - 1]
-                    place -= 1
-                least[place] = distance
-        found[row] = least[k - 1]
-    return found
-
-
-@compiled()
-def _votes(
-    distances: np.ndarray, order: np.ndarray, y: np.ndarray, counts: np.ndarray, ks: np.ndarray
-) -> np.ndarray:
-    shares = np.empty((len(counts), len(ks), len(order)))
-    for row in range(len(order)):
-        for voters in range(len(counts)):
-            for which in range(len(ks)):
-                votes = positive = reach = 0.0
-                for neighbour in order[row]:
-                    if votes < ks[which]:
-                        reach = distances[row, neighbour] * (1 + TIE)
-                    elif distances[row, neighbour] > reach:
-                        break
-                    votes += counts[voters, neighbour]
-                    positive += counts[voters, neighbour] * y[neighbour]
-                shares[voters, which, row] = positive / votes if votes else 0.5
-    return shares
-
-
-def _nearest_first(distances: np.ndarray, counts: np.ndarray, k: int) -> np.ndarray:
-    """Each row's points in order of distance, at least as far as the last that can vote."""
-    if distances.shape[1] <= 10 * k or (counts < 1).any():
-        return distances.argsort(axis=1)
-    # Every point has a vote, so only the nearest k and their ties need sorting.
-    reach = _kth_least(distances, k)[:, None] * (1 + TIE)
-    width = np.count_nonzero(distances <= reach, axis=1).max()
-    near = distances.argpartition(width - 1, axis=1)[:, :width]
-    return np.take_along_axis(near, np.take_along_axis(distances, near, 1).argsort(axis=1), 1)
+ROWS_AT_ONCE = 512  # Bounds the memory that the distances take.
+# R's defaults for LVQ: the neighbours that must get a starting vector right, and how many rows
+# each of the two stages shows for each vector.
+START_NEIGHBOURS = 5
+OLVQ1_STEPS = 40
+LVQ3_STEPS = 100
 
 
 def neighbour_shares(
     X: np.ndarray, y: np.ndarray, counts: np.ndarray, ks: list[int], X_test: np.ndarray
 ) -> np.ndarray:
-    """The positive share of the votes, as an array of (row of `counts`, k, test row).
+    """The positive share of the nearest neighbours' votes, for several weightings and values of k.
 
-    Each row of `counts` says how many copies of each row of `X` may vote.
+    Parameters
+    ----------
+    X : ndarray of shape (n_points, n_predictors)
+    y : ndarray of shape (n_points,)
+        The points' classes, 0 or 1.
+    counts : ndarray of shape (n_weightings, n_points)
+        How many copies of each point may vote, as floats.
+    ks : list of int
+        Numbers of neighbours. Every point tied with the k-th votes too.
+    X_test : ndarray of shape (n_rows, n_predictors)
+
+    Returns
+    -------
+    ndarray of shape (n_weightings, len(ks), n_rows)
     """
-    X, X_test = np.ascontiguousarray(X, dtype=float), np.ascontiguousarray(X_test, dtype=float)
-    if X.shape[1] != X_test.shape[1]:  # Compiled code checks no bounds.
+    X = np.asarray(X, dtype=float)
+    X_test = np.asarray(X_test, dtype=float)
+    if X.shape[1] != X_test.shape[1]:
         raise ValueError(f"X_test has {X_test.shape[1]} columns, and X has {X.shape[1]}.")
     blocks = []
     for start in range(0, len(X_test), ROWS_AT_ONCE):
-        distances = squared_distances(X_test[start : start + ROWS_AT_ONCE], X)
-        order = _nearest_first(distances, counts, int(max([1, *ks])))
-        blocks.append(_votes(distances, order, y, counts, np.array(ks)))
+        distances = cdist(X_test[start : start + ROWS_AT_ONCE], X, "sqeuclidean")
+        blocks.append(vote_shares(distances, distances.argsort(axis=1), y, counts, np.array(ks)))
     return np.concatenate(blocks, axis=2)
 
 
@@ -133,8 +92,10 @@ class KNN(ProbabilityClassifier):
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         require_counts(k=self.k)
-        rows, _, self.counts_ = distinct_rows(X, y)
-        self.points_, self.labels_ = X[rows], y[rows]
+        distinct = distinct_rows(X, y)
+        self.counts_ = distinct.counts
+        self.points_ = X[distinct.first]
+        self.labels_ = y[distinct.first]
         rng = np.random.default_rng(draw_seed(self.random_state))
         self.coin_ = rng.uniform(1, 2, X.shape[1] + 1)
 
@@ -142,6 +103,7 @@ class KNN(ProbabilityClassifier):
         return neighbour_shares(self.points_, self.labels_, self.counts_[None], ks, X)[0]
 
     def _decide(self, shares: np.ndarray, X: np.ndarray) -> np.ndarray:
+        # The toss is a function of the row, so it does not depend on the rows beside it.
         heads = np.sin(1e3 * (X @ self.coin_[1:] + self.coin_[0])) > 0
         return np.where(shares == 0.5, heads, shares > 0.5)
 
@@ -159,61 +121,8 @@ class KNN(ProbabilityClassifier):
         ks = [candidate.get("k", self.k) for candidate in candidates]
         for k in ks:
             require_counts(k=k)
-        self._fit(X, y)
+        self._fit(X, y)  # One sort of the distances serves every k.
         return list(self._decide(self._shares(X_test, ks), X_test))
-
-
-@compiled(fastmath={"reassoc", "contract"})
-def _two_nearest(codebook: np.ndarray, x: np.ndarray) -> tuple[int, int, float]:
-    """The nearest two vectors, and the ratio of their squared distances."""
-    first, second, nearest, next_nearest = 0, 0, np.inf, np.inf
-    for vector in range(len(codebook)):
-        distance = 0.0
-        for j in range(len(x)):
-            distance += (codebook[vector, j] - x[j]) ** 2
-        if distance < nearest:
-            first, second, nearest, next_nearest = vector, first, distance, nearest
-        elif distance < next_nearest:
-            second, next_nearest = vector, distance
-    return first, second, nearest / next_nearest if next_nearest > 0 else 1.0
-
-
-@compiled()
-def _pull(vector: np.ndarray, x: np.ndarray, rate: float) -> None:
-    for j in range(len(x)):
-        vector[j] += rate * (x[j] - vector[j])
-
-
-@compiled()
-def olvq1(
-    codebook: np.ndarray, labels: np.ndarray, X: np.ndarray, y: np.ndarray, shown: np.ndarray
-) -> None:
-    """Move the nearest vector toward or away from each row shown, at a rate of its own."""
-    first_rate = 0.3
-    rates = np.full(len(codebook), first_rate)
-    for row in shown:
-        winner = _two_nearest(codebook, X[row])[0]
-        signed = rates[winner] if labels[winner] == y[row] else -rates[winner]
-        _pull(codebook[winner], X[row], signed)
-        rates[winner] = min(first_rate, rates[winner] / (1 + signed))
-
-
-@compiled()
-def lvq3(
-    codebook: np.ndarray, labels: np.ndarray, X: np.ndarray, y: np.ndarray, shown: np.ndarray
-) -> None:
-    """Move the nearest two vectors, at a rate that falls linearly to zero."""
-    first_rate, window, epsilon = 0.03, 0.3, 0.1
-    for step, row in enumerate(shown):
-        first, second, ratio = _two_nearest(codebook, X[row])
-        rate = first_rate * (1 - step / len(shown))
-        for vector in (first, second):
-            right = labels[vector] == y[row]
-            if labels[first] == labels[second]:
-                if right:
-                    _pull(codebook[vector], X[row], epsilon * rate)
-            elif ratio > (1 - window) / (1 + window):
-                _pull(codebook[vector], X[row], rate if right else -rate)
 
 
 @estimator
@@ -250,31 +159,48 @@ class LVQ(BinaryClassifier):
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         rng = np.random.default_rng(draw_seed(self.random_state))
-        size = min(round(0.8 * (1 + X.shape[1] / 2)), len(X))
-        typical = _right_by_five_neighbours(X, y, rng)
-        start: list[int] = []
-        for members in (y == 0, y == 1):
-            pool = np.flatnonzero(members & typical if (members & typical).any() else members)
-            start.extend(rng.permutation(pool)[: max(1, round(size * members.mean()))])
-        self.codebook_, self.labels_ = X[start], y[start]
-        olvq1(self.codebook_, self.labels_, X, y, rng.integers(len(X), size=40 * len(start)))
-        lvq3(self.codebook_, self.labels_, X, y, rng.integers(len(X), size=100 * len(start)))
+        start = _starting_rows(X, y, rng)
+        self.codebook_ = X[start]
+        self.labels_ = y[start]
+        shown = rng.integers(len(X), size=OLVQ1_STEPS * len(start))
+        olvq1(self.codebook_, self.labels_, X, y, shown)
+        shown = rng.integers(len(X), size=LVQ3_STEPS * len(start))
+        lvq3(self.codebook_, self.labels_, X, y, shown)
 
     def _margin(self, X: np.ndarray) -> np.ndarray:
-        distances, positive = np.sqrt(squared_distances(self.codebook_, X)), self.labels_ == 1
+        distances = cdist(self.codebook_, X)
+        positive = self.labels_ == 1
         return distances[~positive].min(axis=0) - distances[positive].min(axis=0)
 
     def _is_positive(self, X: np.ndarray) -> np.ndarray:
         return self._margin(X) > 0
 
 
-def _right_by_five_neighbours(X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _starting_rows(X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> list[int]:
+    """The rows that become the first codebook, as R's `lvqinit` draws them."""
+    size = min(round(0.8 * (1 + X.shape[1] / 2)), len(X))
+    typical = _right_by_neighbours(X, y, rng)
+    start: list[int] = []
+    for members in (y == 0, y == 1):
+        pool = np.flatnonzero(members & typical)
+        if not len(pool):
+            pool = np.flatnonzero(members)
+        n_vectors = max(1, round(size * members.mean()))
+        start.extend(rng.permutation(pool)[:n_vectors])
+    return start
+
+
+def _right_by_neighbours(X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Whether each row's nearest others vote for its class. A coin settles a tie."""
+    last = min(START_NEIGHBOURS, len(X) - 1) - 1
     right = []
     for start in range(0, len(X), ROWS_AT_ONCE):
         rows = np.arange(start, min(start + ROWS_AT_ONCE, len(X)))
-        distances = squared_distances(X[rows], X)
+        distances = cdist(X[rows], X, "sqeuclidean")
         distances[rows - start, rows] = np.inf
-        voters = distances <= _kth_least(distances, min(5, len(X) - 1))[:, None] * (1 + TIE)
+        reach = np.partition(distances, last, axis=1)[:, [last]] * (1 + TIE)
+        voters = distances <= reach
         agreeing = (voters & (y == y[rows, None])).sum(axis=1)
-        right.append(2 * agreeing + rng.integers(2, size=len(rows)) > voters.sum(axis=1))
+        coins = rng.integers(2, size=len(rows))
+        right.append(2 * agreeing + coins > voters.sum(axis=1))
     return np.concatenate(right)

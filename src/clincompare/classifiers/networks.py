@@ -1,7 +1,6 @@
 """Neural networks with one hidden layer: R's nnet, and the MLP and RBF network of SPSS."""
 
-from copy import copy
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.random import Generator
@@ -12,15 +11,18 @@ from sklearn.cluster import KMeans
 
 from ._inputs import distinct_rows, draw_seed, require_counts, standardisation
 from .abilities import Abilities
-from .base import Candidates, GridLabels, ProbabilityClassifier, estimator
+from .base import ProbabilityClassifier, estimator
 from .kernels.bfgs import network_output, train, training_table, with_ones
 
-Part = tuple[np.ndarray, np.ndarray]  # inputs and outcome
-
-
-def _distinct_table(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    rows, _, counts = distinct_rows(X, y)
-    return training_table(X[rows], y[rows], counts)
+NNET_RANGE = 0.7  # R's nnet draws its starting weights within this of zero.
+# The tanh network starts from the best of several draws within a range of zero. It stops when a
+# step lowers the training error by less than a small share, or after so many steps.
+TANH_RANGE = 0.5
+TANH_STARTS = 10
+TANH_LEAST_GAIN = 1e-4
+TANH_MAX_STEPS = 500
+HELD_OUT_ONE_IN = 5
+LEAST_VARIANCE = 1e-12  # A cluster with less is one point.
 
 
 @estimator
@@ -60,32 +62,30 @@ class DecayMLP(ProbabilityClassifier):
     abilities = Abilities(scores_grid=True, compiled=True, holds_patients=False)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
-        self._train(_distinct_table(X, y), X.shape[1])
-
-    def _train(self, table: np.ndarray, p: int) -> None:
         require_counts(n_hidden=self.n_hidden, n_iter=self.n_iter)
+        rows, _, counts = distinct_rows(X, y)
+        table = training_table(X[rows], y[rows], counts)
         rng = np.random.default_rng(draw_seed(self.random_state))
-        start = rng.uniform(-0.7, 0.7, self.n_hidden * (p + 2) + 1)
+        n_weights = self.n_hidden * (X.shape[1] + 2) + 1
+        start = rng.uniform(-NNET_RANGE, NNET_RANGE, n_weights)
         self.weights_ = train(table, start, self.n_hidden, self.decay, self.n_iter)
-
-    def _grid(
-        self, candidates: Candidates, X: np.ndarray, y: np.ndarray, X_test: np.ndarray
-    ) -> GridLabels:
-        """One table of distinct rows serves every candidate."""
-        table = _distinct_table(X, y)
-        found: GridLabels = []
-        for candidate in candidates:
-            model = copy(self)
-            model.__dict__.update(candidate)
-            try:
-                model._train(table, X.shape[1])
-                found.append(model._is_positive(X_test))
-            except ValueError as error:
-                found.append(error)
-        return found
 
     def _probability(self, X: np.ndarray) -> np.ndarray:
         return network_output(with_ones(X), self.weights_, self.n_hidden)
+
+
+class _Part(NamedTuple):
+    """One side of the internal split."""
+
+    Z: np.ndarray  # The standardised predictors.
+    y: np.ndarray
+
+
+class _Trained(NamedTuple):
+    """A network of one size."""
+
+    held_out_error: float
+    parameters: Any
 
 
 class _HoldoutNetwork(ProbabilityClassifier):
@@ -102,20 +102,23 @@ class _HoldoutNetwork(ProbabilityClassifier):
 
     def _fit(self, X: np.ndarray, y: np.ndarray, groups: Any = None) -> None:
         rng = np.random.default_rng(draw_seed(self.random_state))
-        unit = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
-        n_units = unit.max() + 1
-        held = rng.permutation(n_units)[unit] < max(1, round(n_units / 5))
+        group = np.arange(len(y)) if groups is None else np.unique(groups, return_inverse=True)[1]
+        n_groups = group.max() + 1
+        n_held = max(1, round(n_groups / HELD_OUT_ONE_IN))
+        held = rng.permutation(n_groups)[group] < n_held
         if (~held).sum() < 2:
             raise ValueError("Too few rows for the network's internal 80:20 split.")
         self.centre_, self.spread_ = standardisation(X[~held])
         Z = (X - self.centre_) / self.spread_
-        parts = (Z[~held], y[~held]), (Z[held], y[held])
-        fits = [self._train(size, *parts, rng) for size in self.sizes]
-        best = int(np.argmin([error for error, _ in fits]))
-        self.n_hidden_, self.network_ = self.sizes[best], fits[best][1]
+        training = _Part(Z[~held], y[~held])
+        held_out = _Part(Z[held], y[held])
+        fits = [self._train(size, training, held_out, rng) for size in self.sizes]
+        best = int(np.argmin([fit.held_out_error for fit in fits]))
+        self.n_hidden_ = self.sizes[best]
+        self.network_ = fits[best].parameters
 
-    def _train(self, size: int, part: Part, held: Part, rng: Generator) -> tuple[float, Any]:
-        """The held-out error and the parameters of a network of one size."""
+    def _train(self, size: int, training: _Part, held: _Part, rng: Generator) -> _Trained:
+        """Train a network with `size` hidden units."""
         raise NotImplementedError
 
 
@@ -127,9 +130,11 @@ def _tanh_forward(weights: np.ndarray, Z: np.ndarray) -> tuple[np.ndarray, np.nd
 
 
 def _tanh_loss(weights: np.ndarray, Z: np.ndarray, y: np.ndarray) -> tuple[float, np.ndarray]:
+    """The mean cross-entropy, and its gradient."""
     hidden, log_odds = _tanh_forward(weights, Z)
     miss = (expit(log_odds) - y) / len(y)
-    inward = np.outer(miss, weights[-hidden.shape[1] - 1 : -1]) * (1 - hidden**2)
+    outgoing = weights[-hidden.shape[1] - 1 : -1]
+    inward = np.outer(miss, outgoing) * (1 - hidden**2)
     slope = np.concatenate([(Z.T @ inward).ravel(), miss @ hidden, [miss.sum()]])
     return np.mean(np.logaddexp(0, log_odds) - y * log_odds), slope
 
@@ -168,24 +173,34 @@ class TanhMLP(_HoldoutNetwork):
 
     abilities = Abilities(holds_patients=False)
 
-    def _train(self, size: int, part: Part, held: Part, rng: Generator) -> tuple[float, Any]:
-        (Z, y), (Z_held, y_held) = ((with_ones(Z), y) for Z, y in (part, held))
-        draws = rng.uniform(-0.5, 0.5, (10, size * (Z.shape[1] + 1) + 1))
-        start = min(draws, key=lambda weights: _tanh_loss(weights, Z, y)[0])
-        best, training_error = (np.inf, start), np.inf
+    def _train(self, size: int, training: _Part, held: _Part, rng: Generator) -> _Trained:
+        Z = with_ones(training.Z)
+        Z_held = with_ones(held.Z)
+        n_weights = size * (Z.shape[1] + 1) + 1
+        draws = rng.uniform(-TANH_RANGE, TANH_RANGE, (TANH_STARTS, n_weights))
+        start = min(draws, key=lambda weights: _tanh_loss(weights, Z, training.y)[0])
+        best = _Trained(np.inf, start)
+        training_error = np.inf
 
         def stop_early(intermediate_result: OptimizeResult) -> None:
             nonlocal best, training_error
-            error = _tanh_loss(intermediate_result.x, Z_held, y_held)[0]
-            if error >= best[0]:
+            error = _tanh_loss(intermediate_result.x, Z_held, held.y)[0]
+            if error >= best.held_out_error:
                 raise StopIteration
-            best = (error, intermediate_result.x.copy())
-            if intermediate_result.fun > training_error * (1 - 1e-4):
+            best = _Trained(error, intermediate_result.x.copy())
+            if intermediate_result.fun > training_error * (1 - TANH_LEAST_GAIN):
                 raise StopIteration
             training_error = intermediate_result.fun
 
-        options = {"maxiter": 500}
-        minimize(_tanh_loss, start, (Z, y), "CG", jac=True, callback=stop_early, options=options)
+        minimize(
+            _tanh_loss,
+            start,
+            args=(Z, training.y),
+            method="CG",
+            jac=True,
+            callback=stop_early,
+            options={"maxiter": TANH_MAX_STEPS},
+        )
         return best
 
     def _probability(self, X: np.ndarray) -> np.ndarray:
@@ -234,18 +249,24 @@ class RBFNetwork(_HoldoutNetwork):
     # A cluster can be one patient, whose values are then its centre.
     abilities = Abilities(holds_patients=True)
 
-    def _train(self, size: int, part: Part, held: Part, rng: Generator) -> tuple[float, Any]:
-        (Z, y), (Z_held, y_held) = part, held
+    def _train(self, size: int, training: _Part, held: _Part, rng: Generator) -> _Trained:
+        Z = training.Z
         size = min(size, len(np.unique(Z, axis=0)))
         clusters = KMeans(size, n_init=3, random_state=int(rng.integers(2**31))).fit(Z)
-        overlap = 1 + 0.1 * Z.shape[1]
-        widths = np.array([Z[clusters.labels_ == j].var(axis=0).mean() for j in range(size)])
-        positive = widths > 1e-12
-        widths = overlap * np.where(positive, widths, widths[positive].min(initial=1.0))
         centres = clusters.cluster_centers_
-        weights = np.linalg.lstsq(_normalised_gaussians(Z, centres, widths), y)[0]
-        error = np.mean((_normalised_gaussians(Z_held, centres, widths) @ weights - y_held) ** 2)
-        return error, (centres, widths, weights)
+
+        variances = np.empty(size)
+        for unit in range(size):
+            variances[unit] = Z[clusters.labels_ == unit].var(axis=0).mean()
+        # A cluster of one point takes the width of the narrowest other.
+        spread_out = variances > LEAST_VARIANCE
+        variances[~spread_out] = variances[spread_out].min(initial=1.0)
+        overlap = 1 + 0.1 * Z.shape[1]  # SPSS's default.
+        widths = overlap * variances
+
+        weights = np.linalg.lstsq(_normalised_gaussians(Z, centres, widths), training.y)[0]
+        fitted = _normalised_gaussians(held.Z, centres, widths) @ weights
+        return _Trained(np.mean((fitted - held.y) ** 2), (centres, widths, weights))
 
     def _probability(self, X: np.ndarray) -> np.ndarray:
         centres, widths, weights = self.network_

@@ -11,6 +11,11 @@ from ._significance_tree import SignificanceTree, Split
 from .abilities import Abilities
 from .base import estimator
 
+TIED = 1e-9  # Statistics this close, relatively, are tied, and the first predictor wins.
+NO_VARIANCE = 1e-20  # Of a sample, as a share of the variance of both.
+BESIDE = 1e-6  # How near a sample with no variance is cut, as a share of the gap to the other.
+NUDGE = 1e-9  # Sends a value on the cut left in any units.
+
 
 @dataclass
 class Cut(Split):
@@ -28,7 +33,9 @@ def _class_means(X: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 def _anova(X: np.ndarray, y: np.ndarray, rounding: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's F statistic and p-value; sums of squares under `rounding` are zero."""
-    fitted, df_between, df_within = _class_means(X, y)[y], y.max(), len(y) - y.max() - 1
+    fitted = _class_means(X, y)[y]
+    df_between = y.max()
+    df_within = len(y) - y.max() - 1
     between = ((fitted - X.mean(axis=0)) ** 2).sum(axis=0)
     within = np.maximum(((X - fitted) ** 2).sum(axis=0), rounding)
     statistic = np.where(between > rounding, between / within * df_within / df_between, 0)
@@ -42,8 +49,13 @@ def _superclass(means: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     centres = np.array([means.min(), means.max()])
     for _ in means:
         low = means <= centres.mean()
-        centres = np.array([np.average(means[side], weights=sizes[side]) for side in (low, ~low)])
+        centres[0] = np.average(means[low], weights=sizes[low])
+        centres[1] = np.average(means[~low], weights=sizes[~low])
     return low if sizes[low].sum() >= sizes[~low].sum() else ~low
+
+
+def _variance(sample: np.ndarray) -> float:
+    return sample.var(ddof=1) if len(sample) > 1 else 0.0
 
 
 def quadratic_cut(a: np.ndarray, b: np.ndarray, odds: float) -> float:
@@ -53,22 +65,26 @@ def quadratic_cut(a: np.ndarray, b: np.ndarray, odds: float) -> float:
     """
     # Work on a standard scale, so that the tolerances do not depend on the units.
     both = np.concatenate([a, b])
-    origin, unit = a.mean(), both.std()
+    origin = a.mean()
+    unit = both.std()
     gap = (b.mean() - origin) / unit
-    var_a, var_b = (x.var(ddof=1) / unit**2 if len(x) > 1 else 0.0 for x in (a, b))
+    var_a = _variance(a) / unit**2
+    var_b = _variance(b) / unit**2
     cut = gap / 2
-    if min(var_a, var_b) < 1e-20:
-        if max(var_a, var_b) >= 1e-20:
-            cut = gap * (1e-6 if var_a < var_b else 1 - 1e-6)
+    if min(var_a, var_b) < NO_VARIANCE:
+        if max(var_a, var_b) >= NO_VARIANCE:
+            cut = gap * (BESIDE if var_a < var_b else 1 - BESIDE)
     else:
-        square, linear = var_a - var_b, -2 * gap * var_a
+        # The crossings are the roots of a quadratic with these coefficients.
+        square = var_a - var_b
+        linear = -2 * gap * var_a
         constant = var_a * (gap**2 + var_b * np.log(odds**2 * var_b / var_a))
         discriminant = linear**2 - 4 * square * constant
         if discriminant > 0:
             cut = -2 * constant / (linear + np.copysign(np.sqrt(discriminant), linear))
     if not both.min() <= origin + unit * cut < both.max():
         cut = gap / 2
-    return float(origin + unit * (cut + 1e-9))  # A value on the cut goes left in any units.
+    return float(origin + unit * (cut + NUDGE))
 
 
 @estimator
@@ -116,20 +132,20 @@ class QUEST(SignificanceTree):
 
     def _best_split(self, X: np.ndarray, y: np.ndarray) -> Split | None:
         present, y = np.unique(y, return_inverse=True)
-        means, rounding = _class_means(X, y), 1e-24 * (X**2).sum(axis=0) + 1e-300
-        for test, values, n_tests in (
-            ("F", X, X.shape[1]),
-            ("Levene's F", np.abs(X - means[y]), 2 * X.shape[1]),
-        ):
+        means = _class_means(X, y)
+        rounding = 1e-24 * (X**2).sum(axis=0) + 1e-300
+        # Levene's test is an ANOVA of the distances from the class means. It comes second, so its
+        # Bonferroni divisor counts the first tests too.
+        p = X.shape[1]
+        tests = [("F", X, p), ("Levene's F", np.abs(X - means[y]), 2 * p)]
+        for test, values, n_tests in tests:
             statistics, pvalues = _anova(values, y, rounding)
-            j = int(np.argmax(statistics >= statistics.max() * (1 - 1e-9)))
+            j = int(np.argmax(statistics >= statistics.max() * (1 - TIED)))
             if pvalues[j] >= self.alpha / n_tests:
                 continue
-            in_a, weights = (
-                _superclass(means[:, j], np.bincount(y))[y],
-                self.class_weights_[present],
-            )
-            odds = weights[y[in_a]].sum() / weights[y[~in_a]].sum()
+            in_a = _superclass(means[:, j], np.bincount(y))[y]
+            weights = self.class_weights_[present][y]
+            odds = weights[in_a].sum() / weights[~in_a].sum()
             cut = quadratic_cut(X[in_a, j], X[~in_a, j], odds)
             n_left = (X[:, j] <= cut).sum()
             if min(n_left, len(y) - n_left) < max(self.min_leaf, 1):

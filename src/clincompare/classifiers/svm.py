@@ -1,6 +1,7 @@
 """The radial-kernel support vector machine, with a fast way to score a grid."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -9,10 +10,17 @@ from sklearn.svm import SVC
 from ._inputs import distinct_rows, standardisation
 from .abilities import Abilities
 from .base import BinaryClassifier, Candidates, GridLabels, estimator, varies_only
-from .kernels.smo import MAX_STEPS, TOLERANCE, solve_dual  # noqa: F401 (released under this name)
+from .kernels.smo import solve_dual
 
 # Beyond this the two kernel matrices pass half a gigabyte, and libsvm's row cache serves better.
 MAX_ROWS_FOR_MATRIX = 5_500
+# This floor keeps subnormal numbers, which are slow, out of the solver.
+LEAST_EXPONENT = -200.0
+
+
+class _Setting(NamedTuple):
+    gamma: float
+    C: float
 
 
 @estimator
@@ -58,7 +66,8 @@ class SVM(BinaryClassifier):
         """The distinct rows, and each one's weight, from its copies and its class."""
         rows, _, weights = distinct_rows(X, y)
         if self.equal_priors:
-            weights *= (len(y) / (2 * np.bincount(y)))[y[rows]]
+            class_weights = len(y) / (2 * np.bincount(y))
+            weights *= class_weights[y[rows]]
         return rows, weights
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
@@ -80,30 +89,50 @@ class SVM(BinaryClassifier):
         self, candidates: Candidates, X: np.ndarray, y: np.ndarray, X_test: np.ndarray
     ) -> GridLabels:
         rows, weights = self._weighted_rows(X, y)
-        given = [(c.get("gamma", self.gamma), c.get("C", self.C)) for c in candidates]
-        settings = [(1 / X.shape[1] if gamma is None else gamma, C) for gamma, C in given]
-        plain = not varies_only(candidates, "C", "gamma") or len(rows) > MAX_ROWS_FOR_MATRIX
-        if plain or np.min(settings) <= 0:
+        settings = []
+        for candidate in candidates:
+            gamma = candidate.get("gamma", self.gamma)
+            if gamma is None:
+                gamma = 1 / X.shape[1]
+            settings.append(_Setting(gamma, candidate.get("C", self.C)))
+        one_by_one = not varies_only(candidates, "C", "gamma") or len(rows) > MAX_ROWS_FOR_MATRIX
+        if one_by_one or np.min(settings) <= 0:
             return super()._grid(candidates, X, y, X_test)
+
         centre, spread = standardisation(X)
-        Z, signs = (X[rows] - centre) / spread, 2.0 * y[rows] - 1
+        Z = (X[rows] - centre) / spread
         distances = cdist(Z, Z, "sqeuclidean")
         test_distances = cdist((X_test - centre) / spread, Z, "sqeuclidean")
-        low, high = weights * np.minimum(signs, 0), weights * np.maximum(signs, 0)
+        costs_by_gamma: dict[float, set[float]] = {}
+        for setting in settings:
+            costs_by_gamma.setdefault(setting.gamma, set()).add(setting.C)
         labels = {}
-        for gamma in {gamma for gamma, _ in settings}:
-            kernel, test_kernel = _kernel(distances, gamma), _kernel(test_distances, gamma)
-            coef, last = np.zeros(len(rows)), np.inf
-            for C in sorted({C for g, C in settings if g == gamma}):
-                # Coefficients at their bound tend to stay there as the bound grows.
-                if (np.abs(coef) == last * weights).any():
-                    coef = np.clip(coef * (C / last), C * low, C * high)
-                intercept = solve_dual(kernel, C * low, C * high, coef, signs - kernel @ coef)
-                labels[gamma, C], last = test_kernel @ coef + intercept > 0, C
+        for gamma, costs in costs_by_gamma.items():
+            kernel = _kernel(distances, gamma)
+            test_kernel = _kernel(test_distances, gamma)
+            for C, coef, intercept in _cost_path(kernel, y[rows], weights, costs):
+                labels[gamma, C] = test_kernel @ coef + intercept > 0
         return [labels[setting] for setting in settings]
 
 
 def _kernel(distances: np.ndarray, gamma: float) -> np.ndarray:
-    # The floor keeps subnormal numbers, which are slow, out of the solver.
-    exponent = np.maximum(-gamma * distances, -200.0)
+    exponent = np.maximum(-gamma * distances, LEAST_EXPONENT)
     return np.exp(exponent, out=exponent)
+
+
+def _cost_path(
+    kernel: np.ndarray, y: np.ndarray, weights: np.ndarray, costs: set[float]
+) -> Iterator[tuple[float, np.ndarray, float]]:
+    """Each cost with its dual coefficients and intercept; the next overwrites the coefficients."""
+    signs = 2.0 * y - 1
+    low = weights * np.minimum(signs, 0)
+    high = weights * np.maximum(signs, 0)
+    coef = np.zeros(len(y))
+    last = np.inf
+    for C in sorted(costs):
+        # Coefficients at their bound tend to stay there as the bound grows.
+        if (np.abs(coef) == last * weights).any():
+            coef = np.clip(coef * (C / last), C * low, C * high)
+        intercept = solve_dual(kernel, C * low, C * high, coef, signs - kernel @ coef)
+        yield C, coef, intercept
+        last = C

@@ -5,17 +5,23 @@ from typing import Any
 
 import numpy as np
 
+from ._inputs import ROUNDING
 from .abilities import Abilities
 from .base import ProbabilityClassifier, estimator
 from .kernels.grower import LEAF, Tree, as_columns, grow, rank_columns
 
+RPART_MAX_DEPTH = 30
+SPSS_MIN_GAIN = 1e-4
+DIGITS = 12  # Of a probability, so that rounding never breaks a tie between the classes.
+
 
 def prune(tree: Tree, alpha: float) -> Tree:
     """The smallest subtree that minimises the misclassified weight + `alpha` x leaves."""
-    cost, predictor = tree.weights.min(axis=1) + alpha, tree.predictor.copy()
+    cost = tree.weights.min(axis=1) + alpha
+    predictor = tree.predictor.copy()
     for node in np.flatnonzero(predictor != LEAF)[::-1]:
         below = cost[tree.left[node]] + cost[tree.left[node] + 1]
-        if below < cost[node] * (1 - 1e-12):
+        if below < cost[node] * (1 - ROUNDING):
             cost[node] = below
         else:
             predictor[node] = LEAF
@@ -30,24 +36,29 @@ def _leaves_below(tree: Tree) -> dict[int, list[int]]:
             reached += [tree.left[node], tree.left[node] + 1]
     below: dict[int, list[int]] = {}
     for node in reversed(reached):
-        is_leaf, left = tree.predictor[node] == LEAF, tree.left[node]
-        below[node] = [node] if is_leaf else below[left] + below[left + 1]
+        if tree.predictor[node] == LEAF:
+            below[node] = [node]
+        else:
+            left = tree.left[node]
+            below[node] = below[left] + below[left + 1]
     return below
 
 
 def weakest_link_sequence(tree: Tree) -> Iterator[Tree]:
     """Breiman's nested subtrees, from the smallest with the full tree's risk to the root."""
-    risk, alpha = tree.weights.min(axis=1), 0.0
+    risk = tree.weights.min(axis=1)
+    alpha = 0.0
     while True:
         tree = prune(tree, alpha)
         yield tree
         if tree.predictor[0] == LEAF:
             return
-        alpha = min(
-            (risk[node] - risk[leaves].sum()) / (len(leaves) - 1)
-            for node, leaves in _leaves_below(tree).items()
-            if len(leaves) > 1
-        )
+        # The weakest link is the branch that saves the least risk for each leaf that it adds.
+        alpha = np.inf
+        for node, leaves in _leaves_below(tree).items():
+            if len(leaves) > 1:
+                saved = risk[node] - risk[leaves].sum()
+                alpha = min(alpha, saved / (len(leaves) - 1))
 
 
 class _GiniTree(ProbabilityClassifier):
@@ -63,7 +74,7 @@ class _GiniTree(ProbabilityClassifier):
     def _posterior(self, X: np.ndarray) -> np.ndarray:
         # The priors are in the node weights already.
         weights = self.tree_.weights[self.tree_.leaves(as_columns(X))]
-        return (weights[:, 1] / weights.sum(axis=1)).round(12)
+        return (weights[:, 1] / weights.sum(axis=1)).round(DIGITS)
 
 
 @estimator
@@ -100,7 +111,7 @@ class RPart(_GiniTree):
     abilities = Abilities(compiled=True, holds_patients=False)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
-        tree = self._grown(X, y, max_depth=30)
+        tree = self._grown(X, y, max_depth=RPART_MAX_DEPTH)
         self.tree_ = prune(tree, self.cp * tree.weights[0].min())
 
 
@@ -142,12 +153,21 @@ class CART(_GiniTree):
     abilities = Abilities(compiled=True, holds_patients=False)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
-        sizes, columns = np.bincount(y), as_columns(X)
+        sizes = np.bincount(y)
         priors = np.full(2, 0.5) if self.equal_priors else sizes / len(y)
         weights = tuple(priors / sizes)
-        tree = self._grown(X, y, class_weights=weights, max_depth=self.max_depth, min_gain=1e-4)
+        tree = self._grown(
+            X, y, class_weights=weights, max_depth=self.max_depth, min_gain=SPSS_MIN_GAIN
+        )
+
+        columns = as_columns(X)
         subtrees = list(weakest_link_sequence(tree))
-        rates = np.array([np.bincount(y, t.votes(columns) != y) / sizes for t in subtrees])
-        risks = rates @ priors
-        standard_error = np.sqrt((priors**2 * rates[0] * (1 - rates[0]) / sizes).sum())
-        self.tree_ = subtrees[np.flatnonzero(risks <= risks[0] + standard_error + 1e-12)[-1]]
+        error_rates = np.empty((len(subtrees), 2))  # In each class.
+        for number, subtree in enumerate(subtrees):
+            error_rates[number] = np.bincount(y, subtree.votes(columns) != y) / sizes
+        risks = error_rates @ priors
+
+        largest = error_rates[0]
+        standard_error = np.sqrt((priors**2 * largest * (1 - largest) / sizes).sum())
+        good_enough = np.flatnonzero(risks <= risks[0] + standard_error + ROUNDING)
+        self.tree_ = subtrees[good_enough[-1]]

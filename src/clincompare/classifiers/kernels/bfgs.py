@@ -1,5 +1,7 @@
 """Compiled training of a logistic network by BFGS; with no hidden units it is a logistic model.
 
+It stands for textbook BFGS with the whole inverse Hessian (`plain_bfgs` in the tests).
+
 Weights are one vector: a row of input weights for each hidden unit, then the output's. Inputs
 carry a last column of ones, and the output's bias is the last weight. A unit's `sums` are its
 weighted inputs, and every array of activity has one row a unit, so that loops run along the cases.
@@ -8,14 +10,17 @@ weighted inputs, and every array of activity has one row a unit, so that loops r
 import numpy as np
 from scipy.special import expit
 
-from ..._kernels import compiled
-from .vectorised import BLOCK, SATURATION, VECTORISED, log, logistic
+from .compiling import REORDERED, compiled
+from .vectorised import BLOCK, SATURATION, log, logistic
 
-NEARLY_ZERO = 1e-80
-# Called apart, a part sums in one order when freshly compiled, and in another from the disk cache.
-INLINED = VECTORISED | {"forceinline": True}
-SUFFICIENT_DECREASE, STEP_SHRINK = 1e-4, 0.2
-PERFECT_FIT, RELATIVE_TOLERANCE = 1e-4, 1e-8
+NEARLY_ZERO = 1e-80  # Keeps the logarithm of a saturated output finite.
+LEAST_MOVE = 1e-15
+# The line search takes a step that gains this share of what the slope promises.
+SUFFICIENT_DECREASE = 1e-4
+STEP_SHRINK = 0.2
+# The stopping rules, `abstol` and `reltol` in R's nnet.
+PERFECT_FIT = 1e-4
+RELATIVE_TOLERANCE = 1e-8
 
 
 def with_ones(X: np.ndarray) -> np.ndarray:
@@ -27,7 +32,8 @@ def network_output(X: np.ndarray, weights: np.ndarray, n_hidden: int) -> np.ndar
     """The output for inputs that already have their column of ones."""
     if n_hidden:
         hidden = saturated(unit_sums(X, weights[: -n_hidden - 1].reshape(n_hidden, -1)))
-        X, weights = with_ones(hidden.T), weights[-n_hidden - 1 :]
+        X = with_ones(hidden.T)
+        weights = weights[-n_hidden - 1 :]
     return saturated(unit_sums(X, weights[None]))[0]
 
 
@@ -45,21 +51,39 @@ def training_table(X: np.ndarray, y: np.ndarray, counts: np.ndarray) -> np.ndarr
     """What `train` reads: a row for each predictor, then the ones, the outcome and the counts."""
     table = np.zeros((X.shape[1] + 3, len(X) + -len(X) % BLOCK))
     cases = table[:, : len(X)]
-    cases[:-3], cases[-3], cases[-2], cases[-1] = X.T, 1, y, counts
+    cases[:-3] = X.T
+    cases[-3] = 1
+    cases[-2] = y
+    cases[-1] = counts
     return table
 
 
 def train(
     table: np.ndarray, start: np.ndarray, n_hidden: int, decay: float, max_iter: int
 ) -> np.ndarray:
-    """Minimise the summed cross-entropy plus `decay` times the sum of squared weights."""
+    """Minimise the summed cross-entropy plus `decay` times the sum of squared weights.
+
+    Parameters
+    ----------
+    table : ndarray
+        The rows to fit, from `training_table`.
+    start : ndarray of shape (n_weights,)
+        With p predictors there are `n_hidden * (p + 2) + 1` weights, or p + 1 with no hidden unit.
+    n_hidden, decay, max_iter
+        As `size`, `decay` and `maxit` in R's nnet.
+
+    Returns
+    -------
+    ndarray of shape (n_weights,)
+        The weights at which the search stopped.
+    """
     weights = np.zeros(len(start) + -len(start) % BLOCK)
     weights[: len(start)] = start
     _minimise(table[:-2], table[-2], table[-1], weights, int(n_hidden), float(decay), int(max_iter))
     return weights[: len(start)]
 
 
-@compiled(**VECTORISED)
+@compiled(fastmath=REORDERED)
 def _minimise(
     inputs: np.ndarray,
     y: np.ndarray,
@@ -70,36 +94,56 @@ def _minimise(
     max_iter: int,
 ) -> None:
     """The variable metric method with backtracking (Nash 1990), in place."""
-    (n_inputs, n), size = inputs.shape, len(weights)
+    n_inputs, n = inputs.shape
+    size = len(weights)
     n_units = max(n_hidden, 1)
     n_incoming = n_units * n_inputs
     n_weights = n_incoming + (n_hidden + 1 if n_hidden else 0)
-    work, by_unit = np.zeros((6, size)), np.zeros((4, n_units, n))
-    trial, direction, slope, new_slope = work[0], work[1], work[2], work[3]
-    change, product = work[4], work[5]
-    sums, rates, active, shares = by_unit[0], by_unit[1], by_unit[2], by_unit[3]
+
+    by_weight = np.zeros((6, size))
+    trial = by_weight[0]
+    direction = by_weight[1]
+    slope = by_weight[2]
+    new_slope = by_weight[3]  # Without the decay.
+    change = by_weight[4]  # In the slope, over the last step.
+    product = by_weight[5]
+    by_unit = np.zeros((4, n_units, n))
+    sums = by_unit[0]
+    rates = by_unit[1]  # How the sums change along the direction.
+    active = by_unit[2]
+    shares = by_unit[3]  # The loss's derivatives by the sums.
     output = np.zeros(n) if n_hidden else active[0]
     memory = min(max_iter, 2 * n_weights + 1) + 1
-    directions, band = np.zeros((memory, size)), np.zeros((4, memory))
+    directions = np.zeros((memory, size))
+    band = np.zeros((4, memory))
+
+    # Views of the parts that belong to each layer.
     direction_in = direction[:n_incoming].reshape(n_units, n_inputs)
     slope_in = new_slope[:n_incoming].reshape(n_units, n_inputs)
-    outgoing, slope_out = trial[n_incoming:n_weights], new_slope[n_incoming:n_weights]
+    outgoing = trial[n_incoming:n_weights]
+    slope_out = new_slope[n_incoming:n_weights]
 
     np.dot(weights[:n_incoming].reshape(n_units, n_inputs), inputs, sums)
     best = decay * _move(weights, 0.0, direction, trial)[0]
     best += _cross_entropy(sums, 0.0, rates, outgoing, y, counts, active, output)
-    stored, length = 0, 0.0
+    stored = 0  # The updates since the last restart from steepest descent.
+    length = 0.0
     for _ in range(1, max_iter):
         _back_propagate(y, counts, outgoing, active, output, shares, slope_out)
         np.dot(shares, inputs.T, slope_in)
         curvature = 0.0
         for i in range(size):
             new = new_slope[i] + 2 * decay * weights[i]
-            change[i], slope[i] = new - slope[i], new
+            change[i] = new - slope[i]
+            slope[i] = new
             curvature += length * direction[i] * change[i]
-        stored = stored + 1 if curvature > 0 and stored < 2 * n_weights else 0
-        if stored:
+        if curvature > 0 and stored < 2 * n_weights:
+            stored += 1
             _update(directions, band, stored, slope, change, length, curvature, product)
+        else:
+            stored = 0
+
+        # Search along the new direction, and if that stalls, along the steepest descent.
         while True:
             descent = 0.0
             for i in range(size):
@@ -109,10 +153,13 @@ def _minimise(
                 descent += direction[i] * slope[i]
             # The sums are linear in the step's length, so the search never touches the inputs.
             np.dot(direction_in, inputs, rates)
-            length, value, moved = 1.0, best, descent < 0
+            length = 1.0
+            value = best
+            moved = descent < 0
             while moved:
                 squares, moved = _move(weights, length, direction, trial)
-                value, enough = decay * squares, best + SUFFICIENT_DECREASE * length * descent
+                value = decay * squares
+                enough = best + SUFFICIENT_DECREASE * length * descent
                 if value <= enough:  # Often the decay alone rules a long step out.
                     value += _cross_entropy(
                         sums, length, rates, outgoing, y, counts, active, output
@@ -135,20 +182,21 @@ def _minimise(
             stored = 0
 
 
-@compiled(**INLINED)
+@compiled(fastmath=REORDERED, forceinline=True)
 def _move(
     weights: np.ndarray, length: float, direction: np.ndarray, trial: np.ndarray
 ) -> tuple[float, bool]:
     """Fill `trial`; give its sum of squares, and whether it differs from `weights`."""
-    squares, moved = 0.0, 0
+    squares = 0.0
+    moved = 0
     for i in range(len(weights)):
         trial[i] = weights[i] + length * direction[i]
         squares += trial[i] * trial[i]
-        moved += abs(trial[i] - weights[i]) > 1e-15
+        moved += abs(trial[i] - weights[i]) > LEAST_MOVE
     return squares, moved > 0
 
 
-@compiled(**INLINED)
+@compiled(fastmath=REORDERED, forceinline=True)
 def _cross_entropy(
     sums: np.ndarray,
     length: float,
@@ -180,7 +228,7 @@ def _cross_entropy(
     return total
 
 
-@compiled(**INLINED)
+@compiled(fastmath=REORDERED, forceinline=True)
 def _back_propagate(
     y: np.ndarray,
     counts: np.ndarray,
@@ -195,16 +243,20 @@ def _back_propagate(
         for row in range(len(y)):
             shares[0, row] = counts[row] * (output[row] - y[row])
     for unit in range(len(outgoing) - 1):
-        weight, by_weight, by_bias = outgoing[unit], 0.0, 0.0
+        weight = outgoing[unit]
+        by_weight = 0.0
+        by_bias = 0.0
         for row in range(len(y)):
-            miss, level = counts[row] * (output[row] - y[row]), active[unit, row]
+            miss = counts[row] * (output[row] - y[row])
+            level = active[unit, row]
             by_weight += miss * level
             by_bias += miss
             shares[unit, row] = miss * weight * level * (1 - level)
-        slope[unit], slope[-1] = by_weight, by_bias
+        slope[unit] = by_weight
+        slope[-1] = by_bias
 
 
-@compiled(**INLINED)
+@compiled(fastmath=REORDERED, forceinline=True)
 def _update(
     directions: np.ndarray,
     band: np.ndarray,
@@ -222,7 +274,10 @@ def _update(
     two-loop recursion's reading of memory. The rows of `band` are T's diagonal, T's entries left
     of it, and two to work in.
     """
-    diagonal, beside, along, shares = band[0], band[1], band[2], band[3]
+    diagonal = band[0]
+    beside = band[1]
+    along = band[2]
+    shares = band[3]
     diagonal[k] = beside[k] = 0.0
     if k == 1:
         diagonal[0] = 0.0
@@ -239,13 +294,13 @@ def _update(
         g_H_y += slope[i] * H_y
         descent += directions[k - 1, i] * (slope[i] - change[i])
     # The update is `growth` ss' - (Hy s' + s y'H) / curvature.
-    growth, s_g = (1 + y_H_y / curvature) / curvature, length * along[k - 1]
+    growth = (1 + y_H_y / curvature) / curvature
+    s_g = length * along[k - 1]
     of_last = length * (growth * s_g - g_H_y / curvature)
     of_product = -length * descent / curvature
     for i in range(len(slope)):
-        directions[k, i] = (s_g / curvature - of_last) * directions[
-            k - 1, i
-        ] - of_product * product[i]
+        from_last = (s_g / curvature - of_last) * directions[k - 1, i]
+        directions[k, i] = from_last - of_product * product[i]
     # Hy = ((1 - of_last) x the last direction - the next) / of_product.
     beside[k] = length / (curvature * of_product)
     diagonal[k - 1] += growth * length * length - 2 * beside[k] * (1 - of_last)

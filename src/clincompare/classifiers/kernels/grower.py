@@ -1,20 +1,21 @@
 """The one compiled Gini tree grower, behind RPART, CART, bagging, forests and bundling.
 
-It ranks each column once and takes row counts, so that an ensemble neither sorts nor copies for
-each tree. scikit-learn's grower does both, and is several times slower on small tables. A node
-tallies its rows by rank, in the columns that it tries and no others.
+It stands for scikit-learn's `DecisionTreeClassifier` (and for `plain_tree` in the tests). It ranks
+each column once and takes row counts, so that an ensemble neither sorts nor copies for each tree,
+as scikit-learn's does. A node tallies its rows by rank, in the columns that it tries and no others.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ..._kernels import compiled
+from .compiling import compiled
 from .splits import (
     HALF,
     LOW_HALF,
     MET,
     UP_TO,
+    WORK_ROWS,
     rough_gains,
     tally_every_rank,
     tally_marked_ranks,
@@ -27,8 +28,11 @@ CUT = 0.5 - 1e-7
 UNLIMITED = 2**31 - 1
 DENSE_RANKS = 3  # Below this many ranks a row, it pays to visit every rank.
 # A rough sweep of all columns pays below this many ranks a value, while its bins fit the cache.
-SWEPT_RANKS, SWEPT_CELLS = 0.35, 2**16
+SWEPT_RANKS = 0.35
+SWEPT_CELLS = 2**16
 SWEPT_SIZE = 2**15  # What its short tallies can count.
+SWEPT_BLOCK = 16  # Its columns are padded to a multiple of this.
+ROUNDING = 1e-12
 ROUGHLY = 0.999  # Far more than single precision can lose.
 
 
@@ -73,11 +77,24 @@ def grow(
     max_features: int = 0,
     seed: int = 0,
 ) -> Tree:
-    """Grow a tree on `counts` copies of each row, with the `ranks` of `rank_columns`.
+    """Grow a tree on `counts` copies of each row.
 
-    Size limits apply to counts, and `min_gain` to the fall in weighted Gini impurity. With
-    `max_features` 0 every predictor is tried and the first wins a tie; otherwise that many are
-    drawn at each node.
+    Parameters
+    ----------
+    columns, ranks : ndarray of shape (n_predictors, n_rows)
+        From `as_columns` and `rank_columns`.
+    y, counts : ndarray of shape (n_rows,)
+        Each row's class, 0 or 1, and its number of copies as a float.
+    class_weights : (float, float)
+        The weight of one copy in each class.
+    min_split, min_leaf : int
+        The fewest copies in a node that is split, and in a leaf.
+    max_depth : int
+        Levels below the root.
+    min_gain : float
+        The least fall in weighted Gini impurity.
+    max_features, seed : int
+        How many predictors are drawn at each node. With 0 all are tried, and the first wins a tie.
     """
     limits = (min_split, min_leaf, max_depth, max_features)
     return Tree(*_grow(columns, ranks, y, counts, class_weights, limits, min_gain, seed))
@@ -94,7 +111,8 @@ def forest_votes(
     new_columns: np.ndarray,
 ) -> np.ndarray:
     """The summed `Tree.votes` of a full tree for each row of `counts`, in one call from Python."""
-    votes, limits = np.zeros(new_columns.shape[1]), (2, 1, UNLIMITED, max_features)
+    votes = np.zeros(new_columns.shape[1])
+    limits = (2, 1, UNLIMITED, max_features)
     for tree in range(len(counts)):
         grown = _grow(columns, ranks, y, counts[tree], (1.0, 1.0), limits, 0.0, seeds[tree])
         predictor, threshold, left, weights = grown
@@ -114,7 +132,7 @@ def _ranks(columns: np.ndarray, order: np.ndarray) -> np.ndarray:
     return ranks
 
 
-@compiled(error_model="numpy")
+@compiled()
 def _grow(
     columns: np.ndarray,
     ranks: np.ndarray,
@@ -125,43 +143,67 @@ def _grow(
     min_gain: float,
     seed: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The arrays of a `Tree`, grown breadth first."""
     min_split, min_leaf, max_depth, max_features = limits
+    weight_0, weight_1 = class_weights
+    p = len(columns)
     if max_features:
         np.random.seed(seed)  # noqa: NPY002 (Numba's own generator, not NumPy's)
-    p, n, (weight_0, weight_1) = len(columns), 0, class_weights
-    rows, tallies, root = np.zeros(len(y), np.uint32), np.zeros(len(y), np.int64), 0
+
+    # The n rows that have a copy, their tallies, and the root's.
+    rows = np.zeros(len(y), np.uint32)
+    tallies = np.zeros(len(y), np.int64)
+    n = root = 0
     for row in range(len(y)):
-        rows[n], tallies[n] = row, int(counts[row]) * (1 + (y[row] << HALF))
+        rows[n] = row
+        tallies[n] = int(counts[row]) * (1 + (y[row] << HALF))
         root += tallies[n]
         n += counts[row] > 0
-    tried, top_ranks, n_ranks = np.zeros(p, np.int64), np.zeros(p, np.int64), 0
+
+    tried = np.zeros(p, np.int64)  # The predictors, shuffled as they are drawn.
+    top_ranks = np.zeros(p, np.int64)
+    n_ranks = 0
     for column in range(p):
         top = np.uint32(0)
         for row in range(len(y)):
             top = max(top, ranks[column, row])
-        tried[column], top_ranks[column] = column, top
+        tried[column] = column
+        top_ranks[column] = top
         n_ranks = max(n_ranks, top_ranks[column] + 1)
-    work, width = np.zeros((6, len(y) + 1), np.int64), p + -p % 16
+
+    # Room for the exact search, and for the rough sweep.
+    work = np.zeros((WORK_ROWS, len(y) + 1), np.int64)
+    width = p + -p % SWEPT_BLOCK
     sweeps = max_features == 0 and weight_0 == weight_1 and n_ranks * width <= SWEPT_CELLS
-    bins, gains = np.zeros((1 + sweeps * n_ranks, width), np.int32), np.zeros(width, np.float32)
-    predictor, left = np.zeros(2 * n + 1, np.int64), np.zeros(2 * n + 1, np.int64)
-    threshold, weights = np.zeros(2 * n + 1), np.zeros((2 * n + 1, 2))
+    bins = np.zeros((1 + sweeps * n_ranks, width), np.int32)
+    gains = np.zeros(width, np.float32)
+
+    max_nodes = 2 * n + 1
+    predictor = np.zeros(max_nodes, np.int64)
+    threshold = np.zeros(max_nodes)
+    left = np.zeros(max_nodes, np.int64)
+    weights = np.zeros((max_nodes, 2))
     nodes = [(0, n, 0, root)]  # Each one's first and last place in `rows`, depth and tally.
     node = -1
     while node + 1 < len(nodes):
         node += 1
         start, end, depth, tally = nodes[node]
-        size, n_cases = tally & LOW_HALF, tally >> HALF
-        controls, cases = weight_0 * (size - n_cases), weight_1 * n_cases
-        weights[node, 0], weights[node, 1] = controls, cases
+        size = tally & LOW_HALF
+        n_cases = tally >> HALF
+        weights[node, 0] = controls = weight_0 * (size - n_cases)
+        weights[node, 1] = cases = weight_1 * n_cases
         predictor[node] = left[node] = LEAF
         if cases == 0 or controls == 0 or size < min_split or depth >= max_depth:
             continue
+
         # Impurity falls by twice the rise in the sum of cases^2 / total over the children.
         # That rise, times the total, is `gap`^2 over the product of the children's totals.
         total = controls + cases
-        best, last_left, left_tally = _beyond(min_gain / 2 * total, cases), n_ranks, 0
-        places, rough_best = range(np.uint64(start), np.uint64(end)), 0.0
+        best = _beyond(min_gain / 2 * total, cases)
+        last_left = n_ranks  # The greatest rank that goes left.
+        left_tally = 0
+        places = range(np.uint64(start), np.uint64(end))
+        rough_best = 0.0
         # Only the columns that come near the best in the rough sweep are searched exactly.
         if sweeps and size < SWEPT_SIZE and n_ranks <= SWEPT_RANKS * p * (end - start):
             rough_best = rough_gains(ranks, rows, tallies, places, tally, min_leaf, bins, gains)
@@ -175,25 +217,32 @@ def _grow(
                 continue
             if top_ranks[j] <= 1:
                 low = tally_two_ranks(ranks, j, rows, tallies, places)
-                n_cuts, work[MET, 0], work[UP_TO, 0] = int(0 < low < tally), 0, low
+                n_cuts = int(0 < low < tally)
+                work[MET, 0] = 0
+                work[UP_TO, 0] = low
             elif top_ranks[j] < DENSE_RANKS * (end - start):
                 n_cuts = tally_every_rank(ranks, j, top_ranks[j], rows, tallies, places, work) - 1
             else:
                 n_cuts = tally_marked_ranks(ranks, j, top_ranks[j], rows, tallies, places, work) - 1
             for cut in range(n_cuts):
                 low = work[UP_TO, cut]
-                low_size, low_cases = float(low & LOW_HALF), float(low >> HALF)
+                low_size = float(low & LOW_HALF)
+                low_cases = float(low >> HALF)
                 low_total = weight_0 * low_size + (weight_1 - weight_0) * low_cases
                 gap = low_cases * (weight_1 * total) - low_total * cases
                 product = low_total * (total - low_total)
                 if gap * gap > best * product and min_leaf <= low_size <= size - min_leaf:
                     best = _beyond(gap * gap / product, cases)
-                    predictor[node], last_left, left_tally = j, work[MET, cut], low
+                    predictor[node] = j
+                    last_left = work[MET, cut]
+                    left_tally = low
         if predictor[node] == LEAF:
             continue
+
         j = np.uint64(predictor[node])
         middle, below, above = _partition(columns, ranks, j, last_left, rows, tallies, places, work)
-        threshold[node], left[node] = below + CUT * (above - below), len(nodes)
+        threshold[node] = below + CUT * (above - below)
+        left[node] = len(nodes)
         nodes.append((start, middle, depth + 1, left_tally))
         nodes.append((middle, end, depth + 1, tally - left_tally))
     kept = slice(len(nodes))
@@ -215,17 +264,23 @@ def _partition(
 
     Both sides keep the table's order, in which memory is read fastest.
     """
-    middle, n_right, below, above = np.uint64(places.start), np.uint64(0), -np.inf, np.inf
+    middle = np.uint64(places.start)
+    n_right = np.uint64(0)
+    below = -np.inf
     for place in places:
-        row, tally = rows[place], tallies[place]
-        rows[middle], work[MET, n_right] = row, row
-        tallies[middle], work[UP_TO, n_right] = tally, tally
+        # A row is written to both sides and counted on one, which needs no branch.
+        row = rows[place]
+        tally = tallies[place]
+        rows[middle] = work[MET, n_right] = row
+        tallies[middle] = work[UP_TO, n_right] = tally
         rank = ranks[j, row]
         middle += np.uint64(rank <= last_left)
         n_right += np.uint64(rank > last_left)
         below = columns[j, row] if rank == last_left else below
+    above = np.inf
     for place in range(n_right):
-        rows[middle + place], tallies[middle + place] = work[MET, place], work[UP_TO, place]
+        rows[middle + place] = work[MET, place]
+        tallies[middle + place] = work[UP_TO, place]
         above = min(above, columns[j, rows[middle + place]])
     return np.int64(middle), below, above
 
@@ -233,7 +288,7 @@ def _partition(
 @compiled(forceinline=True)
 def _beyond(gain: float, cases: float) -> float:
     """What a split must exceed to be better than `gain` by more than rounding."""
-    return gain + 1e-12 * (gain + cases * cases)
+    return gain + ROUNDING * (gain + cases * cases)
 
 
 @compiled()
@@ -242,7 +297,8 @@ def _descend(
 ) -> np.ndarray:
     """All rows go down a level at a time, so that none waits for the one before."""
     n_moving = columns.shape[1] if predictor[0] != LEAF else 0
-    nodes, moving = np.zeros(columns.shape[1], np.int64), np.zeros(n_moving, np.uint32)
+    nodes = np.zeros(columns.shape[1], np.int64)
+    moving = np.zeros(n_moving, np.uint32)
     for row in range(n_moving):
         moving[row] = row
     while n_moving:
@@ -251,7 +307,8 @@ def _descend(
             row = moving[place]
             node = np.uint64(nodes[row])
             child = left[node] + (columns[np.uint64(predictor[node]), row] > threshold[node])
-            nodes[row], moving[np.uint64(kept)] = child, row
+            nodes[row] = child
+            moving[np.uint64(kept)] = row
             kept += predictor[np.uint64(child)] != LEAF
         n_moving = kept
     return nodes

@@ -1,7 +1,12 @@
 """The search for a node's best Gini split, on the ranks of its rows.
 
+It is part of the grower, and stands for `numpy.argsort` and `cumsum` at each node.
+
 A tally is one integer: a count of rows in its low half, and of the cases among them in its high
 half. Indices are unsigned in the inner loops, which spares a test for negative ones.
+
+A node's rows are `rows[places]`, and `tallies[places]` are theirs. `ranks` has shape
+(n_predictors, n_rows), and `top_rank` is the greatest in column `j`.
 """
 
 from typing import Any
@@ -10,12 +15,24 @@ import numpy as np
 from numba import boolean
 from numba.extending import intrinsic
 
-from ..._kernels import compiled
+from .compiling import FUSED, compiled
 
-HALF, LOW_HALF = 32, 2**32 - 1
-BINS, MARKS, WORDS, FIRSTS, MET, UP_TO = range(6)  # Rows of `work`; the first two are left empty.
+HALF = 32
+LOW_HALF = 2**HALF - 1
+SHORT_HALF = 16  # The same for the tallies of the rough sweep.
+SHORT_LOW_HALF = 2**SHORT_HALF - 1
+WORD_SHIFT = 6
+WORD_BITS = 2**WORD_SHIFT
 ONE = np.uint64(1)
-INLINED = {"forceinline": True, "error_model": "numpy"}
+
+# The rows of `work`. A search finds the first two empty, and leaves them so.
+BINS = 0  # Each rank's tally.
+MARKS = 1  # A bit for each rank in use.
+WORDS = 2  # The words of MARKS that are not empty.
+FIRSTS = 3  # The rank of each such word's first bit.
+MET = 4  # The ranks in use, in order.
+UP_TO = 5  # The tally up to each of them.
+WORK_ROWS = 6
 
 
 def _count_trailing_zeros(context: Any, word: Any) -> Any:
@@ -30,7 +47,7 @@ def _count_trailing_zeros(context: Any, word: Any) -> Any:
 _lowest_bit: Any = intrinsic(_count_trailing_zeros)
 
 
-@compiled(**INLINED)
+@compiled(forceinline=True)
 def tally_two_ranks(
     ranks: np.ndarray, j: int, rows: np.ndarray, tallies: np.ndarray, places: range
 ) -> int:
@@ -41,7 +58,7 @@ def tally_two_ranks(
     return low
 
 
-@compiled(**INLINED)
+@compiled(forceinline=True)
 def tally_every_rank(
     ranks: np.ndarray,
     j: int,
@@ -54,16 +71,19 @@ def tally_every_rank(
     """How many ranks the rows have in column `j`. `work` gets each, and the tally up to it."""
     for place in places:
         work[BINS, ranks[j, rows[place]]] += tallies[place]
-    n_met, low = np.uint64(0), 0
+    n_met = np.uint64(0)
+    low = 0
     for rank in range(top_rank + 1):
-        tally, work[BINS, rank] = work[BINS, rank], 0
+        tally = work[BINS, rank]
+        work[BINS, rank] = 0
         low += tally
-        work[MET, n_met], work[UP_TO, n_met] = rank, low
+        work[MET, n_met] = rank
+        work[UP_TO, n_met] = low
         n_met += np.uint64(tally != 0)
     return np.int64(n_met)
 
 
-@compiled(**INLINED)
+@compiled(forceinline=True)
 def tally_marked_ranks(
     ranks: np.ndarray,
     j: int,
@@ -78,23 +98,32 @@ def tally_marked_ranks(
     A bit marks each bin in use, and another each of 64 blocks of bins. Reading the bits back
     sorts the rows without comparing any.
     """
-    shift, blocks = 6, 0
-    while top_rank >> shift >= 64:
+    shift = WORD_SHIFT  # A rank's block is the rank without this many bits.
+    while top_rank >> shift >= WORD_BITS:
         shift += 1
+    blocks = 0
     for place in places:
         rank = ranks[j, rows[place]]
         work[BINS, rank] += tallies[place]
-        work[MARKS, np.uint64(rank >> 6)] |= 1 << (rank & 63)
+        work[MARKS, np.uint64(rank >> WORD_SHIFT)] |= 1 << (rank & (WORD_BITS - 1))
         blocks |= 1 << (rank >> shift)
+
+    # Gather the words that have a mark, in order.
     n_words = np.uint64(0)
     while blocks:
         block = _lowest_bit(blocks)
         blocks &= blocks - 1
-        for word in range(block << (shift - 6), (block + 1) << (shift - 6)):
-            bits, work[MARKS, np.uint64(word)] = work[MARKS, np.uint64(word)], 0
-            work[WORDS, n_words], work[FIRSTS, n_words] = bits, 64 * word
+        for word in range(block << (shift - WORD_SHIFT), (block + 1) << (shift - WORD_SHIFT)):
+            bits = work[MARKS, np.uint64(word)]
+            work[MARKS, np.uint64(word)] = 0
+            work[WORDS, n_words] = bits
+            work[FIRSTS, n_words] = WORD_BITS * word
             n_words += np.uint64(bits != 0)
-    at, n_met, low, bits = np.uint64(0), np.uint64(0), 0, work[WORDS, 0]
+
+    at = np.uint64(0)
+    bits = work[WORDS, 0]
+    n_met = np.uint64(0)
+    low = 0
     while at < n_words:  # One loop for all words, so that there is no branch to miss at each.
         met = np.uint64(work[FIRSTS, at] + _lowest_bit(bits))
         bits &= bits - 1
@@ -102,12 +131,14 @@ def tally_marked_ranks(
         bits += work[WORDS, at + ONE] * spent
         at += np.uint64(spent)
         low += work[BINS, met]
-        work[BINS, met], work[MET, n_met], work[UP_TO, n_met] = 0, met, low
+        work[BINS, met] = 0
+        work[MET, n_met] = met
+        work[UP_TO, n_met] = low
         n_met += ONE
     return np.int64(n_met)
 
 
-@compiled(fastmath={"contract"}, error_model="numpy")
+@compiled(fastmath=FUSED)
 def rough_gains(
     ranks: np.ndarray,
     rows: np.ndarray,
@@ -124,21 +155,32 @@ def rough_gains(
     holds tallies of 32 bits by (rank, column), and their sums last; it is found and left empty.
     """
     for place in places:
-        row, short = rows[place], np.int32(tallies[place] | tallies[place] >> 16)
+        row = rows[place]
+        short = np.int32(tallies[place] | tallies[place] >> (HALF - SHORT_HALF))
         for j in range(len(ranks)):
             bins[ranks[j, row], j] += short
-    size, cases = np.float32(tally & LOW_HALF), np.float32(tally >> HALF)
-    least, last, greatest = np.float32(max(min_leaf, 1)), np.uint64(len(bins) - 1), np.float32(0)
+
+    size = np.float32(tally & LOW_HALF)
+    cases = np.float32(tally >> HALF)
+    least = np.float32(max(min_leaf, 1))
+    last = np.uint64(len(bins) - 1)
     for j in range(len(gains)):
         gains[j] = 0
     for rank in range(last):
         for j in range(len(gains)):
             low = np.int32(bins[last, j] + bins[rank, j])
-            bins[last, j], bins[rank, j] = low, 0
-            low_size, low_cases = np.float32(np.int32(low & 65535)), np.float32(np.int32(low >> 16))
-            gap, high_size = low_cases * size - low_size * cases, size - low_size
-            gain, best = gap * gap / (low_size * high_size), gains[j]
+            bins[last, j] = low
+            bins[rank, j] = 0
+            low_size = np.float32(np.int32(low & SHORT_LOW_HALF))
+            low_cases = np.float32(np.int32(low >> SHORT_HALF))
+            high_size = size - low_size
+            gap = low_cases * size - low_size * cases
+            gain = gap * gap / (low_size * high_size)
+            best = gains[j]
             gains[j] = gain if (low_size >= least) & (high_size >= least) & (gain > best) else best
+
+    greatest = np.float32(0)
     for j in range(len(ranks)):
-        bins[last, j], greatest = 0, max(greatest, gains[j])
+        bins[last, j] = 0
+        greatest = max(greatest, gains[j])
     return greatest

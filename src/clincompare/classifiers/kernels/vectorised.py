@@ -1,25 +1,24 @@
-"""What lets a compiled loop use vector instructions.
+"""Stand-ins for `scipy.special.expit` and `numpy.log` that a compiled loop can vectorise.
 
-The logistic function and the logarithm are plain arithmetic here, since a call to the C library's
-`exp` or `log` makes a loop take one value at a time.
+They are plain arithmetic, since a call to the C library's `exp` or `log` makes a loop take one
+value at a time.
 """
 
 import numpy as np
 
-from ..._kernels import compiled
+from .compiling import FUSED, compiled
 
-# Sums may be reordered, which lets them use vector instructions.
-VECTORISED = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
 # Lengths are padded with zeros to a multiple of this, since a loop's remainder is slow.
 BLOCK = 8
 # A unit is exactly 0 or 1 beyond this input, as in R's nnet. Bundling's trees see the ties.
 SATURATION = 15.0
 LOG_2 = float(np.log(2))
-MANTISSA_BITS, EXPONENT_BIAS = 52, 1023
+MANTISSA_BITS = 52
+EXPONENT_BIAS = 1023
 BITS_OF_ROOT_HALF = int(np.sqrt(0.5).view(np.int64))
 
 
-@compiled(fastmath={"contract"}, error_model="numpy", forceinline=True)
+@compiled(fastmath=FUSED, forceinline=True)
 def logistic(z: float) -> float:
     """1 / (1 + exp(-z)), saturated."""
     # exp(-z) = 2^k exp(r), and for so small an r Padé's ratio of degree 6 is exact to rounding.
@@ -31,10 +30,11 @@ def logistic(z: float) -> float:
     even = 665280 + square * (75600 + square * (840 + square))
     odd = r * (332640 + square * (10080 + square * 42))
     value = (even - odd) / (even - odd + power * (even + odd))
-    return 1.0 if z > SATURATION else 0.0 if z < -SATURATION else value
+    value = 0.0 if z < -SATURATION else value
+    return 1.0 if z > SATURATION else value
 
 
-@compiled(fastmath={"contract"}, error_model="numpy", forceinline=True)
+@compiled(fastmath=FUSED, forceinline=True)
 def log(x: float) -> float:
     """The natural logarithm of a positive number that is not subnormal."""
     # x = 2^k m with m near 1, and log m = 2 atanh s, whose series soon ends.
