@@ -13,7 +13,10 @@ from ...reporting.names import label
 from ...reporting.plots import BLUE, GREY, RED, row_axes
 
 FURTHEST = {"auc": 0.2, "error": 0.15, "brier": 0.1}  # Anything further is drawn at the edge.
-WIDTH, SMALL = 7.8, 8.5  # of a figure in inches, and of its many labels in points
+WIDTH = 7.8  # of a figure, in inches
+ROW_HEIGHT = 0.21  # in inches, for each method
+LABEL_SIZE = 8.5  # in points, since there are many labels
+TIE = 1e-12  # A distance under this is rounding error.
 SHORT_NAMES = {
     "alzheimer": "Alzheimer's markers",
     "birth_weight": "Birth weight",
@@ -51,47 +54,78 @@ def short_name(key: str) -> str:
 
 def with_failures(methods: Sequence[str], failed: pd.Series) -> list[str]:
     """Each method's name, with the number of tables on which it `failed`, if any."""
-    return [f"{label(m)} (failed on {failed[m]})" if failed[m] else label(m) for m in methods]
+    names = []
+    for method in methods:
+        if failed[method]:
+            names.append(f"{label(method)} (failed on {failed[method]})")
+        else:
+            names.append(label(method))
+    return names
 
 
 def strips(behind: Mapping[str, pd.DataFrame], methods: Sequence[str], marked: str) -> Figure:
-    """A panel for each metric, with a dot for each table and a line at the `marked` method."""
-    size = (WIDTH, 1 + 0.21 * len(methods))
+    """A panel for each metric, with a row for each method and in it a dot for each table.
+
+    Parameters
+    ----------
+    behind : mapping from a metric to a DataFrame of shape (n_tables, n_methods)
+        Distances from each table's best. "error" must be there, since its gaps show the failures.
+    methods : sequence of str
+        The rows, from the top.
+    marked : str
+        The method through whose mean a line is drawn.
+    """
+    size = (WIDTH, 1 + ROW_HEIGHT * len(methods))
     figure, axes = plt.subplots(1, len(behind), figsize=size, sharey=True)
-    places, names = np.arange(len(methods)), with_failures(methods, behind["error"].isna().sum())
-    for ax, (metric, table) in zip(axes, behind.items(), strict=True):
+    names = with_failures(methods, behind["error"].isna().sum())
+    for ax, (metric, distances) in zip(axes, behind.items(), strict=True):
         row_axes(ax, names)
-        table, edge = table[list(methods)], FURTHEST[metric]
-        heights = np.add.outer(np.linspace(-0.22, 0.22, len(table)), places)
-        ax.scatter(table.clip(upper=edge), heights, 7, BLUE, alpha=0.45, linewidths=0)
-        ax.plot(table.mean().clip(upper=edge), places, "D", color=RED, markersize=4.5)
-        ax.axvline(table[marked].mean(), color=GREY, linestyle="--", linewidth=0.8)
-        for place in places[table.count() == 0]:
-            ax.text(edge / 2, place, f"no {named(metric).needs}", ha="center", va="center", size=8)
-        ticks = np.arange(0, edge + 0.01, 0.1 if edge > 0.15 else 0.05)
-        ax.set_xticks(ticks, [*(f"{tick:g}" for tick in ticks[:-1]), f"≥{edge:g}"])
-        ax.set(title=named(metric).title, xlim=(-0.04 * edge, 1.06 * edge))
-        ax.tick_params(labelsize=SMALL)
-        ax.tick_params(axis="y", length=0)
+        _strip_panel(ax, distances[list(methods)], metric, marked)
     # The README shows this figure without its caption, so it explains its own marks.
     axes[len(axes) // 2].set_xlabel(
         "Distance from the table's best method\n"
         f"Dot: a table. Diamond: the mean. Dashes: {label(marked)}.",
-        size=SMALL + 1,
+        size=LABEL_SIZE + 1,
     )
     return figure
 
 
+def _strip_panel(ax: Axes, distances: pd.DataFrame, metric: str, marked: str) -> None:
+    edge = FURTHEST[metric]
+    rows = np.arange(distances.shape[1])
+    offsets = np.linspace(-0.22, 0.22, len(distances))  # So that the tables' dots overlap less.
+    heights = np.add.outer(offsets, rows)
+    ax.scatter(distances.clip(upper=edge), heights, s=7, c=BLUE, alpha=0.45, linewidths=0)
+    ax.plot(distances.mean().clip(upper=edge), rows, "D", color=RED, markersize=4.5)
+    ax.axvline(distances[marked].mean(), color=GREY, linestyle="--", linewidth=0.8)
+    for row in rows[distances.count() == 0]:
+        ax.text(edge / 2, row, f"no {named(metric).needs}", ha="center", va="center", size=8)
+
+    step = 0.1 if edge > 0.15 else 0.05
+    ticks = np.arange(0, edge + 0.01, step)
+    tick_labels = [f"{tick:g}" for tick in ticks[:-1]]
+    ax.set_xticks(ticks, [*tick_labels, f"≥{edge:g}"])
+    ax.set(title=named(metric).title, xlim=(-0.04 * edge, 1.06 * edge))
+    ax.tick_params(labelsize=LABEL_SIZE)
+    ax.tick_params(axis="y", length=0)
+
+
 def grid(behind: pd.DataFrame, metric: str) -> Axes:
-    """A cell for each method and table, darker the further behind."""
+    """A cell for each method and table, darker the further behind.
+
+    A dot marks a table's best method, and a cross a failure.
+    """
     figure, ax = plt.subplots(figsize=(WIDTH, 2.6 + 0.18 * behind.shape[1]))
     cells = behind.T.to_numpy()
     image = ax.imshow(cells, "Blues", aspect="auto", vmin=0, vmax=FURTHEST[metric])
-    for chosen, marker, colour in ((cells < 1e-12, "o", RED), (np.isnan(cells), "x", "k")):
-        ax.plot(*np.nonzero(chosen)[::-1], marker, color=colour, markersize=4)
+    rows, columns = np.nonzero(cells < TIE)
+    ax.plot(columns, rows, "o", color=RED, markersize=4)
+    rows, columns = np.nonzero(np.isnan(cells))
+    ax.plot(columns, rows, "x", color="black", markersize=4)
+
     ax.set_yticks(range(len(cells)), [label(method) for method in behind])
-    ax.set_xticks(range(len(behind)), [short_name(key) for key in behind.index], rotation=90)
-    ax.tick_params(labelsize=SMALL, length=2)
+    ax.set_xticks(range(len(behind)), behind.index.map(short_name), rotation=90)
+    ax.tick_params(labelsize=LABEL_SIZE, length=2)
     ax.set_xlabel("Table")
     text = f"{named(metric).title}: distance from the table's best"
     ticks = np.arange(0, FURTHEST[metric] + 0.01, 0.05)
@@ -103,35 +137,55 @@ def chances(table: pd.DataFrame, reference: str) -> Axes:
     """A bar for each method, split into its chances of being better, equal and worse.
 
     The chance of being better, often too small to see, is also written beside the bar.
+
+    Parameters
+    ----------
+    table : DataFrame of shape (n_methods, 3)
+        The three probabilities, in that order.
+    reference : str
+        The name, for readers, of the method that the others are held against.
     """
-    ax = plt.subplots(figsize=(WIDTH, 1 + 0.21 * len(table)))[1]
+    _, ax = plt.subplots(figsize=(WIDTH, 1 + ROW_HEIGHT * len(table)))
     row_axes(ax, [label(method) for method in table.index])
-    names, start = ["Better", "Practically equal", "Worse"], np.zeros(len(table))
-    for name, colour, shares in zip(names, [BLUE, "0.8", RED], 100 * table.T.values, strict=True):
-        ax.barh(range(len(table)), shares, left=start, color=colour, label=name)
-        start = start + shares
-    better = [f"{100 * share:.1f}" for share in table.iloc[:, 0]]
-    for place, text in enumerate(["Better (%)", *better], start=-1):
-        ax.text(1.14, place, text, transform=ax.get_yaxis_transform(), ha="right", va="center",
-                size=SMALL)  # fmt: skip
+    colours = {"Better": BLUE, "Practically equal": "0.8", "Worse": RED}
+    percent = 100 * table.to_numpy()
+    start = np.zeros(len(table))
+    for column, (outcome, colour) in enumerate(colours.items()):
+        ax.barh(range(len(table)), percent[:, column], left=start, color=colour, label=outcome)
+        start = start + percent[:, column]
+
+    beside = ax.get_yaxis_transform()
+    ax.text(1.14, -1, "Better (%)", transform=beside, ha="right", va="center", size=LABEL_SIZE)
+    for row, better in enumerate(percent[:, 0]):
+        text = f"{better:.1f}"
+        ax.text(1.14, row, text, transform=beside, ha="right", va="center", size=LABEL_SIZE)
     ax.set(xlim=(0, 100), xlabel=f"Probability (%), against {reference}")
-    ax.tick_params(labelsize=SMALL)
-    ax.legend(loc="lower center", bbox_to_anchor=(0.45, 1), ncols=3, fontsize=SMALL + 1)
+    ax.tick_params(labelsize=LABEL_SIZE)
+    ax.legend(loc="lower center", bbox_to_anchor=(0.45, 1), ncols=3, fontsize=LABEL_SIZE + 1)
     return ax
 
 
 def trends(
     cases: pd.Series, gains: Mapping[str, pd.Series], fits: Mapping[str, pd.Series]
 ) -> Figure:
-    """A panel for each of the `gains` over ridge, with a dot for each table and the fitted line."""
+    """Gains in AUC over ridge against a table's size, with a dot for each table and a fitted line.
+
+    Parameters
+    ----------
+    cases : Series
+        Each table's cases for each predictor.
+    gains, fits : mapping from a panel's title to a Series
+        Each table's gain, and the line's value there.
+    """
     figure, axes = plt.subplots(1, len(gains), figsize=(7.5, 3.2), sharey=True, squeeze=False)
     cases = cases.sort_values()
-    for ax, (name, gain) in zip(axes[0], gains.items(), strict=True):
+    ticks = np.array([0.5, 1, 2, 5, 10, 20, 50])
+    ticks = ticks[(ticks > cases.min() / 2) & (ticks < 2 * cases.max())]
+    for ax, (title, gain) in zip(axes[0], gains.items(), strict=True):
         ax.axhline(0, color="0.6", linewidth=0.8)
         ax.plot(cases, gain[cases.index], "o", color=BLUE, markersize=4)
-        ax.plot(cases, fits[name][cases.index], color=RED)
-        ax.set(xscale="log", xlabel="Cases for each predictor (log scale)", title=name)
-        ticks = [t for t in (0.5, 1, 2, 5, 10, 20, 50) if cases.min() / 2 < t < 2 * cases.max()]
+        ax.plot(cases, fits[title][cases.index], color=RED)
+        ax.set(xscale="log", xlabel="Cases for each predictor (log scale)", title=title)
         ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
         ax.minorticks_off()
     axes[0, 0].set_ylabel("AUC minus that of ridge")

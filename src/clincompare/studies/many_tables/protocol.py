@@ -13,23 +13,29 @@ from ...evaluation.decisions import MARGIN
 from ...report import entries as own_data
 from ...report.prose.advice import Advice
 
-TUNING_ROWS = 500
-_COSTLY = ("svm", "svm_maroco", "random_forest_maroco")
-_SHARED = rosters.adler().keys() & rosters.maroco().keys()
-# Where a roster's method differs from Adler's of the same key, it gets another.
-_RENAMED = {"maroco": {key: f"{key}_maroco" for key in _SHARED}, "default": {"svm": "svm_report"}}
+TUNING_ROWS = 500  # The methods that are slow to tune choose their settings on this many rows.
+_SLOW_TO_TUNE = ("svm", "svm_maroco", "random_forest_maroco")
+_IN_BOTH_PAPERS = rosters.adler().keys() & rosters.maroco().keys()
 
 
 def studies(keys: str | Iterable[str] = "all") -> dict[str, Study]:
-    """The tables of those keys, in alphabetical order."""
+    """The bundled tables of those keys, in alphabetical order.
+
+    `keys` is "all", or three or more keys of the catalogue, as a list or with commas between them.
+    """
     chosen = rosters.select(dict.fromkeys(catalogue().index), keys, "table")
     if len(chosen) < 3:
         raise ValueError("A comparison across tables needs three or more.")
     return {key: load_study(key) for key in sorted(chosen)}
 
 
-def _renamed(name: str, key: str) -> str:
-    return _RENAMED.get(name, {}).get(key, key)
+def _renamed(roster: str, key: str) -> str:
+    """A method's key here. One that differs from Adler's method of the same key gets another."""
+    if roster == "maroco" and key in _IN_BOTH_PAPERS:
+        return f"{key}_maroco"
+    if roster == "default" and key == "svm":
+        return "svm_report"
+    return key
 
 
 def keys_of(name: str) -> list[str]:
@@ -38,15 +44,15 @@ def keys_of(name: str) -> list[str]:
 
 
 def methods() -> rosters.Roster:
-    """Every roster's methods, ready for any table."""
-    found = {
-        _renamed(name, key): method
-        for name in ("adler", "maroco", "modern")
-        for key, method in rosters.for_own_data(name).items()
-    }
-    for key in _COSTLY:
-        found[key].set_params(max_rows=TUNING_ROWS)
-    return found | {"svm_report": rosters.for_report()["svm"]}
+    """Every roster's methods, each under a key of its own and ready for any table."""
+    every_method = {}
+    for roster in ("adler", "maroco", "modern"):
+        for key, method in rosters.for_own_data(roster).items():
+            every_method[_renamed(roster, key)] = method
+    every_method["svm_report"] = rosters.for_report()["svm"]
+    for key in _SLOW_TO_TUNE:
+        every_method[key].set_params(max_rows=TUNING_ROWS)
+    return every_method
 
 
 class Choice(NamedTuple):
@@ -57,7 +63,23 @@ class Choice(NamedTuple):
 
 
 def advise(study: Study, rows: np.ndarray, n_samples: int, seed: int, cache: str) -> Choice:
-    """The default report's choices, had it been given these rows alone."""
+    """The default report's choices, had it been given these rows alone.
+
+    Parameters
+    ----------
+    study : Study
+    rows : ndarray of int
+        The positions of the rows that the report sees.
+    n_samples, seed : int
+        The number of its bootstrap samples, and their seed.
+    cache : str
+        A folder that keeps finished fits, or "" for none.
+
+    Returns
+    -------
+    Choice
+        With the keys that the two methods have in `methods`.
+    """
     part = Study(study.X.take(rows), study.y[rows])
     asked: dict[str, object] = dict.fromkeys(["model", "score", "recommend", "threshold"], "")
     asked |= {"roster": "default", "methods": "all", "metric": "auc", "margin": MARGIN}
