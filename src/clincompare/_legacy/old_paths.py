@@ -27,7 +27,7 @@ _OF_6BC9773: dict[str, list[str]] = {
     "publishing.parameters": ["compendium.parameters"],
     "publishing.report": ["compendium.notebook_outputs"],
     "publishing.reproduce": ["compendium.jobs", "compendium.reproduce"],
-    "publishing.runner": ["compendium.runner"],
+    "publishing.runner": ["compendium.runner", "compendium.notebook_files"],
     "publishing.tables": ["reporting.tables"],
     "publishing.verify": ["compendium.verify"],
     "reading": ["data.reading.table"],

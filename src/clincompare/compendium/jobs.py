@@ -8,11 +8,30 @@ from .._paths import NOTEBOOKS
 
 
 class Job(NamedTuple):
-    """A notebook, its parameters, and those that make it small."""
+    """How one report is made.
+
+    Attributes
+    ----------
+    notebook : str
+        Its path under `notebooks/`, without the ending.
+    full : dict
+        The parameters of the committed report that differ from the notebook's defaults.
+    quick : dict
+        Further parameters that make the run small.
+    """
 
     notebook: str
     full: Mapping[str, Any] = {}
     quick: Mapping[str, Any] = {}
+
+
+def _lessons() -> dict[str, Job]:
+    """Those that this copy of the library has. The students' copy has none."""
+    lessons = {}
+    for path in sorted((NOTEBOOKS / "lessons").glob("*.ipynb")):
+        name = f"lessons/{path.stem}"
+        lessons[name] = Job(name)
+    return lessons
 
 
 _MCI = "02_mci_cross_validation"
@@ -29,17 +48,19 @@ STUDIES = REPLICATIONS | {
     "calibration": Job("04_test_calibration", quick={"n_datasets": 8}),
     "many_tables": Job("05_many_tables", quick=_QUICK_TABLES),
 }
-LESSONS = {
-    f"lessons/{path.stem}": Job(f"lessons/{path.stem}")
-    for path in sorted((NOTEBOOKS / "lessons").glob("*.ipynb"))
-}
+LESSONS = _lessons()
 EXAMPLE = {"example": Job("03_own_data", quick={"n_samples": 20, "methods": "lda,rpart"})}
 JOBS = STUDIES | EXAMPLE | LESSONS | {"overview": Job("00_overview")}
 
 
 def select(only: Sequence[str]) -> dict[str, Job]:
     """The jobs of those names, in their usual order; "lessons" is all of them, and none is all."""
-    main = [*STUDIES, *EXAMPLE, "lessons", "overview"]
+    groups = [*STUDIES, *EXAMPLE, "lessons", "overview"]
     for name in only:
-        require_known("report", name, [*main, *LESSONS], most=len(main) + 1)
-    return {n: job for n, job in JOBS.items() if not only or {n, n.split("/")[0]} & set(only)}
+        require_known("report", name, [*groups, *LESSONS], most=len(groups) + 1)
+    selected = {}
+    for name, job in JOBS.items():
+        group = name.split("/")[0]
+        if not only or name in only or group in only:
+            selected[name] = job
+    return selected

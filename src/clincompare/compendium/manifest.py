@@ -13,7 +13,16 @@ import nbformat
 from .._paths import DATA, VERSION
 
 MANIFEST = "manifest.json"
-PACKAGES = "numpy scipy pandas scikit-learn numba statsmodels matplotlib papermill"
+PACKAGES = (
+    "numpy",
+    "scipy",
+    "pandas",
+    "scikit-learn",
+    "numba",
+    "statsmodels",
+    "matplotlib",
+    "papermill",
+)
 
 
 def checksum(path: Path) -> str:
@@ -25,8 +34,12 @@ def checksum(path: Path) -> str:
 def _checksums(
     folder: Path, pattern: str, digest: Callable[[Path], Any] = checksum
 ) -> dict[str, str]:
-    files = sorted(p for p in folder.rglob(pattern) if p.is_file() and p != folder / MANIFEST)
-    return {path.relative_to(folder).as_posix(): digest(path) for path in files}
+    """Of each file under `folder` that matches, apart from the manifest, by its relative path."""
+    checksums = {}
+    for path in sorted(folder.rglob(pattern)):
+        if path.is_file() and path != folder / MANIFEST:
+            checksums[path.relative_to(folder).as_posix()] = digest(path)
+    return checksums
 
 
 def processor() -> str:
@@ -36,21 +49,43 @@ def processor() -> str:
     from llvmlite.binding import get_host_cpu_name
     from threadpoolctl import threadpool_info
 
-    pools = (pool for pool in threadpool_info() if pool["user_api"] == "blas")
-    kernels = sorted({pool.get("architecture") or pool["internal_api"] for pool in pools})
+    blas_kernels = set()
+    for pool in threadpool_info():
+        if pool["user_api"] == "blas":
+            blas_kernels.add(pool.get("architecture") or pool["internal_api"])
     target = getattr(numba.config, "CPU_NAME", None) or get_host_cpu_name()
-    return " ".join([platform.system(), platform.machine(), target, *kernels])
+    return " ".join([platform.system(), platform.machine(), target, *sorted(blas_kernels)])
+
+
+def _versions() -> dict[str, str]:
+    versions = {"python": platform.python_version(), "clincompare": VERSION}
+    for package in PACKAGES:
+        versions[package] = version(package)
+    return versions
 
 
 def write(
     folder: Path, notebook: str, parameters: dict[str, Any], seconds: float, file: Path | None
 ) -> None:
-    """Describe the files in `folder`. `file` is the user's table, if the data are not ours."""
+    """Write the manifest of a finished report.
+
+    Parameters
+    ----------
+    folder : path
+        The report. Every file in it is listed with its checksum.
+    notebook : str
+        The name of the notebook that made it.
+    parameters : dict
+        What that notebook was run with.
+    seconds : float
+        How long it ran.
+    file : path or None
+        The user's table. With None, the checksums of the bundled data are recorded.
+    """
     manifest = {
         "notebook": notebook,
         "parameters": parameters,
-        "versions": {"python": platform.python_version(), "clincompare": VERSION}
-        | {p: version(p) for p in PACKAGES.split()},
+        "versions": _versions(),
         "processor": processor(),
         "run_seconds": round(seconds),
         "data_sha256": {file.name: checksum(file)} if file else _checksums(DATA, "*.csv"),
@@ -66,31 +101,37 @@ def read(folder: Path) -> dict[str, Any]:
         manifest = json.loads((folder / MANIFEST).read_bytes())
     except (OSError, ValueError):
         return {}
-    return manifest if isinstance(manifest, dict) and "files_sha256" in manifest else {}
+    is_ours = isinstance(manifest, dict) and "files_sha256" in manifest
+    return manifest if is_ours else {}
 
 
 def is_unchanged(folder: Path, name: str, manifest: Mapping[str, Any]) -> bool:
     """Whether a listed file is as the run left it. A notebook may have been saved again."""
-    path, contents = folder / name, manifest.get("notebooks_sha256", {})
+    path = folder / name
     if not path.is_file():
         return False
     if checksum(path) == manifest["files_sha256"][name]:
         return True
-    return name in contents and _notebook_checksum(path) == contents[name]
+    notebooks = manifest.get("notebooks_sha256", {})
+    return name in notebooks and _notebook_checksum(path) == notebooks[name]
 
 
 def _notebook_checksum(path: Path) -> str | None:
     """Of the cells and what they show. JupyterLab rewrites the rest, and joins streams."""
     try:
         cells = nbformat.reads(path.read_text("utf-8"), as_version=4).cells
-        shown = [
-            [
-                cell["source"],
-                "".join(output.get("text", "") for output in cell.get("outputs", [])),
-                [output["data"] for output in cell.get("outputs", []) if "data" in output],
-            ]
-            for cell in cells
-        ]
+        shown = [_what_it_shows(cell) for cell in cells]
     except (ValueError, KeyError, AttributeError, nbformat.ValidationError):
         return None
     return hashlib.sha256(json.dumps(shown, sort_keys=True).encode()).hexdigest()
+
+
+def _what_it_shows(cell: nbformat.NotebookNode) -> list[Any]:
+    """A cell's source, all that it printed, and each thing that it displayed."""
+    printed = ""
+    displayed = []
+    for output in cell.get("outputs", []):
+        printed += output.get("text", "")
+        if "data" in output:
+            displayed.append(output["data"])
+    return [cell["source"], printed, displayed]

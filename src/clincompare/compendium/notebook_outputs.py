@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import matplotlib.pyplot as plt
@@ -23,6 +23,12 @@ from .parameters import check_injected
 # keeps an old page and runs no script. Other programs leave the address alone, and need the click.
 PAST_THE_VIEWER = "if (this.pathname.includes('/files/')) event.stopImmediatePropagation()"
 KEY_CAPTION = "Names in the next figure for which there was no font."
+PNG_DPI = 110
+
+
+class _Pictures(NamedTuple):
+    png: bytes
+    pdf: bytes
 
 
 def say(markdown: str) -> None:
@@ -31,9 +37,23 @@ def say(markdown: str) -> None:
 
 
 def download(file: str, content: bytes | None = None) -> dict[str, Any]:
-    """An output's metadata, from which the site offers a file. An unsaved one is embedded."""
-    embedded = {} if content is None else {"base64": base64.b64encode(content).decode()}
-    return {"clincompare": {"download": file, **embedded}}
+    """An output's metadata, from which the site offers a file.
+
+    Parameters
+    ----------
+    file : str
+        Its path from the notebook's folder or, if it was not saved, the name to give it.
+    content : bytes, optional
+        That of a file that was not saved, which is then embedded in the notebook.
+    """
+    offer = {"download": file}
+    if content is not None:
+        offer["base64"] = _base64(content)
+    return {"clincompare": offer}
+
+
+def _base64(content: bytes) -> str:
+    return base64.b64encode(content).decode()
 
 
 def as_html(markup: str, plain: str) -> dict[str, str]:
@@ -51,7 +71,8 @@ def show_html(markup: str, plain: str, metadata: dict[str, Any] | None = None) -
 def show_text(paragraphs: str | Iterable[str]) -> None:
     """Show paragraphs exactly as written."""
     paragraphs = [paragraphs] if isinstance(paragraphs, str) else list(paragraphs)
-    show_html("".join(f"<p>{html.escape(p)}</p>" for p in paragraphs), "\n".join(paragraphs))
+    markup = "".join(f"<p>{html.escape(paragraph)}</p>" for paragraph in paragraphs)
+    show_html(markup, "\n".join(paragraphs))
 
 
 def show_link(text: str, address: str) -> None:
@@ -62,17 +83,19 @@ def show_link(text: str, address: str) -> None:
 
 def show_png(png: bytes, alt: str, metadata: dict[str, Any] | None = None) -> None:
     """Show a picture with alternative text."""
-    content = {"image/png": base64.b64encode(png).decode(), "text/plain": alt}
+    content = {"image/png": _base64(png), "text/plain": alt}
     display(content, raw=True, metadata={"image/png": {"alt": alt}, **(metadata or {})})
 
 
-def _pictures(drawing: Any) -> tuple[bytes, bytes]:
+def _pictures(drawing: Any) -> _Pictures:
     """A figure as PNG and as PDF, with no date or version in either."""
-    figure, png, pdf = drawing.figure, BytesIO(), BytesIO()
+    figure = drawing.figure
+    pdf = BytesIO()
     figure.savefig(pdf, format="pdf", bbox_inches="tight", metadata={"CreationDate": None})
-    figure.savefig(png, format="png", dpi=110, bbox_inches="tight", metadata={"Software": None})
+    png = BytesIO()
+    figure.savefig(png, format="png", dpi=PNG_DPI, bbox_inches="tight", metadata={"Software": None})
     plt.close(figure)
-    return png.getvalue(), pdf.getvalue()
+    return _Pictures(png.getvalue(), pdf.getvalue())
 
 
 def _key(replaced: dict[str, str]) -> pd.DataFrame:
@@ -81,19 +104,39 @@ def _key(replaced: dict[str, str]) -> pd.DataFrame:
 
 
 def show_figure(drawing: Any, alt: str) -> None:
-    """Show a figure, or the figure of some axes, with alternative text."""
-    if replaced := fonts.make_legible(drawing.figure):
+    """Show a figure without saving it. The site offers it as a PDF.
+
+    Parameters
+    ----------
+    drawing : Figure or Axes
+        It is closed afterwards.
+    alt : str
+        What it shows, for a reader who cannot see it.
+    """
+    replaced = fonts.make_legible(drawing.figure)
+    if replaced:
         warnings.warn(fonts.NO_FONT, stacklevel=2)
         show_table(_key(replaced), KEY_CAPTION)
-    png, pdf = _pictures(drawing)
-    show_png(png, alt, download("figure.pdf", pdf))
+    pictures = _pictures(drawing)
+    show_png(pictures.png, alt, download("figure.pdf", pictures.pdf))
 
 
 def show_table(
     table: pd.DataFrame, caption: str, percent: Iterable[str] = (), decimals: int = 2
 ) -> None:
-    """Show a table, with the `percent` columns as percentages."""
-    formatted, csv = Formatted.of(table, caption, percent, decimals), csv_text(flat(table))
+    """Show a table without saving it. The site offers it as CSV.
+
+    Parameters
+    ----------
+    table : DataFrame
+    caption : str
+    percent : iterable of str
+        The columns of fractions to show as percentages.
+    decimals : int
+        For the other numbers.
+    """
+    formatted = Formatted.of(table, caption, percent, decimals)
+    csv = csv_text(flat(table))
     show_html(formatted.html(), formatted.plain(), download("table.csv", csv.encode()))
 
 
@@ -118,7 +161,8 @@ class Report:
         plots.use_style()
         if get_ipython():
             warnings.formatwarning = plain_warning
-        self.folder, self.cohort = Path(folder).expanduser(), cohort
+        self.folder = Path(folder).expanduser()
+        self.cohort = cohort
         self.html: dict[str, str] = {}
         self._warned_of_fonts = False
 
@@ -137,10 +181,24 @@ class Report:
         csv_only: Iterable[str] = (),
         as_read: pd.DataFrame | None = None,
     ) -> None:
-        """Save and show a table. The CSV keeps fractions; `percent` columns display as percent.
+        """Save a table as CSV and LaTeX, and show it.
 
-        Columns in `csv_only` are for programs, and are left out of what is typeset for readers.
-        `as_read` is another shape of the table to typeset in its place.
+        Parameters
+        ----------
+        name : str
+            The stem of its files in `tables/`.
+        table : DataFrame
+        caption : str
+        percent : iterable of str
+            The columns that readers see as percentages. The CSV keeps them as fractions.
+        decimals : int or None
+            For the other numbers that readers see.
+        show : bool
+            With False, the table is only saved.
+        csv_only : iterable of str
+            Columns for programs, which are left out of what is typeset for readers.
+        as_read : DataFrame, optional
+            Another shape of the table, to typeset in its place.
         """
         typeset = table.drop(columns=list(csv_only)) if as_read is None else as_read
         formatted = self._save_table(name, table, typeset, caption, percent, decimals)
@@ -159,7 +217,9 @@ class Report:
         percent: Iterable[str],
         decimals: int | None,
     ) -> Formatted:
-        data = flat(table).assign(cohort=self.cohort) if self.cohort else flat(table)
+        data = flat(table)
+        if self.cohort:
+            data = data.assign(cohort=self.cohort)
         formatted = Formatted.of(typeset, self._of_cohort(caption), percent, decimals)
         self._path("tables", f"{name}.csv").write_bytes(csv_text(data).encode())
         self._path("tables", f"{name}.tex").write_bytes(formatted.latex().encode())
@@ -170,7 +230,17 @@ class Report:
         show_html(self.html[name], formatted.plain(), download(f"tables/{name}.csv"))
 
     def figure(self, name: str, drawing: Any, alt: str) -> None:
-        """Save and show a figure. `alt` says what it shows, for a reader who cannot see it."""
+        """Save a figure as PDF and PNG, and show it.
+
+        Parameters
+        ----------
+        name : str
+            The stem of its files in `figures/`.
+        drawing : Figure or Axes
+            It is closed afterwards.
+        alt : str
+            What it shows, for a reader who cannot see it.
+        """
         png = self._save_figure(name, drawing, alt)
         show_png(png, self._of_cohort(alt), download(f"figures/{name}.pdf"))
 
@@ -178,7 +248,8 @@ class Report:
         if self.cohort:
             title = not_math(self.cohort)
             drawing.figure.suptitle(title, x=0.01, ha="left", fontsize=10, weight="bold")
-        if replaced := fonts.make_legible(drawing.figure):
+        replaced = fonts.make_legible(drawing.figure)
+        if replaced:
             if not self._warned_of_fonts:
                 warnings.warn(fonts.NO_FONT, stacklevel=3)
             self._warned_of_fonts = True
@@ -186,6 +257,6 @@ class Report:
         png, pdf = _pictures(drawing)
         self._path("figures", f"{name}.pdf").write_bytes(pdf)
         self._path("figures", f"{name}.png").write_bytes(png)
-        source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+        source = f"data:image/png;base64,{_base64(png)}"
         self.html[name] = f'<img alt="{html.escape(alt)}" src="{source}">'
         return png

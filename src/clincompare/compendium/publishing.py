@@ -4,7 +4,6 @@ import os
 import tempfile
 import time
 from collections.abc import Mapping
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,8 @@ from . import manifest, swap
 from .manifest import MANIFEST
 from .parameters import for_the_record, names_in
 from .scratch import Scratch, explain_full_scratch, start_sweeper
+
+OWN_DATA_NOTEBOOK = "03_own_data"
 
 
 def require_writable(out: Path) -> None:
@@ -25,8 +26,7 @@ def require_writable(out: Path) -> None:
         with explain_full_disk(f"the folder {out}"):
             swap.recover(out)
             out.mkdir(parents=True, exist_ok=True)
-            listed = {(out / name).parent for name in manifest.read(out).get("files_sha256", {})}
-            for folder in filter(Path.is_dir, [out, *listed]):
+            for folder in _folders_in_use(out):
                 with tempfile.TemporaryFile(dir=folder, buffering=0) as trial:
                     trial.write(b"A full disk still takes an empty file.")
     except FullDiskError:
@@ -35,27 +35,55 @@ def require_writable(out: Path) -> None:
         raise OSError(f"Cannot write to the folder {out}: {error.strerror}.") from error
 
 
+def _folders_in_use(out: Path) -> list[Path]:
+    """`out`, and those of its subfolders that hold files of the last report."""
+    folders = [out]
+    for name in manifest.read(out).get("files_sha256", {}):
+        folder = (out / name).parent
+        if folder not in folders and folder.is_dir():
+            folders.append(folder)
+    return folders
+
+
 def publish(finished: Path, out: Path) -> list[Path]:
-    """Copy a finished report into `out`, and return the files that were renamed to make room.
+    """Copy a finished report into `out`, whole or not at all.
 
     Only what the last manifest lists, unchanged since, is replaced or removed. If any file cannot
     be moved, as when a spreadsheet has it open, or if this process is killed, the earlier report
     is put back.
+
+    Parameters
+    ----------
+    finished : path
+        A folder with a manifest. The files that this lists are copied.
+    out : path
+
+    Returns
+    -------
+    list of Path
+        The new names of the user's files that were renamed to make room.
     """
     names = [*manifest.read(finished)["files_sha256"], MANIFEST]
     advice = "Make room there and run again. Any earlier report is unchanged."
     with explain_full_disk(f"the folder {out}", advice):
         out.mkdir(parents=True, exist_ok=True)
         with start_sweeper(swap.__file__, out), swap.hidden_folder(out):
-            # In full first, so that a full disk changes nothing.
-            arriving = {name: swap.stage(finished / name, out, name) for name in names}
-            replaced, folders = _earlier_report(out), _missing_folders(out, names)
-            leaving = {name: f"{swap.HIDDEN}/old-{place}" for place, name in enumerate(replaced)}
+            arriving = {}
+            for name in names:  # In full first, so that a full disk changes nothing.
+                arriving[name] = swap.stage(finished / name, out, name)
+
+            leaving = {}
+            for place, name in enumerate(_earlier_report(out)):
+                leaving[name] = f"{swap.HIDDEN}/old-{place}"
+            folders = _missing_folders(out, names)
             kept = []
             for name in [*folders, *names]:
-                if name not in replaced and os.path.lexists(out / name):
-                    kept.append(free_name(out / name))
-                    leaving[name] = kept[-1].relative_to(out).as_posix()
+                is_the_users = name not in leaving and os.path.lexists(out / name)
+                if is_the_users:
+                    new_name = free_name(out / name)
+                    kept.append(new_name)
+                    leaving[name] = new_name.relative_to(out).as_posix()
+
             _carry_out(swap.Swap(leaving, folders, arriving), out)
     return [path for path in kept if os.path.lexists(path)]
 
@@ -78,7 +106,11 @@ def _missing_folders(out: Path, names: list[str]) -> list[str]:
     needed: set[Path] = set()
     for name in names:
         needed.update(Path(name).parents)
-    return [folder.as_posix() for folder in sorted(needed) if not (out / folder).is_dir()]
+    missing = []
+    for folder in sorted(needed):
+        if not (out / folder).is_dir():
+            missing.append(folder.as_posix())
+    return missing
 
 
 def _carry_out(steps: swap.Swap, out: Path) -> None:
@@ -87,38 +119,73 @@ def _carry_out(steps: swap.Swap, out: Path) -> None:
     except OSError as error:
         if error.errno in NO_ROOM:
             raise
-        # Of a rename's two ends, the user knows the one outside the hidden folder.
-        ends = [str(end) for end in (error.filename, error.filename2) if end]
-        path = next((end for end in ends if swap.HIDDEN not in end), out)
+        path = _users_end(error) or out
         raise OSError(
             f"Cannot replace {path}: {error.strerror or error}. If a program has it open, close "
             "it and run again. The earlier report is unchanged."
         ) from error
 
 
+def _users_end(error: OSError) -> str | None:
+    """Of a rename's two ends, the user knows the one outside the hidden folder."""
+    for end in (error.filename, error.filename2):
+        if end and swap.HIDDEN not in str(end):
+            return str(end)
+    return None
+
+
 def free_name(path: Path) -> Path:
-    """What to rename a file to, so that it is kept."""
-    names = (path.with_name(f"{path.stem}.kept-{number}{path.suffix}") for number in count(1))
-    return next(name for name in names if not name.exists())
+    """What to rename a file to, so that it is kept: "marks.kept-1.csv", or the next number."""
+    number = 1
+    while True:
+        candidate = path.with_name(f"{path.stem}.kept-{number}{path.suffix}")
+        if not candidate.exists():
+            return candidate
+        number += 1
 
 
 class Draft:
-    """Where the own-data notebook writes its report, until all of it is there."""
+    """Where the own-data notebook writes its report, until all of it is there.
+
+    Parameters
+    ----------
+    out : path
+        The report's place. One that cannot be written to is refused at once.
+
+    Attributes
+    ----------
+    folder : Path
+        The temporary folder to write into.
+    """
 
     def __init__(self, out: str | Path) -> None:
         self.out = Path(out).expanduser()
         require_writable(self.out)
-        self._scratch, self._start = Scratch(), time.monotonic()
+        self._scratch = Scratch()
+        self._start = time.monotonic()
         self.folder = self._scratch.path
 
     def publish(self, variables: Mapping[str, Any]) -> list[str]:
-        """Put the report in its place, and say which files were renamed to make room."""
+        """Put the report in its place, with a manifest.
+
+        Parameters
+        ----------
+        variables : mapping
+            Holds the notebook's parameters, `file` among them. Any other entry is ignored.
+
+        Returns
+        -------
+        list of str
+            A sentence on each file of the user's that was renamed to make room.
+        """
         table = Path(variables["file"]).expanduser() if variables["file"] else None
-        names = [name for name in names_in("03_own_data") if name in variables]
-        recorded = for_the_record({name: variables[name] for name in names})
+        given = {}
+        for name in names_in(OWN_DATA_NOTEBOOK):
+            if name in variables:
+                given[name] = variables[name]
         seconds = time.monotonic() - self._start
         with explain_full_scratch():
-            manifest.write(self.folder, "03_own_data", recorded, seconds, table)
+            manifest.write(self.folder, OWN_DATA_NOTEBOOK, for_the_record(given), seconds, table)
         return [in_the_way(path) for path in publish(self.folder, self.out)]
 
     @property
@@ -129,8 +196,9 @@ class Draft:
 
 def seen_from_notebook(folder: Path, when_moved: str) -> str:
     """The way to a folder. A command moves the notebook, and then the way is `when_moved`."""
-    moved = os.environ.get(ON_COMMAND_LINE)
-    return when_moved if moved else Path(os.path.relpath(folder)).as_posix()
+    if os.environ.get(ON_COMMAND_LINE):
+        return when_moved
+    return Path(os.path.relpath(folder)).as_posix()
 
 
 def in_the_way(path: Path) -> str:

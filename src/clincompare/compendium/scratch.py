@@ -25,7 +25,10 @@ shutil.rmtree(sys.argv[1], ignore_errors=True)
 
 
 def start_sweeper(*arguments: str | Path) -> subprocess.Popen[str]:
-    """Run Python in a process that outlives this one, and whose input ends when this one does."""
+    """Run Python in a process that outlives this one, and whose input ends when this one does.
+
+    A sweeper reads its input to the end and then tidies up, which a killed process cannot do.
+    """
     return subprocess.Popen(
         [sys.executable, "-I", *arguments],
         stdin=subprocess.PIPE,

@@ -13,7 +13,10 @@ from .programs import Code
 from .running import Task, run_tasks
 from .student_copy import blank, student_notebook
 from .submissions import Submission, Work, read_class
+from .trials import Trial
 from .written import lesson_number, questions
+
+LONGEST_TIME_LIMIT = 3600  # seconds
 
 
 class Marked(NamedTuple):
@@ -24,7 +27,8 @@ class Marked(NamedTuple):
 
     @property
     def total(self) -> int:
-        return sum(not fault for fault in self.faults.values())
+        """The number of marks earned."""
+        return list(self.faults.values()).count("")
 
 
 class Student(NamedTuple):
@@ -35,61 +39,12 @@ class Student(NamedTuple):
     notes: list[str]
 
 
-def _own_code(work: Work) -> Code:
-    """Without the blanks as handed out, which would hide an answer typed above or beside one."""
-    blanks = {blank(question.solution) for question in questions(work.lesson) if question.name}
-    return Code([c.source for c in work.cells if c.kind == "code" and c.source not in blanks])
+class _Answer(NamedTuple):
+    """One version of a student's answer to one exercise, ready to be run."""
 
-
-def _mark_works(works: Sequence[Work], codes: Sequence[Code], seconds: float) -> list[Marked]:
-    tried, to_run = [dict[str, list[str]]() for _ in works], []
-    for work, code, tries in zip(works, codes, tried, strict=True):
-        for trial in (each.trial(work.variant) for each in key_of(work.lesson)):
-            faults = tries[trial.name] = []
-            if fault := code.fault(trial.name):
-                faults.append(fault)
-                continue
-            for program in code.programs(trial.name):
-                to_run.append((faults, trial, Task(program, trial.name, trial.inputs)))
-    outcomes = run_tasks([task for *_, task in to_run], seconds)
-    for (faults, trial, _), outcome in zip(to_run, outcomes, strict=True):
-        faults.append(outcome if isinstance(outcome, str) else trial.fault(outcome))
-    return [
-        Marked(work, {name: faults[0] if all(faults) else "" for name, faults in tries.items()})
-        for work, tries in zip(works, tried, strict=True)
-    ]
-
-
-def _student(submission: Submission, marked: Sequence[Marked], lessons: Sequence[str]) -> Student:
-    best, notes = {}, list(submission.notes)
-    for lesson in lessons:
-        copies = [each for each in marked if each.work.lesson == lesson]
-        best[lesson] = counted = max(copies, key=_merit, default=None)
-        if counted and len(copies) > 1:
-            notes.append(
-                f"Lesson {lesson_number(lesson)} came {len(copies)} times; "
-                f"{counted.work.file} did best, and counts."
-            )
-    if absent := [str(lesson_number(lesson)) for lesson in lessons if not best[lesson]]:
-        notes.append(f"No notebook (.ipynb) was found for lesson {', '.join(absent)}.")
-    return Student(submission.student, best, notes)
-
-
-def _merit(marked: Marked) -> tuple[int, int]:
-    """Marks, and then length, so that written answers count against an untouched copy."""
-    return marked.total, sum(len(cell.source) for cell in marked.work.cells)
-
-
-def _is_touched(work: Work) -> bool:
-    handed_out = {cell.source for cell in student_notebook(work.lesson, work.variant).cells}
-    return any(cell.source and cell.source not in handed_out for cell in work.cells)
-
-
-def _set_lessons(works: Sequence[Work]) -> list[str]:
-    """Not the untouched ones, if it can be helped, since some hand in their whole folder."""
-    copies = {lesson: [work for work in works if work.lesson == lesson] for lesson in LESSONS}
-    touched = [lesson for lesson in LESSONS if any(map(_is_touched, copies[lesson]))]
-    return touched or [lesson for lesson in LESSONS if copies[lesson]]
+    lesson_place: int  # among the student's notebooks
+    trial: Trial
+    task: Task
 
 
 def grade(
@@ -100,29 +55,171 @@ def grade(
     n_jobs: int = -1,
     skip: Iterable[Path] = (),
 ) -> list[Student]:
-    """Mark the lessons of those `numbers`, or else every lesson that anyone worked in.
+    """Mark the code and number exercises of a class. This runs the students' code.
 
-    With no `variant`, each notebook is marked as the variant that it says it is.
+    Parameters
+    ----------
+    folder : path
+        Has a subfolder, zip file or notebook for each student.
+    numbers : sequence of int
+        The lessons that count. By default, every lesson that anyone worked in.
+    variant : dict, optional
+        The seed and cohort that were set. By default each notebook is marked as the variant that
+        it says it is.
+    seconds : float
+        The time limit for each exercise.
+    n_jobs : int
+        How many students are marked at once; -1 is one for each core.
+    skip : paths
+        Entries of `folder` that belong to no student.
+
+    Returns
+    -------
+    list of Student
+        In the order of the folder's entries.
     """
     if not LESSONS:
         raise ValueError("This is the students' copy of the library, which has no answer key.")
+    asked_lessons = _numbered_lessons(numbers)
+    require_variant(variant or {})
+    if not 0 < seconds <= LONGEST_TIME_LIMIT:
+        raise ValueError(
+            f"The time limit must be over 0 and at most {LONGEST_TIME_LIMIT} seconds, "
+            f"not {seconds}."
+        )
+
+    submissions = read_class(folder, skip)
+    handed_in = _all_works(submissions, folder)
+    lessons = asked_lessons or _lessons_worked_in(handed_in)
+
+    jobs = []
+    for submission in submissions:
+        works = _works_that_count(submission, lessons, variant)
+        # Parsed here, since parsing changes the warning filters, which all threads share.
+        codes = [_own_code(work) for work in works]
+        jobs.append(delayed(_mark_works)(works, codes, seconds))
+    marked_by_student = Parallel(n_jobs, prefer="threads")(jobs)  # Each waits for a process.
+
+    students = []
+    for submission, marked in zip(submissions, marked_by_student, strict=True):
+        students.append(_best_copies(submission, marked, lessons))
+    return students
+
+
+def _numbered_lessons(numbers: Sequence[int]) -> list[str]:
     by_number = {lesson_number(lesson): lesson for lesson in LESSONS}
     for number in numbers:
         require_known("lesson", number, by_number)
-    require_variant(variant or {})
-    if not 0 < seconds <= 3600:
-        raise ValueError(f"The time limit must be over 0 and at most 3600 seconds, not {seconds}.")
-    submissions = read_class(folder, skip)
-    handed_in = [work for each in submissions for work in each.works]
-    if not handed_in:
-        notes = [note for each in submissions for note in each.notes]
-        raise ValueError(" ".join([f"There is no lesson's notebook (.ipynb) in {folder}.", *notes]))
-    lessons = [by_number[number] for number in sorted(set(numbers))] or _set_lessons(handed_in)
-    jobs = []
+    return [by_number[number] for number in sorted(set(numbers))]
+
+
+def _all_works(submissions: Sequence[Submission], folder: Path) -> list[Work]:
+    """Every lesson that anyone handed in. A folder with none is refused."""
+    works = []
+    notes = []
     for submission in submissions:
-        works = [work for work in submission.works if work.lesson in lessons]
-        works = [w if variant is None else w._replace(variant=dict(variant)) for w in works]
-        # Parsed here, since parsing changes the warning filters, which all threads share.
-        jobs.append(delayed(_mark_works)(works, [*map(_own_code, works)], seconds))
-    marked = Parallel(n_jobs, prefer="threads")(jobs)  # Each thread waits for a process.
-    return [_student(*pair, lessons) for pair in zip(submissions, marked, strict=True)]
+        works += submission.works
+        notes += submission.notes
+    if not works:
+        raise ValueError(" ".join([f"There is no lesson's notebook (.ipynb) in {folder}.", *notes]))
+    return works
+
+
+def _lessons_worked_in(works: Sequence[Work]) -> list[str]:
+    """Not the untouched ones, if it can be helped, since some hand in their whole folder."""
+    handed_in = set()
+    touched = set()
+    for work in works:
+        handed_in.add(work.lesson)
+        if work.lesson not in touched and _is_touched(work):
+            touched.add(work.lesson)
+    return sorted(touched or handed_in, key=lesson_number)
+
+
+def _is_touched(work: Work) -> bool:
+    handed_out = student_notebook(work.lesson, work.variant)
+    sources = {cell.source for cell in handed_out.cells}
+    return any(cell.source and cell.source not in sources for cell in work.cells)
+
+
+def _works_that_count(
+    submission: Submission, lessons: Sequence[str], variant: Variant | None
+) -> list[Work]:
+    works = []
+    for work in submission.works:
+        if work.lesson not in lessons:
+            continue
+        if variant is not None:
+            work = work._replace(variant=dict(variant))
+        works.append(work)
+    return works
+
+
+def _own_code(work: Work) -> Code:
+    """Without the blanks as handed out, which would hide an answer typed above or beside one."""
+    blanks = set()
+    for question in questions(work.lesson):
+        if question.name:
+            blanks.add(blank(question.solution))
+    own_cells = []
+    for cell in work.cells:
+        if cell.kind == "code" and cell.source not in blanks:
+            own_cells.append(cell.source)
+    return Code(own_cells)
+
+
+def _mark_works(works: Sequence[Work], codes: Sequence[Code], seconds: float) -> list[Marked]:
+    """Mark one student's notebooks, whose answers all run in one process."""
+    faults: list[dict[str, str]] = []
+    answers = []
+    for place, (work, code) in enumerate(zip(works, codes, strict=True)):
+        faults.append({})
+        for exercise in key_of(work.lesson):
+            trial = exercise.trial(work.variant)
+            reason_not_to_run = code.fault(trial.name)
+            if reason_not_to_run:
+                faults[place][trial.name] = reason_not_to_run
+                continue
+            for program in code.programs(trial.name):
+                answers.append(_Answer(place, trial, Task(program, trial.name, trial.inputs)))
+
+    outcomes = run_tasks([answer.task for answer in answers], seconds)
+    for answer, outcome in zip(answers, outcomes, strict=True):
+        fault = outcome if isinstance(outcome, str) else answer.trial.fault(outcome)
+        lesson_faults = faults[answer.lesson_place]
+        # Any right version earns the mark. If none is right, the first one's fault is told.
+        if not fault or answer.trial.name not in lesson_faults:
+            lesson_faults[answer.trial.name] = fault
+    return [Marked(work, found) for work, found in zip(works, faults, strict=True)]
+
+
+def _best_copies(
+    submission: Submission, marked: Sequence[Marked], lessons: Sequence[str]
+) -> Student:
+    """Count one copy of each lesson, and note those that came twice or not at all."""
+    best: dict[str, Marked | None] = {}
+    notes = list(submission.notes)
+    absent = []
+    for lesson in lessons:
+        number = lesson_number(lesson)
+        copies = [each for each in marked if each.work.lesson == lesson]
+        if not copies:
+            best[lesson] = None
+            absent.append(str(number))
+            continue
+        counted = max(copies, key=_merit)
+        best[lesson] = counted
+        if len(copies) > 1:
+            notes.append(
+                f"Lesson {number} came {len(copies)} times; "
+                f"{counted.work.file} did best, and counts."
+            )
+    if absent:
+        notes.append(f"No notebook (.ipynb) was found for lesson {', '.join(absent)}.")
+    return Student(submission.student, best, notes)
+
+
+def _merit(marked: Marked) -> tuple[int, int]:
+    """Marks, and then length, so that written answers count against an untouched copy."""
+    length = sum(len(cell.source) for cell in marked.work.cells)
+    return marked.total, length

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from .trials import Trial, attempt
 Variant = Mapping[str, Any]  # a seed, a cohort, both or neither
 Mistakes = Sequence[tuple[Callable[..., Any], str]]
 COHORTS = ("paquid", "adrc", "simulated_mci")
+DEFAULT_COHORT = COHORTS[0]
 N_INPUTS = {"practice": 20, "marking": 60}
 MOST_DRAWS = 50
 
@@ -27,33 +28,25 @@ def require_variant(variant: Variant) -> None:
     for name in variant:
         require_known("part of a variant", name, ["seed", "cohort"])
     require_whole("seed", variant.get("seed", 0), 0)
-    require_known("cohort", variant.get("cohort", COHORTS[0]), COHORTS)
-
-
-def _generator(name: str, use: str, variant: Variant) -> np.random.Generator:
-    words = name, use, variant.get("seed"), variant.get("cohort", COHORTS[0])
-    return np.random.default_rng([zlib.crc32(str(word).encode()) for word in words])
-
-
-def _sharp(draw: Callable[[], Trial]) -> Trial:
-    """The first trial drawn that has an answer, and that no common mistake passes."""
-    for _ in range(MOST_DRAWS):
-        trial = draw()
-        if faults := [result for result in trial.expected if isinstance(result, str | None)]:
-            raise ValueError(f"The key's own answer to {trial.name} {faults[0] or 'is None'}.")
-        passing = [hint for gives, hint in trial.mistakes if not trial.fault(gives)]
-        if not passing:
-            return trial
-    raise ValueError(f"No input of {trial.name} shows up the mistake {passing[0]!r}.")
+    require_known("cohort", variant.get("cohort", DEFAULT_COHORT), COHORTS)
 
 
 @dataclass(frozen=True)
 class Exercise:
     """A function to write.
 
-    `draw` makes one tuple of arguments from a random generator. `right` is an answer written apart
-    from the lesson's, by a library where one has it. Each of `mistakes` is a wrong function, and
-    the hint for whoever wrote it.
+    Parameters
+    ----------
+    name : str
+        The function's name in the lesson.
+    draw : callable
+        Makes one tuple of arguments from a random generator.
+    right : callable
+        An answer written apart from the lesson's, by a library where one has it.
+    hint : str
+        For a wrong answer that is none of `mistakes`.
+    mistakes : sequence of (callable, str)
+        Each a wrong function, and the hint for whoever wrote it.
     """
 
     name: str
@@ -64,29 +57,57 @@ class Exercise:
 
     def trial(self, variant: Variant, use: str = "marking") -> Trial:
         """Each variant has its own inputs for "practice". All share those for "marking"."""
-        return self._marking if use == "marking" else self._drawn(use, variant)
+        if use == "marking":
+            return self._marking_trial
+        return self._draw_trial(use, variant)
 
     @cached_property
-    def _marking(self) -> Trial:
-        return self._drawn("marking", {})
+    def _marking_trial(self) -> Trial:
+        return self._draw_trial("marking", {})
 
-    def _drawn(self, use: str, variant: Variant) -> Trial:
+    def _draw_trial(self, use: str, variant: Variant) -> Trial:
+        """The first inputs drawn on which every common mistake fails."""
         rng = _generator(self.name, use, variant)
-
-        def draw() -> Trial:
+        for _ in range(MOST_DRAWS):
             inputs: list[Sequence[Any]] = [self.draw(rng) for _ in range(N_INPUTS[use])]
-            mistakes = [(attempt(wrong, inputs), hint) for wrong, hint in self.mistakes]
-            return Trial(self.name, inputs, attempt(self.right, inputs), self.hint, mistakes)
+            mistakes = []
+            for wrong, hint in self.mistakes:
+                mistakes.append((attempt(wrong, inputs), hint))
+            trial = Trial(self.name, inputs, attempt(self.right, inputs), self.hint, mistakes)
+            _require_an_answer(trial)
+            if not _undetected_mistakes(trial):
+                return trial
+        raise _no_input_detects(trial)
 
-        return _sharp(draw)
+
+class _Posed(NamedTuple):
+    """A problem's figures in one variant, and the trial that marks its answer."""
+
+    figures: dict[str, Any]
+    trial: Trial
 
 
 @dataclass(frozen=True)
 class Problem:
     """A number to work out, from figures that differ in each variant.
 
-    `draw` makes the figures, as a dict. They fill in `text` and `working`, the lesson's two cells,
-    and are the keyword arguments of `right` and of each of `mistakes`.
+    Parameters
+    ----------
+    name : str
+        The variable that holds the answer in the lesson.
+    text, working : str
+        The lesson's two cells, the question and its worked answer, with a `{field}` for each
+        figure.
+    draw : callable
+        Makes the figures, as a dict, from a random generator.
+    right : callable
+        Takes the figures as keyword arguments, and gives the answer.
+    within : float
+        How far from that answer a student's may be.
+    hint : str
+        For a wrong answer that is none of `mistakes`.
+    mistakes : sequence of (callable, str)
+        Each a wrong function of the figures, and the hint for whoever gave its result.
     """
 
     name: str
@@ -98,33 +119,70 @@ class Problem:
     hint: str
     mistakes: Mistakes
 
-    def _posed(self, variant: Variant) -> tuple[dict[str, Any], Trial]:
-        rng, figures = _generator(self.name, "problem", variant), {}
-
-        def draw() -> Trial:
-            figures.update(self.draw(rng))
-            mistakes = [(attempt(wrong(**figures), []), hint) for wrong, hint in self.mistakes]
-            expected = attempt(self.right(**figures), [])
-            return Trial(self.name, [], expected, self.hint, mistakes, self.within)
-
-        return figures, _sharp(draw)
-
     def trial(self, variant: Variant) -> Trial:
-        return self._posed(variant)[1]
+        """The right answer and the common mistakes, for the variant's figures."""
+        return self._pose(variant).trial
 
     def cells(self, variant: Variant) -> tuple[str, str]:
         """The question and its worked answer."""
-        figures = self._posed(variant)[0]
+        figures = self._pose(variant).figures
         return self.text.format(**figures).strip(), self.working.format(**figures).strip()
+
+    def _pose(self, variant: Variant) -> _Posed:
+        """The first figures drawn with which every common mistake fails."""
+        rng = _generator(self.name, "problem", variant)
+        for _ in range(MOST_DRAWS):
+            figures = self.draw(rng)
+            mistakes = []
+            for wrong, hint in self.mistakes:
+                mistakes.append((attempt(wrong(**figures), []), hint))
+            expected = attempt(self.right(**figures), [])
+            trial = Trial(self.name, [], expected, self.hint, mistakes, self.within)
+            _require_an_answer(trial)
+            if not _undetected_mistakes(trial):
+                return _Posed(figures, trial)
+        raise _no_input_detects(trial)
+
+
+def _generator(name: str, use: str, variant: Variant) -> np.random.Generator:
+    """Random numbers that depend on these arguments alone, on every machine."""
+    words = [name, use, variant.get("seed"), variant.get("cohort", DEFAULT_COHORT)]
+    return np.random.default_rng([zlib.crc32(str(word).encode()) for word in words])
+
+
+def _require_an_answer(trial: Trial) -> None:
+    """Refuse a key whose own answer gives something other than numbers."""
+    for result in trial.expected:
+        if isinstance(result, str | None):
+            raise ValueError(f"The key's own answer to {trial.name} {result or 'is None'}.")
+
+
+def _undetected_mistakes(trial: Trial) -> list[str]:
+    """The hints of the common mistakes that would pass this trial."""
+    hints = []
+    for results, hint in trial.mistakes:
+        if not trial.fault(results):
+            hints.append(hint)
+    return hints
+
+
+def _no_input_detects(trial: Trial) -> ValueError:
+    hint = _undetected_mistakes(trial)[0]
+    return ValueError(f"No input of {trial.name} shows up the mistake {hint!r}.")
 
 
 @cache
 def key_of(lesson: str) -> list[Exercise | Problem]:
     """What a program marks in a lesson, in the lesson's order."""
-    return runpy.run_path(str(NOTEBOOKS / "lessons/keys" / f"{Path(lesson).name}.py"))["KEY"]
+    file = NOTEBOOKS / "lessons/keys" / f"{Path(lesson).name}.py"
+    return runpy.run_path(str(file))["KEY"]
 
 
 def exercises() -> dict[str, Exercise]:
     """The functions to write in all lessons, by name."""
-    every = (each for lesson in LESSONS for each in key_of(lesson))
-    return {each.name: each for each in every if isinstance(each, Exercise)}
+    by_name = {}
+    for lesson in LESSONS:
+        for exercise in key_of(lesson):
+            if isinstance(exercise, Exercise):
+                by_name[exercise.name] = exercise
+    return by_name

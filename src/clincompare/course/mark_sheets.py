@@ -12,8 +12,8 @@ import pandas as pd
 from .._text import counted, csv_text
 from ..compendium import manifest
 from ..compendium.publishing import free_name, in_the_way, publish, require_writable
-from .grading import Student
-from .written import lesson_number, questions, written_answer
+from .grading import Marked, Student
+from .written import Question, lesson_number, questions, written_answer
 
 TEMPLATE = Path(__file__).with_name("written.html")
 
@@ -30,88 +30,136 @@ def _beside(out: Path) -> Path:
     return out.with_name(f"{out.stem}_files")
 
 
-def _row(student: Student) -> dict[str, Any]:
-    marks = {
-        f"{question.number} {question.name}": int(bool(marked and not marked.faults[question.name]))
-        for lesson, marked in student.lessons.items()
-        for question in questions(lesson)
-        if question.name
-    }
-    variants = {
-        " ".join(sorted(f"{name}={value}" for name, value in marked.work.variant.items()))
-        or "default"
-        for marked in filter(None, student.lessons.values())
-    }
-    return {
-        "student": student.name,
-        "total": sum(marks.values()),
-        "out_of": len(marks),
-        **marks,
-        "variant": "; ".join(sorted(variants)),
-        "notes": " ".join(student.notes),
-    }
+def write_sheets(students: Sequence[Student], out: Path) -> list[str]:
+    """Write the marks, the feedback and the page of written answers.
 
+    A file that was edited since the last marking is renamed, and kept.
 
-def _feedback(student: Student) -> str:
-    row = _row(student)
-    lines = [f"{student.name}: {row['total']} of {row['out_of']}, without the written answers."]
-    lines += student.notes
-    for lesson, marked in student.lessons.items():
-        if not marked:
-            continue
-        lines += ["", f"Lesson {lesson_number(lesson)} ({marked.work.file})"]
-        for question in questions(lesson):
-            if question.name:
-                fault = marked.faults[question.name].replace("\n", "\n      ")
-                said = f"{question.name}: {'0 of 1. ' + fault if fault else '1 of 1.'}"
-            elif written_answer(marked.work, question):
-                said = "written: your instructor marks this."
-            else:
-                said = "written: no answer was found under the question."
-            lines.append(f"  {question.number} {said}")
-    return "\n".join([*lines, ""])
+    Parameters
+    ----------
+    students : sequence of Student
+        What `grade` gave.
+    out : path
+        The CSV file of marks. The other files go into a folder beside it.
 
+    Returns
+    -------
+    list of str
+        Lines for the instructor: the notes on each student, and where the files are.
+    """
+    beside = _beside(out)
+    last_checksum = manifest.read(beside).get("parameters", {}).get("marks_sha256")
+    kept = []
+    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".marking-") as scratch:
+        marks = Path(scratch, "marks.csv")
+        rows = [_row(student) for student in students]
+        _save(marks, csv_text(pd.DataFrame(rows)))
 
-def _written_page(students: Sequence[Student]) -> str:
-    sections = [
-        (question, [
-            (student.name, marked and written_answer(marked.work, question))
-            for student in students
-            for marked in [student.lessons[lesson]]
-        ])
-        for lesson in students[0].lessons
-        for question in questions(lesson)
-        if not question.name
-    ]  # fmt: skip
-    template = jinja2.Template(TEMPLATE.read_text("utf-8"), autoescape=True)
-    return template.render(sections=sections, markdown=mistune.html)
+        files = Path(scratch, "files")
+        (files / "feedback").mkdir(parents=True)
+        for student in students:
+            _save(files / "feedback" / f"{student.name}.txt", _feedback(student))
+        _save(files / "written.html", _written_page(students))
+        manifest.write(files, "lessons", {"marks_sha256": manifest.checksum(marks)}, 0, None)
+
+        if out.exists() and manifest.checksum(out) != last_checksum:
+            kept.append(out.rename(free_name(out)))
+        marks.replace(out)
+        kept += publish(files, beside)
+
+    lines = []
+    for student in students:
+        for note in student.notes:
+            lines.append(f"{student.name}: {note}")
+    for path in kept:
+        lines.append(in_the_way(path))
+    lines.append(f"Marked {counted(len(students), 'student')}. The marks are {out}")
+    lines.append(f"The feedback is in {beside / 'feedback'}")
+    lines.append(f"The written answers, with their rubrics, are {beside / 'written.html'}")
+    return lines
 
 
 def _save(path: Path, text: str) -> None:
     path.write_bytes(text.encode(errors="replace"))
 
 
-def write_sheets(students: Sequence[Student], out: Path) -> list[str]:
-    """Write the files, and say where they are. One that was edited since is renamed, and kept."""
-    beside = _beside(out)
-    as_we_left_it = manifest.read(beside).get("parameters", {}).get("marks_sha256")
-    kept = []
-    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".marking-") as scratch:
-        marks, files = Path(scratch, "marks.csv"), Path(scratch, "files")
-        _save(marks, csv_text(pd.DataFrame(map(_row, students))))
-        (files / "feedback").mkdir(parents=True)
-        for student in students:
-            _save(files / "feedback" / f"{student.name}.txt", _feedback(student))
-        _save(files / "written.html", _written_page(students))
-        manifest.write(files, "lessons", {"marks_sha256": manifest.checksum(marks)}, 0, None)
-        if out.exists() and manifest.checksum(out) != as_we_left_it:
-            kept.append(out.rename(free_name(out)))
-        marks.replace(out)
-        kept += publish(files, beside)
-    return [
-        *(f"{student.name}: {note}" for student in students for note in student.notes),
-        *map(in_the_way, kept),
-        f"Marked {counted(len(students), 'student')}. The marks are {out}",
-        f"The feedback is in {beside / 'feedback'}",
-        f"The written answers, with their rubrics, are {beside / 'written.html'}",
-    ]
+def _row(student: Student) -> dict[str, Any]:
+    """A student's row in the file of marks."""
+    marks = _marks(student)
+    return {
+        "student": student.name,
+        "total": sum(marks.values()),
+        "out_of": len(marks),
+        **marks,
+        "variant": _variants(student),
+        "notes": " ".join(student.notes),
+    }
+
+
+def _marks(student: Student) -> dict[str, int]:
+    """0 or 1 for each exercise that a program marks, under a name such as "1.1 error_rate"."""
+    marks = {}
+    for lesson, marked in student.lessons.items():
+        for question in questions(lesson):
+            if question.name:
+                is_right = marked is not None and not marked.faults[question.name]
+                marks[f"{question.number} {question.name}"] = int(is_right)
+    return marks
+
+
+def _variants(student: Student) -> str:
+    """The variants as which a student's lessons were marked: "cohort=adrc seed=41; default"."""
+    variants = set()
+    for marked in student.lessons.values():
+        if marked is not None:
+            settings = [f"{name}={value}" for name, value in marked.work.variant.items()]
+            variants.add(" ".join(sorted(settings)) or "default")
+    return "; ".join(sorted(variants))
+
+
+def _feedback(student: Student) -> str:
+    marks = _marks(student)
+    total = sum(marks.values())
+    lines = [f"{student.name}: {total} of {len(marks)}, without the written answers."]
+    lines += student.notes
+    for lesson, marked in student.lessons.items():
+        if marked is None:
+            continue
+        lines += ["", f"Lesson {lesson_number(lesson)} ({marked.work.file})"]
+        for question in questions(lesson):
+            lines.append(f"  {question.number} {_feedback_on(question, marked)}")
+    return "\n".join(lines) + "\n"
+
+
+def _feedback_on(question: Question, marked: Marked) -> str:
+    if not question.name:
+        if written_answer(marked.work, question):
+            return "written: your instructor marks this."
+        return "written: no answer was found under the question."
+    fault = marked.faults[question.name]
+    if not fault:
+        return f"{question.name}: 1 of 1."
+    indented = "\n      ".join(fault.split("\n"))
+    return f"{question.name}: 0 of 1. {indented}"
+
+
+def _written_page(students: Sequence[Student]) -> str:
+    """Each written question with its rubric, beside every student's answer, as HTML."""
+    sections = []
+    for lesson in students[0].lessons:
+        for question in questions(lesson):
+            if not question.name:
+                sections.append((question, _written_answers(students, lesson, question)))
+    template = jinja2.Template(TEMPLATE.read_text("utf-8"), autoescape=True)
+    return template.render(sections=sections, markdown=mistune.html)
+
+
+def _written_answers(
+    students: Sequence[Student], lesson: str, question: Question
+) -> dict[str, str | None]:
+    """Each student's answer, by name. It is None if the lesson was not handed in."""
+    answers: dict[str, str | None] = {}
+    for student in students:
+        marked = student.lessons[lesson]
+        answers[student.name] = None if marked is None else written_answer(marked.work, question)
+    return answers

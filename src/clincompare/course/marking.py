@@ -18,22 +18,30 @@ PRACTICE = "practice.json"
 
 def practice_text(variant: Variant) -> str:
     """The trials of the checks, as JSON."""
-    trials = {name: each.trial(variant, "practice") for name, each in exercises().items()}
-    return json.dumps(trials, default=_plain)
+    trials = {}
+    for name, exercise in exercises().items():
+        trials[name] = exercise.trial(variant, "practice")
+    return json.dumps(trials, default=_to_json)
 
 
-def _plain(value: Any) -> Any:
-    return {"np.array": value.tolist()} if isinstance(value, np.ndarray) else value.item()
+def _to_json(value: np.ndarray | np.generic) -> Any:
+    """An array is labelled, so that a student's function gets an array again, and not a list."""
+    if isinstance(value, np.ndarray):
+        return {"np.array": value.tolist()}
+    return value.item()
 
 
-def _restored(stored: dict[str, Any]) -> Any:
-    return np.array(stored["np.array"]) if "np.array" in stored else stored
+def _from_json(stored: dict[str, Any]) -> Any:
+    if "np.array" in stored:
+        return np.array(stored["np.array"])
+    return stored
 
 
 @cache
 def _practice(name: str) -> Trial:
+    """An exercise's trial for practice: stored in the students' folder, or else from the key."""
     if (ROOT / PRACTICE).exists():
-        stored = json.loads((ROOT / PRACTICE).read_bytes(), object_hook=_restored)
+        stored = json.loads((ROOT / PRACTICE).read_bytes(), object_hook=_from_json)
         require_known("exercise", name, stored)
         return Trial(*stored[name])
     require_known("exercise", name, exercises())
@@ -41,9 +49,18 @@ def _practice(name: str) -> Trial:
 
 
 def check_exercise(name: str, answer: Any) -> None:
-    """Try a function on several inputs, and print "Correct." or a hint. The lesson runs on."""
+    """Try a function on several inputs, and print "Correct." or a hint. The lesson runs on.
+
+    Parameters
+    ----------
+    name : str
+        The exercise's name in the key.
+    answer : callable
+        The student's function.
+    """
     trial = _practice(name)
-    print(trial.fault(attempt(answer, trial.inputs)) or "Correct.")
+    fault = trial.fault(attempt(answer, trial.inputs))
+    print(fault or "Correct.")
 
 
 class NotYet(AssertionError):
@@ -56,14 +73,26 @@ class NotYet(AssertionError):
 def check(answer: Any, expected: Any, hint: str, mistakes: Iterable[tuple[Any, str]] = ()) -> None:
     """For an exercise with no key: pass if the numbers agree to four decimals, or stop with a hint.
 
-    `mistakes` pairs the result of a common mistake with a hint of its own.
+    Parameters
+    ----------
+    answer, expected : number or sequence of numbers
+        What the student's function gave, and what it should give.
+    hint : str
+        For a wrong answer that is none of `mistakes`.
+    mistakes : iterable of (result, str)
+        Each the result of a common mistake, and a hint of its own.
     """
-    if any(part is None for part in (answer if isinstance(answer, list) else [answer])):
+    parts = answer if isinstance(answer, list) else [answer]
+    if any(part is None for part in parts):
         raise NotYet(
             f"No answer yet: write the function above, and return its result. Hint: {hint}"
         )
     result = as_result(answer)
-    if not agree(result, as_result(expected)):
-        hint = next((own for wrong, own in mistakes if agree(result, as_result(wrong))), hint)
-        raise NotYet(f"Not yet: your function {described(result)}. Hint: {hint}")
-    print("Correct.")
+    if agree(result, as_result(expected)):
+        print("Correct.")
+        return
+    for wrong, own_hint in mistakes:
+        if agree(result, as_result(wrong)):
+            hint = own_hint
+            break
+    raise NotYet(f"Not yet: your function {described(result)}. Hint: {hint}")

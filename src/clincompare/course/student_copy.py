@@ -6,9 +6,9 @@ import shutil
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from importlib.metadata import requires
 from pathlib import Path
-from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
@@ -17,13 +17,14 @@ from packaging.requirements import Requirement
 from .._paths import DATA, DOCS, NOTEBOOKS, PACKAGE, REPORTS, ROOT
 from ..compendium import manifest
 from ..compendium.jobs import JOBS, LESSONS
+from ..compendium.notebook_files import read_notebook, relink, relinked, tagged
 from ..compendium.publishing import in_the_way, publish, require_writable
-from ..compendium.runner import read_notebook, relink, relinked, tagged
 from .key import Problem, Variant, key_of, require_variant
 from .marking import PRACTICE, practice_text
 
 CAPSTONE = "03_own_data"
 CAPSTONE_TABLE = {"file": "icu.csv", "outcome": "outcome", "positive": "1", "threshold": 0.2}
+# The notebooks that students get with their results, and the report that holds each.
 FINISHED = {
     JOBS[name].notebook: name for name in ("glaucoma", "mci_paquid", "calibration", "many_tables")
 }
@@ -59,31 +60,44 @@ Everything here is under the GPL, version 3.
 UNANSWERED = "*Your answer here.*"
 
 
+def build_course(out: Path, variant: Variant, key: Path | None = None) -> None:
+    """Write the folder. A notebook that someone has worked in since is renamed, not replaced.
+
+    Parameters
+    ----------
+    out : path
+        The folder to hand out.
+    variant : dict
+        A seed, a cohort, both or neither.
+    key : path, optional
+        A folder, outside `out`, for the variant's lessons with their answers.
+    """
+    require_variant(variant)
+    if key and key.resolve().is_relative_to(out.resolve()):
+        raise ValueError(f"The key would be handed out with {out}: give it another folder.")
+    require_writable(out)
+    if key:
+        require_writable(key)
+    _write_and_publish(_write_course, out, variant)
+    if key:
+        _write_and_publish(_write_key, key, variant)
+
+
 def blank(solution: str) -> str:
     """A solution cell as students get it: a function's signature and docstring, or a bare name."""
-    first, *_ = statements = ast.parse(solution).body
+    statements = ast.parse(solution).body
+    first = statements[0]
     if isinstance(first, ast.FunctionDef) and ast.get_docstring(first):
-        head = solution.splitlines()[first.lineno - 1 : first.body[0].end_lineno]
+        docstring = first.body[0]
+        head = solution.splitlines()[first.lineno - 1 : docstring.end_lineno]
         return "\n".join([*head, "    # Your code here."])
-    if (name := ast.unparse(statements[-1])).isidentifier():
+    name = ast.unparse(statements[-1])
+    if name.isidentifier():
         return f"{name} = None  # Your answer here, as a number or a calculation.\n{name}"
     raise ValueError(
         "A solution cell must start with a function and its docstring, or end with the name of "
         f"its result:\n{solution}"
     )
-
-
-def _set_parameters(notebook: NotebookNode, values: Variant) -> None:
-    (cell,) = tagged(notebook, "parameters")
-    for name, value in values.items():
-        cell.source = re.sub(rf"(?m)^({name}(: .*?)? = )\S+", rf"\g<1>{value!r}", cell.source)
-
-
-def _address(name: str, top: str = "") -> str | None:
-    """Where a notebook or a page is, from a place with the way `top` to the folder's top."""
-    if name.endswith(".md"):
-        return f"{top}manual/{name}" if name.removesuffix(".md") in MANUAL else None
-    return f"{top}{name}.ipynb" if name in STUDIES or f"lessons/{name}" in LESSONS else None
 
 
 def key_notebook(name: str, variant: Variant) -> NotebookNode:
@@ -107,9 +121,66 @@ def student_notebook(name: str, variant: Variant) -> NotebookNode:
         cell.metadata["tags"] = ["answer"]
     for cell in notebook.cells:
         if cell.cell_type == "code":
-            cell.outputs, cell.execution_count = [], None
+            cell.outputs = []
+            cell.execution_count = None
     relink(notebook, _address)
     return notebook
+
+
+def _set_parameters(notebook: NotebookNode, values: Variant) -> None:
+    """Change the values in the parameters cell, and keep its annotations and comments."""
+    (cell,) = tagged(notebook, "parameters")
+    for name, value in values.items():
+        assignment = rf"(?m)^({name}(: .*?)? = )\S+"
+        cell.source = re.sub(assignment, rf"\g<1>{value!r}", cell.source)
+
+
+def _address(name: str, top: str = "") -> str | None:
+    """Where a notebook or a page is, from a place with the way `top` to the folder's top."""
+    if name.endswith(".md"):
+        return f"{top}manual/{name}" if name.removesuffix(".md") in MANUAL else None
+    if name in STUDIES or f"lessons/{name}" in LESSONS:
+        return f"{top}{name}.ipynb"
+    return None
+
+
+def _address_in_key(name: str) -> str | None:
+    """The key's folder has the lessons, and nothing else."""
+    return f"{name}.ipynb" if f"lessons/{name}" in LESSONS else None
+
+
+def _write_and_publish(write: Callable[[Path, Variant], None], out: Path, variant: Variant) -> None:
+    start = time.monotonic()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        write(folder, variant)
+        manifest.write(folder, "lessons", dict(variant), time.monotonic() - start, None)
+        for path in publish(folder, out):
+            print(in_the_way(path))
+
+
+def _write_key(folder: Path, variant: Variant) -> None:
+    for name in LESSONS:
+        notebook = key_notebook(name, variant)
+        relink(notebook, _address_in_key)
+        _write_notebook(notebook, name, folder)
+
+
+def _write_course(folder: Path, variant: Variant) -> None:
+    for name in LESSONS:
+        _write_notebook(student_notebook(name, variant), name, folder)
+    for name in FINISHED:
+        _write_notebook(_finished_study(name), name, folder)
+    _write_capstone(folder, variant)
+    _write_manual(folder)
+    _write_library(folder, variant)
+    _write_requirements(folder)
+    shutil.copy(ROOT / "LICENSE", folder)
+    (folder / "README.md").write_text(README)
+
+
+def _write_notebook(notebook: NotebookNode, name: str, folder: Path) -> None:
+    nbformat.write(notebook, folder / f"{Path(name).name}.ipynb")
 
 
 def _finished_study(name: str) -> NotebookNode:
@@ -122,6 +193,22 @@ def _finished_study(name: str) -> NotebookNode:
     return notebook
 
 
+def _write_capstone(folder: Path, variant: Variant) -> None:
+    settings = dict(CAPSTONE_TABLE)
+    if "seed" in variant:
+        settings["seed"] = variant["seed"]
+    _write_notebook(student_notebook(CAPSTONE, settings), CAPSTONE, folder)
+    shutil.copy(DATA / "tables" / str(CAPSTONE_TABLE["file"]), folder)
+
+
+def _write_manual(folder: Path) -> None:
+    (folder / "manual").mkdir()
+    for name in MANUAL:
+        page = f"{name}.md"
+        text = relinked((DOCS / page).read_text("utf-8"), partial(_address, top="../"))
+        (folder / "manual" / page).write_text(text, "utf-8")
+
+
 def _write_library(folder: Path, variant: Variant) -> None:
     # Not "bundled", where an installed package keeps the solutions.
     skipped = shutil.ignore_patterns("__pycache__", "bundled")
@@ -131,55 +218,14 @@ def _write_library(folder: Path, variant: Variant) -> None:
     (bundled / "notebooks").mkdir()
     shutil.copy(NOTEBOOKS / f"{CAPSTONE}.ipynb", bundled / "notebooks")  # for `compare`
     (bundled / PRACTICE).write_text(practice_text(variant))
+
+
+def _write_requirements(folder: Path) -> None:
     # The lock has a tested version for each Python, whichever one the instructor runs.
     shutil.copy(ROOT / "requirements.lock", folder / "constraints.txt")
-    needs = [need for need in map(Requirement, requires("clincompare") or []) if not need.marker]
-    lines = ["-c constraints.txt", *map(str, needs), ""]
-    (folder / "requirements.txt").write_text("\n".join(lines))
-
-
-def _write_course(folder: Path, variant: Variant) -> None:
-    notebooks = {name: student_notebook(name, variant) for name in LESSONS}
-    notebooks |= {name: _finished_study(name) for name in FINISHED}
-    notebooks[CAPSTONE] = student_notebook(CAPSTONE, CAPSTONE_TABLE | _seed_of(variant))
-    for name, notebook in notebooks.items():
-        nbformat.write(notebook, folder / f"{Path(name).name}.ipynb")
-    shutil.copy(DATA / "tables" / str(CAPSTONE_TABLE["file"]), folder)
-    (folder / "manual").mkdir()
-    for page in (f"{name}.md" for name in MANUAL):
-        text = relinked((DOCS / page).read_text("utf-8"), lambda name: _address(name, "../"))
-        (folder / "manual" / page).write_text(text, "utf-8")
-    _write_library(folder, variant)
-    shutil.copy(ROOT / "LICENSE", folder)
-    (folder / "README.md").write_text(README)
-
-
-def _seed_of(variant: Variant) -> dict[str, Any]:
-    return {name: value for name, value in variant.items() if name == "seed"}
-
-
-def _write_key(folder: Path, variant: Variant) -> None:
-    for name in LESSONS:
-        notebook = key_notebook(name, variant)
-        relink(notebook, lambda stem: f"{stem}.ipynb" if f"lessons/{stem}" in LESSONS else None)
-        nbformat.write(notebook, folder / f"{Path(name).name}.ipynb")
-
-
-def build_course(out: Path, variant: Variant, key: Path | None = None) -> None:
-    """Write the folder. A notebook that someone has worked in since is renamed, not replaced."""
-    require_variant(variant)
-    writers: dict[Path, Callable[[Path, Variant], None]] = {out: _write_course}
-    if key:
-        if key.resolve().is_relative_to(out.resolve()):
-            raise ValueError(f"The key would be handed out with {out}: give it another folder.")
-        writers[key] = _write_key
-    for target in writers:
-        require_writable(target)
-    for target, write in writers.items():
-        start = time.monotonic()
-        with tempfile.TemporaryDirectory() as scratch:
-            folder = Path(scratch)
-            write(folder, variant)
-            manifest.write(folder, "lessons", dict(variant), time.monotonic() - start, None)
-            for path in publish(folder, target):
-                print(in_the_way(path))
+    lines = ["-c constraints.txt"]
+    for text in requires("clincompare") or []:
+        requirement = Requirement(text)
+        if not requirement.marker:  # Those of the extras have one.
+            lines.append(str(requirement))
+    (folder / "requirements.txt").write_text("\n".join(lines) + "\n")

@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-WITHIN = 1e-4
-LONGEST_TEXT, MOST_NUMBERS = 300, 10_000
+WITHIN = 1e-4  # how far an answer may be from the key's
+LONGEST_TEXT = 300  # characters of a result or an error that a student is shown
+MOST_NUMBERS = 10_000  # in one result
 # What an answer gave: numbers in nested lists, None for nothing, or words for anything else.
 Result = float | list[Any] | str | None
 
@@ -19,7 +20,8 @@ def as_result(value: Any) -> Result:
         return None
     try:
         numbers = np.asarray(value)
-        if numbers.dtype.kind not in "SUc" and numbers.size <= MOST_NUMBERS:
+        is_text_or_complex = numbers.dtype.kind in "SUc"
+        if not is_text_or_complex and numbers.size <= MOST_NUMBERS:
             return numbers.astype(float).tolist()
     except (TypeError, ValueError, OverflowError):
         pass
@@ -32,7 +34,19 @@ def stopped(error: BaseException) -> str:
 
 
 def attempt(answer: Any, inputs: Sequence[Sequence[Any]]) -> list[Result]:
-    """What a function gives for each input. With no inputs, the answer is itself the result."""
+    """Try an answer. An error that it raises becomes a result, and stops nothing.
+
+    Parameters
+    ----------
+    answer : callable, or the value that answers a problem
+    inputs : sequence of tuples
+        The arguments of each call. With none, the answer is itself the only result.
+
+    Returns
+    -------
+    list of Result
+        One for each input.
+    """
     if not inputs:
         return [as_result(answer)]
     results = []
@@ -49,8 +63,9 @@ def agree(first: Result, second: Result, within: float = WITHIN) -> bool:
     """Whether two results are the same numbers in the same shape, or both are no numbers."""
     if first is None or second is None or isinstance(first, str) or isinstance(second, str):
         return type(first) is type(second)
-    same_shape = np.shape(first) == np.shape(second)
-    return same_shape and np.allclose(first, second, rtol=1e-9, atol=within, equal_nan=True)
+    if np.shape(first) != np.shape(second):
+        return False
+    return np.allclose(first, second, rtol=1e-9, atol=within, equal_nan=True)
 
 
 def written(value: Any) -> str:
@@ -58,19 +73,43 @@ def written(value: Any) -> str:
     if isinstance(value, np.ndarray):
         return f"np.array({written(value.tolist())})"
     if isinstance(value, list | tuple):
-        return f"[{', '.join(map(written, value))}]"
-    return f"{value:.6g}" if isinstance(value, float) else repr(np.asarray(value).item())
+        return f"[{_written_items(value)}]"
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return repr(np.asarray(value).item())  # `item` makes 3 of np.int64(3).
+
+
+def _written_items(values: Sequence[Any]) -> str:
+    return ", ".join(written(value) for value in values)
 
 
 def described(result: Result) -> str:
     """A result as the end of a sentence about the answer."""
     if isinstance(result, str):
         return result
-    return "gave nothing" if result is None else f"gave {written(result)}"[:LONGEST_TEXT]
+    if result is None:
+        return "gave nothing"
+    return f"gave {written(result)}"[:LONGEST_TEXT]
 
 
 class Trial(NamedTuple):
-    """The inputs of one exercise, with what the right answer and each common mistake give."""
+    """The inputs of one exercise, with what the right answer and each common mistake give.
+
+    Attributes
+    ----------
+    name : str
+        The exercise's function or variable.
+    inputs : list of tuples
+        The arguments of each call. A problem has none.
+    expected : list of Result
+        The right result for each input, or a problem's one answer.
+    hint : str
+        For a wrong answer that is none of `mistakes`.
+    mistakes : list of (list of Result, str)
+        Each common mistake's results, and its hint.
+    within : float
+        The absolute tolerance.
+    """
 
     name: str
     inputs: list[Sequence[Any]]
@@ -79,23 +118,36 @@ class Trial(NamedTuple):
     mistakes: list[tuple[list[Result], str]]
     within: float = WITHIN
 
-    def differing(self, results: Sequence[Result], others: Sequence[Result]) -> list[int]:
-        """The places at which two lists of results differ."""
-        pairs = enumerate(zip(results, others, strict=True))
-        return [place for place, pair in pairs if not agree(*pair, self.within)]
-
     def fault(self, results: Sequence[Result]) -> str:
         """What is wrong with an answer's results, and a hint. Empty if nothing is."""
         if all(result is None for result in results):
             return "No answer yet: the function returns nothing." if self.inputs else "No answer."
-        if not (wrong := self.differing(results, self.expected)):
+        wrong = self._differing(results, self.expected)
+        if not wrong:
             return ""
-        known = (hint for gives, hint in self.mistakes if not self.differing(results, gives))
-        calls = [f"{self.name}({', '.join(map(written, each))})" for each in self.inputs]
-        calls = calls or ["Your answer"]
-        shortest = min(wrong, key=lambda place: len(calls[place]))
+        # The shortest call that failed is the easiest to follow by hand.
+        shown = min(wrong, key=lambda place: len(self._call(place)))
         return (
-            f"Not yet. {calls[shortest]} {described(results[shortest])}; "
-            f"it should give {written(self.expected[shortest])}.\n"
-            f"Hint: {next(known, self.hint)}"
+            f"Not yet. {self._call(shown)} {described(results[shown])}; "
+            f"it should give {written(self.expected[shown])}.\n"
+            f"Hint: {self._hint_for(results)}"
         )
+
+    def _differing(self, results: Sequence[Result], others: Sequence[Result]) -> list[int]:
+        """The places at which two lists of results differ."""
+        places = []
+        for place, (result, other) in enumerate(zip(results, others, strict=True)):
+            if not agree(result, other, self.within):
+                places.append(place)
+        return places
+
+    def _call(self, place: int) -> str:
+        if not self.inputs:
+            return "Your answer"
+        return f"{self.name}({_written_items(self.inputs[place])})"
+
+    def _hint_for(self, results: Sequence[Result]) -> str:
+        for mistaken_results, hint in self.mistakes:
+            if not self._differing(results, mistaken_results):
+                return hint
+        return self.hint

@@ -1,4 +1,7 @@
-"""The process that runs one student's answers. It gets inputs, and never the expected results."""
+"""The process that runs one student's answers. It gets inputs, and never the expected results.
+
+One is started for each student, so it imports nothing but NumPy and the standard library.
+"""
 
 import faulthandler
 import json
@@ -15,7 +18,10 @@ from .trials import Result, attempt, stopped
 
 MOST_BYTES = 4 * 2**30
 SECONDS_TO_IMPORT = 120
-TASKS, RESULTS, WATCHDOG = "tasks.pickle", "results.jsonl", "watchdog.log"
+# The files through which it talks to `running.py`.
+TASKS = "tasks.pickle"
+RESULTS = "results.jsonl"
+WATCHDOG = "watchdog.log"
 
 
 def _execute(statements: Iterable[str]) -> tuple[dict[str, Any], list[str]]:
@@ -33,28 +39,37 @@ def _execute(statements: Iterable[str]) -> tuple[dict[str, Any], list[str]]:
 def _answer(program: list[str], name: str, inputs: list[Any]) -> list[Result] | str:
     names, errors = _execute(program)
     if name not in names:
-        return f"The code for {name} {errors[0] if errors else 'did not set it'}."
+        what_happened = errors[0] if errors else "did not set it"
+        return f"The code for {name} {what_happened}."
     return attempt(names[name], inputs)
 
 
-def _serve(folder: Path) -> None:
-    tasks, seconds = pickle.loads((folder / TASKS).read_bytes())
+def _limit_memory() -> None:
     if sys.platform == "linux":  # The one platform that enforces it.
         import resource
 
         with suppress(ValueError):  # The limit is lower already.
             resource.setrlimit(resource.RLIMIT_AS, (MOST_BYTES, MOST_BYTES))
+
+
+def _serve(folder: Path) -> None:
+    """Run the folder's tasks, and write a line of JSON as soon as each has ended."""
+    tasks, seconds = pickle.loads((folder / TASKS).read_bytes())
+    _limit_memory()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.dup2(sys.stdout.fileno(), sys.stderr.fileno())
     (folder / "work").mkdir()
     os.chdir(folder / "work")
     with (folder / WATCHDOG).open("w") as watchdog, (folder / RESULTS).open("w") as results:
         for program, name, inputs in tasks:
+            # Imports are run first, so that a slow one does not count against the time limit.
+            imports = [line for line in program if line.startswith(("import ", "from "))]
             # This watchdog needs no interpreter lock, so it also ends a loop in compiled code.
             faulthandler.dump_traceback_later(SECONDS_TO_IMPORT, exit=True, file=watchdog)
-            _execute(line for line in program if line.startswith(("import ", "from ")))
+            _execute(imports)
             faulthandler.dump_traceback_later(seconds, exit=True, file=watchdog)
-            print(json.dumps(_answer(program, name, inputs)), file=results, flush=True)
+            outcome = _answer(program, name, inputs)
+            print(json.dumps(outcome), file=results, flush=True)
     os._exit(0)  # Without waiting for threads that an answer started.
 
 
