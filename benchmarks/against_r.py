@@ -27,11 +27,13 @@ cc.compare(cc.rosters.adler(), study, cc.bootstrap(study, 1), n_jobs=1, progress
 def compile_seconds():
     """How much longer a run takes with an empty Numba cache than with a full one."""
     with tempfile.TemporaryDirectory() as empty:
-        cold, warm = (run([sys.executable, "-c", COMPILE], NUMBA_CACHE_DIR=empty) for _ in "12")
+        cold = run([sys.executable, "-c", COMPILE], NUMBA_CACHE_DIR=empty)
+        warm = run([sys.executable, "-c", COMPILE], NUMBA_CACHE_DIR=empty)
     return cold.cpu_seconds - warm.cpu_seconds
 
 
 def time_ours(methods, n_samples):
+    """Each method's CPU seconds, on the samples that R gets too."""
     study = cc.load_study("glaucoma")
     plan = cc.Plan.from_samples(study, reference_samples()[:n_samples], seed=2008)
     small = cc.load_study("adrc")  # Loads the compiled kernels, as R loads its packages, untimed.
@@ -47,17 +49,29 @@ def time_ours(methods, n_samples):
 
 
 def has_r():
+    """Whether R is installed, with the packages that the paper used."""
+    if not shutil.which("Rscript"):
+        return False
     libraries = "; ".join(f"library({name})" for name in R_PACKAGES)
-    command = ["Rscript", "-e", libraries]
-    return shutil.which("Rscript") and not subprocess.run(command, capture_output=True).returncode
+    return subprocess.run(["Rscript", "-e", libraries], capture_output=True).returncode == 0
 
 
 def time_r(keys, n_samples):
-    data, script = ROOT / "data", ROOT / "tests/reference/adler_r.R"
+    """Each method's CPU seconds in R, and R's peak memory in megabytes."""
+    data = ROOT / "data"
+    script = ROOT / "tests/reference/adler_r.R"
     inputs = [data / "glaucoma_m.csv", "glaucoma", data / "glaucoma_samples.csv", str(n_samples)]
     with tempfile.TemporaryDirectory() as out:
-        memory = run(["Rscript", script, *inputs, out, *keys]).megabytes
-        return pd.read_csv(Path(out) / "cpu.csv", header=None, index_col=0)[2], memory
+        cost = run(["Rscript", script, *inputs, out, *keys])
+        seconds = pd.read_csv(Path(out) / "cpu.csv", header=None, index_col=0)[2]
+    return seconds, cost.megabytes
+
+
+def own_peak_megabytes():
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    if sys.platform == "darwin":  # It counts bytes, and Linux kilobytes.
+        return peak / 2**20
+    return peak / 2**10
 
 
 def main():
@@ -69,8 +83,7 @@ def main():
     print(f"Compiling, once for each installation: {compile_seconds():.0f} CPU seconds", flush=True)
     run([sys.executable, "-c", COMPILE])  # So that the compiler's memory is not counted below.
     table = pd.DataFrame({"ours": time_ours(methods, arguments.samples)})
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    memory = f"ours {peak / (2**20 if sys.platform == 'darwin' else 2**10):.0f} MB"
+    memory = f"ours {own_peak_megabytes():.0f} MB"
     if has_r():
         table["R"], r_memory = time_r(methods, arguments.samples)
         memory += f", R {r_memory:.0f} MB"

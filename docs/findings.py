@@ -10,8 +10,11 @@ SECTION = re.compile(r"(?s)(?<=## What we found\n\n).*?(?=\n\n)")
 
 
 def table(report, name, *index):
+    """A report's saved table, indexed by the columns named in `index`."""
     found = pd.read_csv(ROOT / "reports" / report / "tables" / f"{name}.csv", keep_default_na=False)
-    return found.set_index(list(index)).sort_index(kind="stable") if index else found
+    if not index:
+        return found
+    return found.set_index(list(index)).sort_index(kind="stable")
 
 
 def glaucoma():
@@ -52,8 +55,10 @@ def tests():
 
 
 def refreshed(readme):
-    findings = (f"- {finding()}" for finding in (glaucoma, dementia, many_tables, tests))
-    return SECTION.sub(lambda _: "\n".join(findings), readme)
+    """The README's text, with today's findings in place of those that it has."""
+    findings = [glaucoma(), dementia(), many_tables(), tests()]
+    bullets = "\n".join(f"- {finding}" for finding in findings)
+    return SECTION.sub(lambda _: bullets, readme)  # A function, so that a backslash stays as it is.
 
 
 if __name__ == "__main__":

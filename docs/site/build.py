@@ -16,27 +16,39 @@ from clincompare.course.student_copy import build_course
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 MANUAL = [
-    "own-data", "report", "models", "reproducing", "library", "methods", "inference",
-    "performance", "publishing",
-]  # fmt: skip
+    "own-data",
+    "report",
+    "models",
+    "reproducing",
+    "library",
+    "methods",
+    "inference",
+    "performance",
+    "publishing",
+]
 COURSE = "clincompare-course"
 DOWNLOADS = ("*.ipynb", "tables/*", "figures/*.pdf", "report.*")
 
 
 def page(report):
+    """A report's page, as Sphinx names it."""
     return f"reports/{report}/{Path(JOBS[report].notebook).name}"
+
+
+def copy_downloads(made, folder):
+    for pattern in DOWNLOADS:
+        for path in made.glob(pattern):
+            copy = folder / path.relative_to(made)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, copy)
 
 
 def add_report(report, source, out, course):
     """Its page goes to Sphinx, and its files beside where that page will be."""
-    made, folder, name = (
-        ROOT / "reports" / report,
-        out / "reports" / report,
-        Path(page(report)).name,
-    )
-    for path in (path for pattern in DOWNLOADS for path in made.glob(pattern)):
-        (folder / path.relative_to(made)).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(path, folder / path.relative_to(made))
+    made = ROOT / "reports" / report
+    folder = out / "reports" / report
+    name = Path(page(report)).name
+    copy_downloads(made, folder)
     files = {"Download the notebook": f"{name}.ipynb"}
     if report in LESSONS:
         (folder / "student").mkdir(exist_ok=True)
@@ -58,27 +70,34 @@ def with_page_links(markdown):
     return re.sub(r"\[([^\]]+)\]\(([\w./]+\.html)\)", r'<a href="\2">\1</a>', markdown)
 
 
+def menu():
+    """The site's menu, as Sphinx's hidden tables of contents."""
+    studies = [page(report) for report in ["overview", *STUDIES, *EXAMPLE]]
+    lessons = [page(lesson) for lesson in LESSONS]
+    manual = [f"docs/{name}" for name in MANUAL]
+    sections = {
+        "Studies": studies,
+        "Course": [*lessons, "docs/capstone", "docs/teaching"],
+        "Manual": [*manual, "data/README", "data/tables/README", "api"],
+    }
+    text = ""
+    for caption, pages in sections.items():
+        lines = ["```{toctree}", f":caption: {caption}", ":hidden:", *pages, "```"]
+        text += "\n" + "\n".join(lines) + "\n"
+    return text
+
+
 def assemble(source, out, course):
     """Lay the pages out as in the repository, so that their links hold in both."""
+    skipped = shutil.ignore_patterns("site", ".*", "*.py")
     for folder in ("reports", "docs", "data"):
-        skipped = shutil.ignore_patterns("site", ".*", "*.py")
         shutil.copytree(ROOT / folder, source / folder, ignore=skipped)
     for report in JOBS:
         add_report(report, source, out, course)
     shutil.copy(HERE / "api.rst", source)
-    manual = [*(f"docs/{name}" for name in MANUAL), "data/README", "data/tables/README", "api"]
-    contents = {
-        "Studies": map(page, ["overview", *STUDIES, *EXAMPLE]),
-        "Course": [*map(page, LESSONS), "docs/capstone", "docs/teaching"],
-        "Manual": manual,
-    }
-    trees = "".join(
-        "\n".join(["\n```{toctree}", f":caption: {caption}", ":hidden:", *pages, "```\n"])
-        for caption, pages in contents.items()
-    )
     shutil.copy(ROOT / "README.md", source / "index.md")
     endings = {
-        "index.md": f'\n<a href="{COURSE}.zip" download>Download the course</a>\n{trees}',
+        "index.md": f'\n<a href="{COURSE}.zip" download>Download the course</a>\n{menu()}',
         "docs/teaching.md": f'\n<a href="../{COURSE}.zip" download>Download the course</a>\n',
     }
     for path in [source / "index.md", *source.glob("docs/*.md")]:
@@ -86,12 +105,21 @@ def assemble(source, out, course):
         path.write_text(with_page_links(path.read_text("utf-8")) + ending, "utf-8")
 
 
-if __name__ == "__main__":
+def build(out):
+    """Write the site into `out`, and give Sphinx's exit status."""
     with tempfile.TemporaryDirectory() as scratch:
-        source, course, out = Path(scratch, "source"), Path(scratch, COURSE), Path(sys.argv[1])
+        course = Path(scratch, COURSE)
         build_course(course, {})
+        source = Path(scratch, "source")
         assemble(source, out, course)
         shutil.make_archive(str(out / COURSE), "zip", scratch, COURSE)
         options = ["--quiet", "--fail-on-warning", "-c", str(HERE), "-d", f"{scratch}/trees"]
-        status = sphinx([*options, str(source), str(out)])
-    sys.exit(status or print(f"The site starts at {out}/index.html"))
+        return sphinx([*options, str(source), str(out)])
+
+
+if __name__ == "__main__":
+    out = Path(sys.argv[1])
+    status = build(out)
+    if status == 0:
+        print(f"The site starts at {out}/index.html")
+    sys.exit(status)

@@ -4,10 +4,11 @@ from docutils import nodes
 from latex2mathml.converter import convert
 from sphinx.search.en import SearchEnglish
 
-project = html_title = "clincompare"
+project = "clincompare"
 extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 nb_execution_mode = "off"
-nb_code_prompt_show, nb_code_prompt_hide = "Show code", "Hide code"
+nb_code_prompt_show = "Show code"
+nb_code_prompt_hide = "Hide code"
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
 default_role = "literal"
@@ -16,18 +17,26 @@ autodoc_member_order = "bysource"
 autodoc_typehints = "none"
 napoleon_use_ivar = True
 
+html_title = project
 html_theme = "furo"
 html_static_path = ["static"]
-html_css_files, html_js_files = ["site.css"], ["site.js"]
-html_copy_source = html_show_copyright = html_domain_indices = False
+html_css_files = ["site.css"]
+html_js_files = ["site.js"]
+html_copy_source = False
+html_show_copyright = False
+html_domain_indices = False
 html_show_search_summary = False  # Summaries are fetched, which a page opened from disk cannot do.
 html_math_renderer = "mathml"  # Browsers draw it themselves; MathJax would need a download.
 
 
 def mathml(display):
+    """What Sphinx calls on entering and on leaving a formula, "inline" or "block"."""
+
     def visit(writer, node):
         markup = convert(node.astext(), display=display)
-        writer.body.append(f'<div class="formula">{markup}</div>' if display == "block" else markup)
+        if display == "block":
+            markup = f'<div class="formula">{markup}</div>'
+        writer.body.append(markup)
         raise nodes.SkipNode
 
     return visit, None
@@ -41,8 +50,11 @@ class EnglishWithNumbers(SearchEnglish):
       .map((word) => word.replace(/^\d{3,}$/, "$&_"));"""
 
     def split(self, input):
-        words = super().split(input)
-        return [f"{word}_" if word.isdigit() and len(word) >= 3 else word for word in words]
+        words = []
+        for word in super().split(input):
+            is_number = word.isdigit() and len(word) >= 3
+            words.append(f"{word}_" if is_number else word)
+        return words
 
 
 def setup(app):

@@ -1,3 +1,5 @@
+"""The key to lesson 1, on training error."""
+
 import numpy as np
 from scipy import stats
 from sklearn.metrics import zero_one_loss
@@ -11,15 +13,19 @@ def two_labellings(rng):
 
 
 def error_and_precision(rng):
-    return int(rng.integers(2, 61)) / 100, int(rng.integers(5, 81)) / 1000
+    error = int(rng.integers(2, 61)) / 100
+    standard_error = int(rng.integers(5, 81)) / 1000
+    return error, standard_error
 
 
 def unequal_folds(rng):
     sizes = rng.choice([5, 10, 20, 25, 50], size=rng.integers(2, 6))
-    return rng.integers(0.6 * sizes + 1) / sizes, sizes
+    n_wrong = rng.integers(0.6 * sizes + 1)
+    return n_wrong / sizes, sizes
 
 
 def whole_test_set(n, wrong, points):
+    """The size of a test set whose error has a standard error of so many percentage points."""
     return wrong * (n - wrong) * (100 / n / points) ** 2
 
 
@@ -30,24 +36,48 @@ KEY = [
         right=zero_one_loss,
         hint="Comparing two arrays gives True and False, and their mean is a share.",
         mistakes=[
-            (lambda t, p: np.mean(t == p), "That is the share of right answers."),
-            (lambda t, p: np.sum(t != p), "That is a count; divide by the number of rows."),
-            (lambda t, p: abs(np.mean(t - p)), "A miss and a false alarm must not cancel."),
-            (lambda t, p: np.mean(t > p), "Those are the misses. A false alarm is wrong too."),
-            (lambda t, p: 100 * np.mean(t != p), "That is a percentage; give a share."),
+            (
+                lambda truth, predicted: np.mean(truth == predicted),
+                "That is the share of right answers.",
+            ),
+            (
+                lambda truth, predicted: np.sum(truth != predicted),
+                "That is a count; divide by the number of rows.",
+            ),
+            (
+                lambda truth, predicted: abs(np.mean(truth - predicted)),
+                "A miss and a false alarm must not cancel.",
+            ),
+            (
+                lambda truth, predicted: np.mean(truth > predicted),
+                "Those are the misses. A false alarm is wrong too.",
+            ),
+            (
+                lambda truth, predicted: 100 * np.mean(truth != predicted),
+                "That is a percentage; give a share.",
+            ),
         ],
     ),
     Exercise(
         "patients_needed",
         draw=error_and_precision,
-        right=lambda e, se: (stats.bernoulli.std(e) / se) ** 2,
+        right=lambda error, se: (stats.bernoulli.std(error) / se) ** 2,
         hint="Square both sides of the formula, then move n to the left.",
         mistakes=[
-            (lambda e, se: e * (1 - e) / se, "The standard error must be squared too."),
-            (lambda e, se: np.sqrt(e * (1 - e)) / se, "That is the square root of n."),
-            (lambda e, se: se**2 / (e * (1 - e)), "Upside down: precision takes more patients."),
-            (lambda e, se: np.ceil(e * (1 - e) / se**2), "Do not round up: keep the fraction."),
-            (lambda e, se: round(e * (1 - e) / se**2), "Do not round: keep the fraction."),
+            (lambda error, se: error * (1 - error) / se, "The standard error must be squared too."),
+            (lambda error, se: np.sqrt(error * (1 - error)) / se, "That is the square root of n."),
+            (
+                lambda error, se: se**2 / (error * (1 - error)),
+                "Upside down: precision takes more patients.",
+            ),
+            (
+                lambda error, se: np.ceil(error * (1 - error) / se**2),
+                "Do not round up: keep the fraction.",
+            ),
+            (
+                lambda error, se: round(error * (1 - error) / se**2),
+                "Do not round: keep the fraction.",
+            ),
         ],
     ),
     Problem(
@@ -88,11 +118,26 @@ eyes_to_add
         right=lambda errors, sizes: np.repeat(errors, sizes).mean(),
         hint="Turn each fold's error back into a number of mistakes.",
         mistakes=[
-            (lambda e, n: e.mean(), "That gives a small fold the same weight as a large one."),
-            (lambda e, n: e @ n, "That is the number of mistakes; make it a share."),
-            (lambda e, n: np.mean(e * n), "Divide by the number of patients, not of folds."),
-            (lambda e, n: e.sum() / n.sum(), "A fold's error is a share, not a count."),
-            (lambda e, n: e * n / n.sum(), "Those are the folds' parts of it; give one number."),
+            (
+                lambda errors, sizes: errors.mean(),
+                "That gives a small fold the same weight as a large one.",
+            ),
+            (
+                lambda errors, sizes: errors @ sizes,
+                "That is the number of mistakes; make it a share.",
+            ),
+            (
+                lambda errors, sizes: np.mean(errors * sizes),
+                "Divide by the number of patients, not of folds.",
+            ),
+            (
+                lambda errors, sizes: errors.sum() / sizes.sum(),
+                "A fold's error is a share, not a count.",
+            ),
+            (
+                lambda errors, sizes: errors * sizes / sizes.sum(),
+                "Those are the folds' parts of it; give one number.",
+            ),
         ],
     ),
 ]

@@ -1,3 +1,5 @@
+"""The key to lesson 2, on the bootstrap."""
+
 import numpy as np
 
 from clincompare.course.key import Exercise, Problem
@@ -5,12 +7,16 @@ from clincompare.course.key import Exercise, Problem
 
 def bootstrap_sample(rng):
     n = int(rng.integers(4, 13))
-    return (rng.permutation(n) if rng.random() < 0.25 else rng.integers(n, size=n)), n
+    if rng.random() < 0.25:  # A sample that leaves no row out.
+        return rng.permutation(n), n
+    return rng.integers(n, size=n), n
 
 
 def two_shares(rng):
     p, q = (rng.integers(1, 100, size=2) / 100).tolist()
-    return p, float(rng.integers(2)) if rng.random() < 0.2 else q
+    if rng.random() < 0.2:  # A classifier that flags nobody, or everybody.
+        q = float(rng.integers(2))
+    return p, q
 
 
 def share_of_wrong_pairs(p, q):
@@ -23,7 +29,8 @@ def three_errors(rng):
     levels = np.sort(rng.choice(61, size=3, replace=False)) / 100
     usual = [(0, 1, 2)] * 3
     others = [(0, 2, 1), (1, 0, 2), (1, 2, 0), (2, 0, 1), (2, 1, 0), (0, 1, 0), (0, 0, 1)]
-    return tuple(levels[rng.choice(usual + others)].tolist())
+    order = rng.choice(usual + others)
+    return tuple(levels[order].tolist())
 
 
 def overfitting(apparent, oob, gamma):
@@ -33,6 +40,7 @@ def overfitting(apparent, oob, gamma):
 
 
 def fraction(apparent, oob, gamma):
+    """The relative overfitting without its limits of 0 and 1."""
     return (oob - apparent) / (gamma - apparent)
 
 
@@ -62,11 +70,17 @@ KEY = [
         right=lambda sample, n: np.setdiff1d(np.arange(n), sample),
         hint="Go through the row numbers in order, and keep those that the sample lacks.",
         mistakes=[
-            (lambda s, n: np.unique(s), "Those rows are in the bag."),
-            (lambda s, n: np.setdiff1d(range(s.max()), s), "The last rows can be out of bag too."),
-            (lambda s, n: np.setdiff1d(range(n - 1), s), "Row n - 1 can be out of bag too."),
-            (lambda s, n: np.setdiff1d(range(1, n + 1), s), "Rows are numbered from 0."),
-            (lambda s, n: ~np.isin(range(n), s), "That is a mask; give the row numbers."),
+            (lambda sample, n: np.unique(sample), "Those rows are in the bag."),
+            (
+                lambda sample, n: np.setdiff1d(range(sample.max()), sample),
+                "The last rows can be out of bag too.",
+            ),
+            (
+                lambda sample, n: np.setdiff1d(range(n - 1), sample),
+                "Row n - 1 can be out of bag too.",
+            ),
+            (lambda sample, n: np.setdiff1d(range(1, n + 1), sample), "Rows are numbered from 0."),
+            (lambda sample, n: ~np.isin(range(n), sample), "That is a mask; give the row numbers."),
         ],
     ),
     Exercise(
@@ -90,24 +104,34 @@ KEY = [
         mistakes=[
             (fraction, "The fraction is right, but it needs its limits."),
             (
-                lambda a, oob, g: np.clip(fraction(a, oob, g), 0, 1),
+                lambda apparent, oob, gamma: np.clip(fraction(apparent, oob, gamma), 0, 1),
                 "Clipping is not enough. Two negative differences make a positive fraction, and "
                 "gamma can equal the apparent error. Look at the errors before you divide.",
             ),
             (
-                lambda a, oob, g: fraction(a, oob, g) if oob > a and g > a else 0,
+                lambda apparent, oob, gamma: (
+                    fraction(apparent, oob, gamma) if oob > apparent and gamma > apparent else 0
+                ),
                 "The out-of-bag error can pass gamma, but R may not pass 1.",
             ),
             (
-                lambda a, oob, g: min(fraction(a, oob, g), 1) if oob > a else 0,
+                lambda apparent, oob, gamma: (
+                    min(fraction(apparent, oob, gamma), 1) if oob > apparent else 0
+                ),
                 "Gamma, too, must exceed the apparent error.",
             ),
             (
-                lambda a, oob, g: min(fraction(a, oob, g), 1) if g > a else 0,
+                lambda apparent, oob, gamma: (
+                    min(fraction(apparent, oob, gamma), 1) if gamma > apparent else 0
+                ),
                 "The out-of-bag error, too, must exceed the apparent error.",
             ),
             (
-                lambda a, oob, g: 0 if oob < a or g < a else min(fraction(a, oob, g), 1),
+                lambda apparent, oob, gamma: (
+                    0
+                    if oob < apparent or gamma < apparent
+                    else min(fraction(apparent, oob, gamma), 1)
+                ),
                 "To equal the apparent error is not to exceed it.",
             ),
         ],

@@ -1,3 +1,5 @@
+"""The key to lesson 3, on leaks."""
+
 import numpy as np
 import pandas as pd
 from sklearn.preprocessing import LabelEncoder, StandardScaler
@@ -16,10 +18,16 @@ def standardised(train, test):
 
 
 def two_sides(rng):
-    sizes = rng.integers(3, 9), rng.integers(2, 8)
-    return tuple(
-        [f"p{number}" for number in rng.choice([1, 2, 3, 4, 10, 12, 21], size)] for size in sizes
-    )
+    """The patients' ids of the training rows, and of the test rows."""
+    n_train = rng.integers(3, 9)
+    n_test = rng.integers(2, 8)
+    return patient_ids(rng, n_train), patient_ids(rng, n_test)
+
+
+def patient_ids(rng, n_rows):
+    """Some are the start of others, as p1 is of p10."""
+    numbers = rng.choice([1, 2, 3, 4, 10, 12, 21], n_rows)
+    return [f"p{number}" for number in numbers]
 
 
 def share_seen(train, test):
@@ -27,9 +35,20 @@ def share_seen(train, test):
 
 
 def visits(rng):
+    """Each row's patient, and a number of folds."""
     patients = rng.choice(np.arange(1, 30), size=rng.integers(3, 7), replace=False)
     rows = np.repeat(patients, rng.integers(1, 4, size=len(patients)))
     return rng.permutation(rows), int(rng.integers(2, min(len(patients), 4) + 1))
+
+
+def audit(rng):
+    n = rng.integers(300, 500)
+    return {
+        "n": n,
+        "correct": n - rng.integers(24, 46),
+        "leaked": n - rng.integers(100, 180),
+        "slips": rng.integers(2, 9),
+    }
 
 
 KEY = [
@@ -40,20 +59,29 @@ KEY = [
         hint="Both the mean and the SD must come from rows that the rule may learn from.",
         mistakes=[
             (
-                lambda a, b: (b - b.mean()) / b.std(),
+                lambda train, test: (test - test.mean()) / test.std(),
                 "You used the test rows' own mean and SD. A single new patient has neither.",
             ),
             (
-                lambda a, b: standardised(np.concatenate([a, b]), b),
+                lambda train, test: standardised(np.concatenate([train, test]), test),
                 "You used all the rows, so the test rows helped to set the scale.",
             ),
-            (lambda a, b: (b - a.mean()) / b.std(), "The SD, too, is learnt in training."),
-            (lambda a, b: (b - a.mean()) / a.var(), "Divide by the SD, not by the variance."),
             (
-                lambda a, b: (b - a.mean()) / a.std(ddof=1),
+                lambda train, test: (test - train.mean()) / test.std(),
+                "The SD, too, is learnt in training.",
+            ),
+            (
+                lambda train, test: (test - train.mean()) / train.var(),
+                "Divide by the SD, not by the variance.",
+            ),
+            (
+                lambda train, test: (test - train.mean()) / train.std(ddof=1),
                 "No leak, but use the SD that divides by n, as np.std does.",
             ),
-            (lambda a, b: standardised(a, a), "Those are the training rows; scale the test rows."),
+            (
+                lambda train, test: standardised(train, train),
+                "Those are the training rows; scale the test rows.",
+            ),
         ],
     ),
     Exercise(
@@ -63,14 +91,26 @@ KEY = [
         hint="Ask of each test row whether its id is among the training ids.",
         mistakes=[
             (
-                lambda a, b: len({*a} & {*b}) / len(b),
+                lambda train, test: len({*train} & {*test}) / len(test),
                 "Count rows, not patients: a patient with two test rows leaks twice.",
             ),
-            (lambda a, b: share_seen(a, {*b}), "That is a share of patients; take one of rows."),
-            (lambda a, b: share_seen(b, a), "Take the share of the test rows, not the training."),
-            (lambda a, b: 1 - share_seen(a, b), "That is the share of rows that do not leak."),
-            (lambda a, b: np.isin(b, a).sum(), "That is a count; make it a share."),
-            (lambda a, b: share_seen(" ".join(a), b), "Compare whole ids: p1 is not p10."),
+            (
+                lambda train, test: share_seen(train, {*test}),
+                "That is a share of patients; take one of rows.",
+            ),
+            (
+                lambda train, test: share_seen(test, train),
+                "Take the share of the test rows, not the training.",
+            ),
+            (
+                lambda train, test: 1 - share_seen(train, test),
+                "That is the share of rows that do not leak.",
+            ),
+            (lambda train, test: np.isin(test, train).sum(), "That is a count; make it a share."),
+            (
+                lambda train, test: share_seen(" ".join(train), test),
+                "Compare whole ids: p1 is not p10.",
+            ),
         ],
     ),
     Exercise(
@@ -113,12 +153,7 @@ clean_mistakes = {n} - {correct} - {slips}
 honest_error = round(100 * clean_mistakes / clean_scans, 1)
 honest_error
 """,
-        draw=lambda rng: {
-            "n": (n := rng.integers(300, 500)),
-            "correct": n - rng.integers(24, 46),
-            "leaked": n - rng.integers(100, 180),
-            "slips": rng.integers(2, 9),
-        },
+        draw=audit,
         right=lambda n, correct, leaked, slips: (
             100 * (1 - (correct - leaked + slips) / (n - leaked))
         ),

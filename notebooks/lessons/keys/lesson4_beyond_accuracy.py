@@ -1,3 +1,5 @@
+"""The key to lesson 4, on measures beyond accuracy."""
+
 import numpy as np
 from scipy import optimize
 from sklearn.metrics import accuracy_score, precision_score, recall_score, roc_auc_score
@@ -7,7 +9,8 @@ from clincompare.course.key import Exercise, Problem
 
 def diagnoses_and_calls(rng):
     truth = rng.permutation(np.repeat([1, 0], rng.integers(1, 8, size=2)))
-    return truth, rng.binomial(1, rng.choice([0, 0.5, 0.5, 0.5, 1]), size=len(truth))
+    share_flagged = rng.choice([0, 0.5, 0.5, 0.5, 1])
+    return truth, rng.binomial(1, share_flagged, size=len(truth))
 
 
 def rates(truth, predicted):
@@ -15,11 +18,22 @@ def rates(truth, predicted):
 
 
 def two_sets_of_scores(rng):
-    return rng.integers(2, 10, rng.integers(1, 6)) / 10, rng.integers(1, 8, rng.integers(2, 7)) / 10
+    """In tenths, so that many tie."""
+    cases = rng.integers(2, 10, size=rng.integers(1, 6)) / 10
+    others = rng.integers(1, 8, size=rng.integers(2, 7)) / 10
+    return cases, others
 
 
 def area(cases, others):
-    return roc_auc_score(np.repeat([1, 0], [len(cases), len(others)]), np.append(cases, others))
+    truth = np.repeat([1, 0], [len(cases), len(others)])
+    return roc_auc_score(truth, np.append(cases, others))
+
+
+def area_with_one_partner(cases, others):
+    scores = []
+    for case, other in zip(cases, others, strict=False):
+        scores.append((case > other) + (case == other) / 2)
+    return np.mean(scores)
 
 
 def two_costs(rng):
@@ -27,7 +41,9 @@ def two_costs(rng):
 
 
 def rates_and_prevalence(rng):
-    return *(rng.integers(40, 101, size=2) / 100), rng.integers(1, 71) / 100
+    sensitivity, specificity = rng.integers(40, 101, size=2) / 100
+    prevalence = rng.integers(1, 71) / 100
+    return sensitivity, specificity, prevalence
 
 
 def share_rightly_cleared(sensitivity, specificity, prevalence):
@@ -58,24 +74,33 @@ KEY = [
         hint="Select the true cases, and ask what was predicted for them. Then the others.",
         mistakes=[
             (
-                lambda t, p: (p[t == 1].mean(), p[t == 0].mean()),
+                lambda truth, called: (called[truth == 1].mean(), called[truth == 0].mean()),
                 "Your second number is the false-alarm rate. Specificity counts those cleared.",
             ),
             (
-                lambda t, p: (p[t == 1].mean(), np.sum(t * p) / np.sum(p)),
+                lambda truth, called: (
+                    called[truth == 1].mean(),
+                    np.sum(truth * called) / np.sum(called),
+                ),
                 "Your second number is the positive predictive value. Start from the non-cases.",
             ),
             (
-                lambda t, p: (np.sum(t * p) / np.sum(p), np.sum(t + p == 0) / np.sum(p == 0)),
+                lambda truth, called: (
+                    np.sum(truth * called) / np.sum(called),
+                    np.sum(truth + called == 0) / np.sum(called == 0),
+                ),
                 "Those are the predictive values. Start from the truth, not from the calls.",
             ),
-            (lambda t, p: rates(t, p)[::-1], "The two are swapped: sensitivity comes first."),
             (
-                lambda t, p: (np.mean(t + p == 2), np.mean(t + p == 0)),
+                lambda truth, called: rates(truth, called)[::-1],
+                "The two are swapped: sensitivity comes first.",
+            ),
+            (
+                lambda truth, called: (np.mean(truth + called == 2), np.mean(truth + called == 0)),
                 "Those are shares of everybody. Each rate is a share of one true class.",
             ),
             (
-                lambda t, p: (p[t == 1].mean(), accuracy_score(t, p)),
+                lambda truth, called: (called[truth == 1].mean(), accuracy_score(truth, called)),
                 "Your second number is the accuracy. Specificity looks at the non-cases alone.",
             ),
         ],
@@ -86,15 +111,24 @@ KEY = [
         right=area,
         hint="Pair every case with every non-case, score each pair 1, 0.5 or 0, and average.",
         mistakes=[
-            (lambda c, o: np.mean(c[:, None] > o), "A tie counts a half, not nothing."),
-            (lambda c, o: np.mean(c[:, None] >= o), "A tie counts a half, not one."),
-            (lambda c, o: area(o, c), "That is how often the non-case scores higher."),
             (
-                lambda c, o: area(c, o) * len(c) * len(o),
+                lambda cases, others: np.mean(cases[:, None] > others),
+                "A tie counts a half, not nothing.",
+            ),
+            (
+                lambda cases, others: np.mean(cases[:, None] >= others),
+                "A tie counts a half, not one.",
+            ),
+            (
+                lambda cases, others: area(others, cases),
+                "That is how often the non-case scores higher.",
+            ),
+            (
+                lambda cases, others: area(cases, others) * len(cases) * len(others),
                 "That is a count; divide by the number of pairs.",
             ),
             (
-                lambda c, o: np.mean([(a > b) + (a == b) / 2 for a, b in zip(c, o, strict=False)]),
+                area_with_one_partner,
                 "That gives each case one partner. It must meet every non-case.",
             ),
         ],
@@ -119,21 +153,30 @@ KEY = [
         right=share_rightly_cleared,
         hint="Imagine 1,000 people. How many non-cases are cleared, and how many cases?",
         mistakes=[
-            (lambda se, sp, p: sp / (sp + 1 - se), "That leaves out the prevalence."),
             (
-                lambda se, sp, p: se * p / (se * p + (1 - sp) * (1 - p)),
+                lambda sens, spec, prevalence: spec / (spec + 1 - sens),
+                "That leaves out the prevalence.",
+            ),
+            (
+                lambda sens, spec, prevalence: (
+                    sens * prevalence / (sens * prevalence + (1 - spec) * (1 - prevalence))
+                ),
                 "That is the positive predictive value. Look at those who are cleared.",
             ),
             (
-                lambda se, sp, p: sp * (1 - p),
+                lambda sens, spec, prevalence: spec * (1 - prevalence),
                 "That is a share of everybody; it should be a share of those who are cleared.",
             ),
             (
-                lambda se, sp, p: sp * p / (sp * p + (1 - se) * (1 - p)),
+                lambda sens, spec, prevalence: (
+                    spec * prevalence / (spec * prevalence + (1 - sens) * (1 - prevalence))
+                ),
                 "The prevalence is the share of cases, and specificity applies to the others.",
             ),
             (
-                lambda se, sp, p: sp * (1 - p) / (sp * (1 - p) + se * p),
+                lambda sens, spec, prevalence: (
+                    spec * (1 - prevalence) / (spec * (1 - prevalence) + sens * prevalence)
+                ),
                 "The cases who are cleared are those that the test misses, not those it finds.",
             ),
         ],

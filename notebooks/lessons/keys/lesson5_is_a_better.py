@@ -1,3 +1,5 @@
+"""The key to lesson 5, on whether one method is better."""
+
 import numpy as np
 from scipy import stats
 
@@ -5,28 +7,43 @@ from clincompare.course.key import Exercise, Problem
 
 
 def blocks_without_ties(rng):
-    n_blocks, k = rng.integers(2, 7), rng.integers(3, 6)
+    n_blocks = rng.integers(2, 7)
+    k = rng.integers(3, 6)
     rows = [rng.choice(np.arange(5, 40), k, replace=False) for _ in range(n_blocks)]
     return (np.array(rows) / 100,)
 
 
 def chi_square(ranks, centre=None):
+    """Friedman's statistic of whatever is given as ranks, about the right centre or a wrong one."""
     n_blocks, k = ranks.shape
-    distances = ranks.mean(axis=0) - ((k + 1) / 2 if centre is None else centre)
+    if centre is None:
+        centre = (k + 1) / 2
+    distances = ranks.mean(axis=0) - centre
     return 12 * n_blocks / (k * (k + 1)) * np.sum(distances**2)
 
 
 def sorted_p_values(rng):
     m = rng.integers(2, 8)
-    return (np.sort(rng.integers(1, rng.choice([20, 100, 1000], m)) / 1000),)
+    upper_limits = rng.choice([20, 100, 1000], m)
+    return (np.sort(rng.integers(1, upper_limits) / 1000),)
 
 
 def stepped(p):
+    """Sorted p-values times Holm's factors, from m down to 1."""
     return p * np.arange(len(p), 0, -1)
 
 
+def holm(p):
+    adjusted = []
+    for n_so_far in range(1, len(p) + 1):
+        adjusted.append(min(1, stepped(p)[:n_so_far].max()))
+    return adjusted
+
+
 def repeated_folds(rng):
-    n_folds, n_repeats = rng.integers(2, 6), rng.integers(1, 4)
+    """Differences that are not all the same, and the number of folds."""
+    n_folds = rng.integers(2, 6)
+    n_repeats = rng.integers(1, 4)
     while True:
         differences = rng.integers(-6, 10, n_folds * n_repeats) / 100
         if np.ptp(differences) > 0:
@@ -38,6 +55,7 @@ def usual_t(differences):
 
 
 def t_with(differences, factor, ddof=1):
+    """A t statistic whose squared standard error is `factor` times the variance."""
     return differences.mean() / np.sqrt(differences.var(ddof=ddof) * factor)
 
 
@@ -74,7 +92,7 @@ KEY = [
     Exercise(
         "holm",
         draw=sorted_p_values,
-        right=lambda p: [min(1, stepped(p)[: i + 1].max()) for i in range(len(p))],
+        right=holm,
         hint="Three steps: multiply by a shrinking factor, stop the values falling, and cap them.",
         mistakes=[
             (
@@ -103,28 +121,36 @@ KEY = [
     Exercise(
         "corrected_t",
         draw=repeated_folds,
-        right=lambda d, k: usual_t(d) / np.sqrt(1 + len(d) / (k - 1)),
+        right=lambda differences, k: usual_t(differences) / np.sqrt(1 + len(differences) / (k - 1)),
         hint="Find J and the ratio of test to training rows, then the variance, then its root.",
         mistakes=[
             (
-                lambda d, k: t_with(d, 1 / k + 1 / (k - 1)),
+                lambda differences, k: t_with(differences, 1 / k + 1 / (k - 1)),
                 "J is the number of differences. With repeats, that is more than n_folds.",
             ),
-            (lambda d, k: usual_t(d), "That is the usual t, with no correction."),
             (
-                lambda d, k: t_with(d, 1 / len(d) + 1 / k),
+                lambda differences, k: usual_t(differences),
+                "That is the usual t, with no correction.",
+            ),
+            (
+                lambda differences, k: t_with(differences, 1 / len(differences) + 1 / k),
                 "The ratio is of test rows to training rows, not to all rows.",
             ),
             (
-                lambda d, k: t_with(d, 1 / len(d) + 1 / (k - 1), ddof=0),
+                lambda differences, k: t_with(
+                    differences, 1 / len(differences) + 1 / (k - 1), ddof=0
+                ),
                 "NumPy's variance divides by J unless you give it ddof=1.",
             ),
             (
-                lambda d, k: d.mean() / (d.var(ddof=1) * (1 / len(d) + 1 / (k - 1))),
+                lambda differences, k: (
+                    differences.mean()
+                    / (differences.var(ddof=1) * (1 / len(differences) + 1 / (k - 1)))
+                ),
                 "You divided by the variance. A standard error is its square root.",
             ),
             (
-                lambda d, k: abs(t_with(d, 1 / len(d) + 1 / (k - 1))),
+                lambda differences, k: abs(t_with(differences, 1 / len(differences) + 1 / (k - 1))),
                 "Keep the sign: it says which method is ahead.",
             ),
         ],

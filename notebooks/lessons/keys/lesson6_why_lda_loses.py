@@ -1,3 +1,5 @@
+"""The key to lesson 6, on why LDA loses."""
+
 import numpy as np
 from scipy import optimize, special, stats
 
@@ -13,11 +15,14 @@ def trees_and_correlation(rng):
 
 
 def mean_covariance(n_trees, correlation):
+    """The variance of a mean of trees that each have variance 1."""
     return np.where(np.eye(n_trees), 1, correlation).mean()
 
 
 def two_spreads(rng):
-    one, n_trees = rng.integers(200, 361) / 10, rng.integers(4, 11)
+    """The SD of one tree's risk, and of the mean risk of several."""
+    one = rng.integers(200, 361) / 10
+    n_trees = rng.integers(4, 11)
     several = one * np.sqrt(mean_covariance(n_trees, rng.uniform(0.1, 0.5)))
     return {"one": one, "n_trees": n_trees, "several": round(several, 1)}
 
@@ -68,20 +73,23 @@ KEY = [
         right=mean_covariance,
         hint="Add up the variances and the covariances, and divide by B squared.",
         mistakes=[
-            (lambda b, rho: 1 / b, "That holds only for independent trees."),
+            (lambda n_trees, rho: 1 / n_trees, "That holds only for independent trees."),
             (
-                lambda b, rho: rho + 1 / b,
+                lambda n_trees, rho: rho + 1 / n_trees,
                 "No tree is paired with itself: there are B(B - 1) terms.",
             ),
             (
-                lambda b, rho: 1 + (b - 1) * rho,
+                lambda n_trees, rho: 1 + (n_trees - 1) * rho,
                 "The variance of a mean divides the sum by B squared, not by B.",
             ),
             (
-                lambda b, rho: (1 + (b - 1) * rho / 2) / b,
+                lambda n_trees, rho: (1 + (n_trees - 1) * rho / 2) / n_trees,
                 "Each pair of trees stands in the sum twice, once in each order.",
             ),
-            (lambda b, rho: rho, "That is what is left with endless trees. Here there are B."),
+            (
+                lambda n_trees, rho: rho,
+                "That is what is left with endless trees. Here there are B.",
+            ),
         ],
     ),
     Problem(

@@ -1,3 +1,5 @@
+"""The key to lesson 7, on believing a risk."""
+
 import numpy as np
 import pandas as pd
 from sklearn.metrics import confusion_matrix, log_loss
@@ -30,19 +32,26 @@ def risks_with_certainties(rng):
 
 
 def inside(risk):
+    """Risks with each 0 and 1 moved just inside, as the exercise asks."""
     return pd.Series(risk).replace({0: 0.001, 1: 0.999}).to_numpy()
 
 
 def risks_and_threshold(rng):
-    n, threshold = rng.integers(5, 11), rng.integers(1, 15) / 20
+    """Some risks equal the threshold."""
+    n = rng.integers(5, 11)
+    threshold = rng.integers(1, 15) / 20
     risk = np.where(rng.random(n) < 0.2, threshold, rng.integers(1, 20, size=n) / 20)
     return outcomes(rng, n), risk, threshold
 
 
 def gain_on_treating_all(truth, treated, threshold):
-    (_, false), (_, true) = confusion_matrix(truth, treated.astype(int), normalize="all")
-    weight, share = threshold / (1 - threshold), truth.mean()
-    return (true - weight * false) - (share - weight * (1 - share))
+    """The net benefit of treating these patients, less that of treating everyone."""
+    shares = confusion_matrix(truth, treated.astype(int), normalize="all")
+    false_positives = shares[0, 1]
+    true_positives = shares[1, 1]
+    weight = threshold / (1 - threshold)
+    prevalence = truth.mean()
+    return (true_positives - weight * false_positives) - (prevalence - weight * (1 - prevalence))
 
 
 def avoided(truth, treated, threshold):
@@ -58,45 +67,49 @@ def bayes(risk, share):
 
 
 def biopsies(rng):
-    men, worth = rng.integers(500, 900), rng.integers(5, 11)
+    men = rng.integers(500, 900)
+    worth = rng.integers(5, 11)
     cancers = int(men * rng.uniform(0.21, 0.27))
     found = int(cancers * rng.uniform(0.92, 0.99))
     sent = found + int((men - cancers) * rng.uniform(0.2, 0.55))
     return {"men": men, "cancers": cancers, "sent": sent, "found": found, "worth": worth}
 
 
-def gain(weight):
-    """The gain for each 1,000 men, from those whom the model spares a biopsy."""
+def gain(men, cancers, sent, found, worth, weight=None):
+    """The gain for each 1,000 men, from those whom the model spares a biopsy.
 
-    def answer(men, cancers, sent, found, worth):
-        missed = cancers - found
-        return 1000 * ((men - sent - missed) * weight(worth) - missed) / men
-
-    return answer
+    `weight` is a wrong one for a needless biopsy.
+    """
+    weight = weight or 1 / (worth - 1)
+    missed = cancers - found
+    return 1000 * ((men - sent - missed) * weight - missed) / men
 
 
 KEY = [
     Exercise(
         "observed_by_band",
         draw=banded_risks,
-        right=lambda t, r, c: by_band(t, r, c).mean(),
+        right=lambda truth, risk, cuts: by_band(truth, risk, cuts).mean(),
         hint="np.digitize gives each patient's band. There is one band more than there are cuts.",
         mistakes=[
             (
-                lambda t, r, c: by_band(t, r, c, right=True).mean(),
+                lambda truth, risk, cuts: by_band(truth, risk, cuts, right=True).mean(),
                 "A risk that equals a cut belongs to the band above it.",
             ),
             (
-                lambda t, r, c: by_band(r, r, c).mean(),
+                lambda truth, risk, cuts: by_band(risk, risk, cuts).mean(),
                 "Those are the mean risks. What happened to the patients?",
             ),
-            (lambda t, r, c: by_band(t, r, c).sum(), "Those are counts of cases, not shares."),
             (
-                lambda t, r, c: by_band(t, r, c).sum() / len(t),
+                lambda truth, risk, cuts: by_band(truth, risk, cuts).sum(),
+                "Those are counts of cases, not shares.",
+            ),
+            (
+                lambda truth, risk, cuts: by_band(truth, risk, cuts).sum() / len(truth),
                 "Divide by the patients in the band, not by all of them.",
             ),
             (
-                lambda t, r, c: by_band(t, r, c).mean().iloc[:-1],
+                lambda truth, risk, cuts: by_band(truth, risk, cuts).mean().iloc[:-1],
                 "The band above the last cut is missing.",
             ),
         ],
@@ -104,50 +117,63 @@ KEY = [
     Exercise(
         "mean_log_loss",
         draw=risks_with_certainties,
-        right=lambda t, r: log_loss(t, inside(r)),
+        right=lambda truth, risk: log_loss(truth, inside(risk)),
         hint="Find the chance that each patient was given of the outcome that she had.",
         mistakes=[
             (
-                lambda t, r: -log_loss(t, inside(r)),
+                lambda truth, risk: -log_loss(truth, inside(risk)),
                 "The log of a chance is negative; a loss is not.",
             ),
-            (lambda t, r: len(t) * log_loss(t, inside(r)), "That is the sum. Take the mean."),
             (
-                lambda t, r: -np.mean(t * np.log(inside(r))),
+                lambda truth, risk: len(truth) * log_loss(truth, inside(risk)),
+                "That is the sum. Take the mean.",
+            ),
+            (
+                lambda truth, risk: -np.mean(truth * np.log(inside(risk))),
                 "Those who are not cases count too, each with one minus her risk.",
             ),
             (
-                lambda t, r: log_loss(t, r.clip(0.001, 0.999)),
+                lambda truth, risk: log_loss(truth, risk.clip(0.001, 0.999)),
                 "Change only the risks that are exactly 0 or 1: 0.0005 stays as it is.",
             ),
             (
-                lambda t, r: -np.mean(np.log(np.where(t == 1, r, 1 - r))),
+                lambda truth, risk: -np.mean(np.log(np.where(truth == 1, risk, 1 - risk))),
                 "Replace the risks of exactly 0 or 1 before you take logs.",
             ),
-            (lambda t, r: log_loss(t, inside(r)) / np.log(10), "Use the natural logarithm."),
+            (
+                lambda truth, risk: log_loss(truth, inside(risk)) / np.log(10),
+                "Use the natural logarithm.",
+            ),
         ],
     ),
     Exercise(
         "treatments_avoided",
         draw=risks_and_threshold,
-        right=lambda t, r, at: avoided(t, r >= at, at),
+        right=lambda truth, risk, threshold: avoided(truth, risk >= threshold, threshold),
         hint="Find two net benefits first: the model's, and that of treating everyone.",
         mistakes=[
             (
-                lambda t, r, at: avoided(t, r > at, at),
+                lambda truth, risk, threshold: avoided(truth, risk > threshold, threshold),
                 "A patient whose risk equals the threshold is treated.",
             ),
-            (lambda t, r, at: avoided(t, r >= at, at) / 100, "Give it for 100 patients, not one."),
             (
-                lambda t, r, at: 100 * gain_on_treating_all(t, r >= at, at),
+                lambda truth, risk, threshold: avoided(truth, risk >= threshold, threshold) / 100,
+                "Give it for 100 patients, not one.",
+            ),
+            (
+                lambda truth, risk, threshold: (
+                    100 * gain_on_treating_all(truth, risk >= threshold, threshold)
+                ),
                 "That gain is still counted in cases. How many needless treatments is one worth?",
             ),
             (
-                lambda t, r, at: 100 * gain_on_treating_all(t, r >= at, at) / at,
+                lambda truth, risk, threshold: (
+                    100 * gain_on_treating_all(truth, risk >= threshold, threshold) / threshold
+                ),
                 "The weight is the odds of the threshold, not the threshold.",
             ),
             (
-                lambda t, r, at: 100 * np.mean((r < at) & (t == 0)),
+                lambda truth, risk, threshold: 100 * np.mean((risk < threshold) & (truth == 0)),
                 "Those are the needless treatments saved, with no charge for the cases missed.",
             ),
         ],
@@ -170,12 +196,12 @@ cancers_gained = 1000 * (with_model - biopsy_all) / {men}
 cancers_gained
 """,
         draw=biopsies,
-        right=gain(lambda worth: 1 / (worth - 1)),
+        right=gain,
         within=0.06,
         hint="One cancer in that many biopsies is the threshold. Find each policy's net benefit.",
         mistakes=[
             (
-                gain(lambda worth: 1 / worth),
+                lambda **figures: gain(**figures, weight=1 / figures["worth"]),
                 "One of those biopsies finds the cancer, so it is not a needless one.",
             ),
             (
@@ -185,7 +211,7 @@ cancers_gained
                 "That is the gain on biopsying nobody. The clinic now biopsies everyone.",
             ),
             (
-                lambda **figures: gain(lambda worth: 1 / (worth - 1))(**figures) / 1000,
+                lambda **figures: gain(**figures) / 1000,
                 "That is for one man. Give it for 1,000.",
             ),
         ],
@@ -197,13 +223,19 @@ cancers_gained
         hint="Turn each risk into odds, correct the odds, and turn them back into a risk.",
         mistakes=[
             (
-                lambda r, s: r / (1 - r) * s / (1 - s),
+                lambda risk, share: risk / (1 - risk) * share / (1 - share),
                 "Those are the right odds. Turn them back into risks.",
             ),
-            (lambda r, s: bayes(r, 1 - s), "Wrong way: if cases are rare, the risks must fall."),
-            (lambda r, s: r * s / 0.5, "Scale the odds, not the risks, or a risk could pass 1."),
             (
-                lambda r, s: r * s / (r * s + 1 - r),
+                lambda risk, share: bayes(risk, 1 - share),
+                "Wrong way: if cases are rare, the risks must fall.",
+            ),
+            (
+                lambda risk, share: risk * share / 0.5,
+                "Scale the odds, not the risks, or a risk could pass 1.",
+            ),
+            (
+                lambda risk, share: risk * share / (risk * share + 1 - risk),
                 "Multiply by the odds of being a case, not by the share of cases.",
             ),
         ],

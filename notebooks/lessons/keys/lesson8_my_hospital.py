@@ -1,3 +1,5 @@
+"""The key to lesson 8, on validation at another hospital."""
+
 from itertools import count
 
 import numpy as np
@@ -14,6 +16,7 @@ def audit(rng):
 
 
 def on_log_scale(ratio, variance, z=1.96):
+    """A ratio and its two limits, from the variance of its log."""
     return np.exp(np.log(ratio) + np.array([0, -z, z]) * np.sqrt(variance))
 
 
@@ -29,8 +32,10 @@ def two_tables(rng):
 
 
 def gaps_of_winners(pilot, later):
-    winners = pd.DataFrame(pilot).idxmax(axis=1)
-    return np.array([pilot[row, won] - later[row, won] for row, won in winners.items()])
+    """For each hospital, how far the pilot's best model falls later on."""
+    winners = pd.DataFrame(pilot).idxmax(axis=1).to_numpy()
+    hospitals = np.arange(len(pilot))
+    return pilot[hospitals, winners] - later[hospitals, winners]
 
 
 def share_and_factor(rng):
@@ -38,7 +43,12 @@ def share_and_factor(rng):
 
 
 def first_size(share, factor):
-    return next(n for n in count(1) if np.exp(1.96 * np.sqrt(1 / (n * share) - 1 / n)) <= factor)
+    """The first number of patients at which the interval is narrow enough, found by trying."""
+    for n in count(1):
+        standard_error = np.sqrt(1 / (n * share) - 1 / n)
+        if np.exp(1.96 * standard_error) <= factor:
+            break
+    return n
 
 
 def size(share, margin, z=1.96):
@@ -55,41 +65,45 @@ def registry(rng):
     }
 
 
-def more_patients(parameters):
-    def answer(numbers, marks, levels, r2, have):
-        needed = riley(numbers + marks + parameters(levels), 0.2, r2)  # Any prevalence will do.
-        return needed["little overfitting"] - have
-
-    return answer
+def more_patients(numbers, marks, levels, r2, have, for_cause=None):
+    """`for_cause` is a wrong number of parameters for the cause of the stroke."""
+    n_parameters = numbers + marks + (for_cause or levels - 1)
+    needed = riley(n_parameters, 0.2, r2)  # Any prevalence will do.
+    return needed["little overfitting"] - have
 
 
 KEY = [
     Exercise(
         "ratio_with_interval",
         draw=audit,
-        right=lambda t, r: on_log_scale(t.mean() / r.mean(), log_variance(t)),
+        right=lambda truth, risk: on_log_scale(truth.mean() / risk.mean(), log_variance(truth)),
         hint="Find the limits for the log of the ratio, and turn each back with np.exp.",
         mistakes=[
             (
-                lambda t, r: on_log_scale(r.mean() / t.mean(), log_variance(t)),
+                lambda truth, risk: on_log_scale(risk.mean() / truth.mean(), log_variance(truth)),
                 "That is expected over observed.",
             ),
             (
-                lambda t, r: (
-                    t.sum() / r.sum() + np.array([0, -1.96, 1.96]) * log_variance(t) ** 0.5
+                lambda truth, risk: (
+                    truth.sum() / risk.sum()
+                    + np.array([0, -1.96, 1.96]) * log_variance(truth) ** 0.5
                 ),
                 "The standard error is that of the ratio's log, so add it on that scale.",
             ),
             (
-                lambda t, r: on_log_scale(t.mean() / r.mean(), log_variance(t), z=1),
+                lambda truth, risk: on_log_scale(
+                    truth.mean() / risk.mean(), log_variance(truth), z=1
+                ),
                 "A 95% interval reaches 1.96 standard errors to each side.",
             ),
             (
-                lambda t, r: on_log_scale(t.mean() / r.mean(), log_variance(t) ** 2),
+                lambda truth, risk: on_log_scale(
+                    truth.mean() / risk.mean(), log_variance(truth) ** 2
+                ),
                 "The standard error needs its square root.",
             ),
             (
-                lambda t, r: on_log_scale(t.mean() / r.mean(), 1 / t.sum()),
+                lambda truth, risk: on_log_scale(truth.mean() / risk.mean(), 1 / truth.sum()),
                 "The standard error depends on the number of patients too.",
             ),
         ],
@@ -97,31 +111,31 @@ KEY = [
     Exercise(
         "winners_curse",
         draw=two_tables,
-        right=lambda p, later: gaps_of_winners(p, later).mean(),
+        right=lambda pilot, later: gaps_of_winners(pilot, later).mean(),
         hint="Find each row's winning column in the pilots, and read both tables at that column.",
         mistakes=[
             (
-                lambda p, later: np.mean(p.max(axis=1) - later.max(axis=1)),
+                lambda pilot, later: np.mean(pilot.max(axis=1) - later.max(axis=1)),
                 "Follow the pilot's winner. Another model may be the best later on.",
             ),
             (
-                lambda p, later: np.mean(p.max(axis=1) - later.mean(axis=1)),
+                lambda pilot, later: np.mean(pilot.max(axis=1) - later.mean(axis=1)),
                 "Use the winner's own later score, not the mean of all models.",
             ),
             (
-                lambda p, later: gaps_of_winners(p.T, later.T).mean(),
+                lambda pilot, later: gaps_of_winners(pilot.T, later.T).mean(),
                 "A hospital is a row: choose along each row, not down each column.",
             ),
             (
-                lambda p, later: gaps_of_winners(p[:, ::-1], later[:, ::-1]).mean(),
+                lambda pilot, later: gaps_of_winners(pilot[:, ::-1], later[:, ::-1]).mean(),
                 "Of models that tie, the first wins.",
             ),
             (
-                lambda p, later: -gaps_of_winners(p, later).mean(),
+                lambda pilot, later: -gaps_of_winners(pilot, later).mean(),
                 "Take the later score from the pilot's, so that a fall is positive.",
             ),
             (
-                lambda p, later: abs(gaps_of_winners(p, later)).mean(),
+                lambda pilot, later: abs(gaps_of_winners(pilot, later)).mean(),
                 "Keep the signs: a winner that does better later counts against the curse.",
             ),
         ],
@@ -142,20 +156,20 @@ patients_to_recruit = int(np.ceil(stroke_patients)) - {have}
 patients_to_recruit
 """,
         draw=registry,
-        right=more_patients(lambda levels: levels - 1),
+        right=more_patients,
         within=1,
         hint="Count the coefficients without the intercept, and use the natural logarithm.",
         mistakes=[
             (
-                more_patients(lambda levels: 1),
+                lambda **figures: more_patients(**figures, for_cause=1),
                 "The cause is one predictor, but several parameters.",
             ),
             (
-                more_patients(lambda levels: levels),
+                lambda **figures: more_patients(**figures, for_cause=figures["levels"]),
                 "One parameter too many: neither the reference category nor the intercept counts.",
             ),
             (
-                lambda have, **rest: more_patients(lambda levels: levels - 1)(have=0, **rest),
+                lambda have, **rest: more_patients(have=0, **rest),
                 "That is the whole study; the unit has some of those patients already.",
             ),
         ],
@@ -166,19 +180,25 @@ patients_to_recruit
         right=first_size,
         hint="Set 1.96 standard errors equal to the log of the factor, and solve for n.",
         mistakes=[
-            (lambda s, f: size(s, np.log(f)), "Patients come whole: round up."),
-            (lambda s, f: round(size(s, np.log(f))), "Round up, or the interval is too wide."),
-            (lambda s, f: np.floor(size(s, np.log(f))), "Round up: one fewer falls just short."),
+            (lambda share, factor: size(share, np.log(factor)), "Patients come whole: round up."),
             (
-                lambda s, f: np.ceil(size(s, f - 1)),
+                lambda share, factor: round(size(share, np.log(factor))),
+                "Round up, or the interval is too wide.",
+            ),
+            (
+                lambda share, factor: np.floor(size(share, np.log(factor))),
+                "Round up: one fewer falls just short.",
+            ),
+            (
+                lambda share, factor: np.ceil(size(share, factor - 1)),
                 "The interval is made on the log scale, so take the log of the factor.",
             ),
             (
-                lambda s, f: np.ceil(s * size(s, np.log(f))),
+                lambda share, factor: np.ceil(share * size(share, np.log(factor))),
                 "That is the number of cases. How many patients does it take to see them?",
             ),
             (
-                lambda s, f: np.ceil(size(s, np.log(f), z=1)),
+                lambda share, factor: np.ceil(size(share, np.log(factor), z=1)),
                 "A 95% interval reaches 1.96 standard errors to each side.",
             ),
         ],
