@@ -101,3 +101,13 @@ def command(*arguments, **options):
 
 def contents(folder):
     return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
+
+
+def source_files(package):
+    """The files of a copy of the package, without its bundled data and what Python compiled."""
+    files = set()
+    for path in package.rglob("*"):
+        relative = path.relative_to(package)
+        if path.is_file() and not {"bundled", "__pycache__"} & set(relative.parts):
+            files.add(relative.as_posix())
+    return files

@@ -5,27 +5,32 @@ import pkgutil
 import re
 import runpy
 from importlib import import_module
-from operator import attrgetter
 
 from helpers import ROOT
 
 import clincompare as cc
+from clincompare.data.reading import files
+from clincompare.evaluation import metrics
 
 
 def test_docstrings():
-    modules = pkgutil.walk_packages(cc.__path__, "clincompare.")
-    found = [doctest.testmod(import_module(m.name)) for m in modules if "__main__" not in m.name]
-    assert sum(each.failed for each in found) == 0 < sum(each.attempted for each in found)
+    n_attempted = 0
+    for module in pkgutil.walk_packages(cc.__path__, "clincompare."):
+        if "__main__" not in module.name:
+            found = doctest.testmod(import_module(module.name))
+            assert found.failed == 0, module.name
+            n_attempted += found.attempted
+    assert n_attempted > 0
 
 
 def test_the_manual(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for table in ("evaluation.metrics.BY_NAME", "data.files.READERS"):  # The manual adds to them.
-        monkeypatch.setattr(f"clincompare.{table}", dict(attrgetter(table)(cc)))
+    # The manual adds to these tables.
+    monkeypatch.setattr(metrics, "BY_NAME", dict(metrics.BY_NAME))
+    monkeypatch.setattr(files, "READERS", dict(files.READERS))
+    manual = (ROOT / "docs/library.md").read_text("utf-8")
     names = {"__name__": "__main__"}
-    for block in re.findall(
-        r"(?s)```python\n(.*?)```", (ROOT / "docs/library.md").read_text("utf-8")
-    ):
+    for block in re.findall(r"(?s)```python\n(.*?)```", manual):
         exec(block, names)
     assert cc.Results.load("my_results").summary().equals(names["results"].summary())
 
@@ -34,4 +39,5 @@ def test_the_readmes_findings_are_those_of_the_reports():
     refreshed = runpy.run_path(ROOT / "docs/findings.py")["refreshed"]
     readme = (ROOT / "README.md").read_text("utf-8")
     assert refreshed(readme) == readme, "Run `make readme`."
-    assert refreshed(readme.replace("error rates replicate", "error rates differ")) == readme
+    edited = readme.replace("error rates replicate", "error rates differ")
+    assert edited != readme and refreshed(edited) == readme

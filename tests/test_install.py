@@ -7,15 +7,17 @@ import sys
 import zipfile
 
 import pytest
-from helpers import ROOT, clinic_table, command
+from helpers import ROOT, clinic_table, command, source_files
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_package_has_its_data_and_notebooks(source, tmp_path):
     if source == "git" and not (ROOT / ".git").exists():
         pytest.skip("This copy is not a git checkout.")
-    pip, target = [sys.executable, "-m", "pip", "--quiet"], tmp_path / "installed"
-    offline, what = ["--no-index", "--no-deps", "--no-build-isolation"], f"git+{ROOT.as_uri()}"
+    pip = [sys.executable, "-m", "pip", "--quiet"]
+    offline = ["--no-index", "--no-deps", "--no-build-isolation"]
+    target = tmp_path / "installed"
+    what = f"git+{ROOT.as_uri()}"
     if source == "wheel":
         subprocess.run([*pip, "wheel", *offline, "--wheel-dir", tmp_path, ROOT], check=True)
         (what,) = tmp_path.glob("*.whl")
@@ -25,6 +27,7 @@ def test_an_installed_package_has_its_data_and_notebooks(source, tmp_path):
     assert str(target) in subprocess.check_output([sys.executable, "-c", where], text=True, **away)
 
     if source == "wheel":
+        assert source_files(target / "clincompare") == source_files(ROOT / "src/clincompare")
         clinic_table().to_csv(tmp_path / "t.csv")
         asked = (
             "compare t.csv --outcome dx --positive ill --methods lda --protocol cross-validation"
@@ -32,6 +35,7 @@ def test_an_installed_package_has_its_data_and_notebooks(source, tmp_path):
         made = "report.html"
     else:
         assert command("course", "--out", "course", **away).returncode == 0
+        assert list((target / "clincompare").rglob("lesson[0-9]*"))
         assert not list((tmp_path / "course/clincompare").rglob("lesson[0-9]*"))
         asked = "reproduce --only lessons/lesson4_beyond_accuracy"
         made = "lessons/lesson4_beyond_accuracy/manifest.json"

@@ -13,8 +13,10 @@ import pytest
 from helpers import ROOT
 
 from clincompare.compendium.jobs import JOBS, LESSONS, STUDIES
+from clincompare.compendium.notebook_files import tagged
 
-PHONE, DESKTOP = {"width": 390, "height": 800}, {"width": 1280, "height": 800}
+PHONE = {"width": 390, "height": 800}
+DESKTOP = {"width": 1280, "height": 800}
 LESSON = "lessons/lesson2_bootstrap"
 
 
@@ -41,11 +43,10 @@ def addresses(page, selector):
 
 
 def test_no_internal_link_is_broken(site):
-    pages = {
-        path: path.read_text("utf-8")
-        for path in site.rglob("*.html")
-        if "_static" not in path.parts
-    }
+    pages = {}
+    for path in site.rglob("*.html"):
+        if "_static" not in path.parts:
+            pages[path] = path.read_text("utf-8")
     assert len(pages) > 20
     for path, text in pages.items():
         for link in re.findall(r' (?:href|src)="([^"]*)"', text):
@@ -53,10 +54,8 @@ def test_no_internal_link_is_broken(site):
             if not address.scheme:
                 target = (path.parent / unquote(address.path or path.name)).resolve()
                 assert target.exists(), (path, link)
-                assert not address.fragment or f'id="{address.fragment}"' in pages[target], (
-                    path,
-                    link,
-                )
+                if address.fragment:
+                    assert f'id="{address.fragment}"' in pages[target], (path, link)
 
 
 def test_every_page_fits_a_phone_and_describes_its_figures(site, page):
@@ -164,7 +163,8 @@ def test_no_table_hides_a_column_on_a_desktop_or_a_deciding_one_on_a_phone(repor
 def test_a_wide_table_scrolls_under_its_first_column(visit, page):
     visit("example", PHONE)
     table = page.locator(".cell_output table:has-text('Negative predictive value')").first
-    first, second = (table.locator("td").nth(place) for place in (0, 1))
+    first = table.locator("td").nth(0)
+    second = table.locator("td").nth(1)
     before = first.bounding_box()["x"], second.bounding_box()["x"]
     assert table.evaluate("e => { e.scrollLeft = 50; return e.scrollLeft }") == 50
     assert (first.bounding_box()["x"], second.bounding_box()["x"] + 50) == before
@@ -186,8 +186,12 @@ def test_a_lesson_shows_its_code_and_gives_no_answer_away(visit, page):
     for lesson in LESSONS:
         visit(lesson)
         assert page.locator(".cell_input:visible").count() == page.locator(".cell_input").count()
-        text = page.locator("article").inner_text()
-        assert not re.search(r"(?m)^Correct\.$|Hint:|^Rubric", text), lesson
+        article = page.locator("article")
+        assert not re.search(r"(?m)^Correct\.$|Hint:|Rubric", article.inner_text()), lesson
+        assert "Rubric" in article.text_content(), lesson  # It is there, but folded.
+        (executed,) = (ROOT / "reports" / lesson).glob("*.ipynb")
+        first_check = tagged(nbformat.read(executed, 4), "check")[0]
+        assert first_check.outputs[0].text.startswith("Correct."), lesson
     visit(LESSON)
     solution = page.locator("details.solution").first
     assert not solution.locator("pre").is_visible()
@@ -196,10 +200,9 @@ def test_a_lesson_shows_its_code_and_gives_no_answer_away(visit, page):
 
 
 def test_a_phone_shows_printed_results_and_commands_whole(site, visit, page):
-    phone = {"width": 390, "height": 800}
     hidden = "all => all.map(pre => pre.scrollWidth - pre.clientWidth)"
     for lesson in LESSONS:
-        visit(lesson, phone)
+        visit(lesson, PHONE)
         assert set(page.eval_on_selector_all(".cell_output pre", hidden)) == {0}, lesson
     page.goto((site / "docs/own-data.html").as_uri())
     assert set(page.eval_on_selector_all(".highlight-sh pre", hidden)) == {0}

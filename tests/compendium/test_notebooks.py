@@ -14,7 +14,8 @@ from sklearn.model_selection import cross_val_score
 import clincompare as cc
 from clincompare.compendium import manifest
 from clincompare.compendium.jobs import JOBS, STUDIES
-from clincompare.compendium.runner import cells_for, read_notebook, relink, run_notebook
+from clincompare.compendium.notebook_files import cells_for, read_notebook, relink
+from clincompare.compendium.runner import run_notebook
 
 
 @pytest.fixture(scope="module")
@@ -100,16 +101,17 @@ def test_papermill_called_directly_refuses_a_mistyped_parameter(tmp_path):
 def test_a_source_has_no_outputs_and_its_links_lead_somewhere(path):
     for cell in nbformat.read(path, 4).cells:
         assert not cell.get("outputs")
-        assert all(
-            (path.parent / link).exists() for link in re.findall(r"\]\((\S+ipynb)\)", cell.source)
-        )
+        for link in re.findall(r"\]\((\S+ipynb)\)", cell.source):
+            assert (path.parent / link).exists(), link
 
 
 @pytest.mark.parametrize("name", JOBS)
 def test_a_committed_report_is_a_full_run_of_todays_notebook(name):
-    folder, job = ROOT / "reports" / name, JOBS[name]
+    folder = ROOT / "reports" / name
+    job = JOBS[name]
     (path,) = folder.glob("*.ipynb")
-    source, executed = read_notebook(job.notebook), nbformat.read(path, 4)
+    source = read_notebook(job.notebook)
+    executed = nbformat.read(path, 4)
     for notebook in (source, executed):
         relink(notebook, lambda stem: None)
     injected = [cell.source for cell in executed.cells if cell.id == "injected-parameters"]
@@ -117,7 +119,6 @@ def test_a_committed_report_is_a_full_run_of_todays_notebook(name):
         c.source for c in cells_for(source, job.full)
     ]
     assert "".join(injected).splitlines()[1:] == [f"{k} = {v!r}" for k, v in job.full.items()]
-    assert all(
-        manifest.checksum(folder / f) == d for f, d in manifest.read(folder)["files_sha256"].items()
-    )
+    for file, checksum in manifest.read(folder)["files_sha256"].items():
+        assert manifest.checksum(folder / file) == checksum, file
     assert not re.search(r'["\s]/(tmp|home|root|Users)/', json.dumps(executed))

@@ -27,8 +27,12 @@ def test_a_rerun_replaces_only_its_own_unchanged_files(publish, tmp_path):
     for name in ("edited", "annotated", "notes"):
         (tmp_path / name).write_text("mine")
     assert publish(same="2", edited="2") == {
-        "same": "2", "edited": "2", "edited.kept-1": "mine", "annotated": "mine", "notes": "mine",
-    }  # fmt: skip
+        "same": "2",
+        "edited": "2",
+        "edited.kept-1": "mine",
+        "annotated": "mine",
+        "notes": "mine",
+    }
 
 
 def test_a_manifest_of_the_users_is_kept(publish, tmp_path):
@@ -38,7 +42,8 @@ def test_a_manifest_of_the_users_is_kept(publish, tmp_path):
 
 def test_a_full_disk_leaves_the_earlier_report_whole(publish, tmp_path, monkeypatch):
     publish(a="1")
-    before, copystat = contents(tmp_path), shutil.copystat
+    before = contents(tmp_path)
+    copystat = shutil.copystat
 
     def room_for_one(source, target, **options):
         if Path(target).name == "b":
@@ -55,7 +60,8 @@ def test_a_full_disk_leaves_the_earlier_report_whole(publish, tmp_path, monkeypa
 def test_a_file_that_another_program_holds_leaves_it_whole(locked, publish, tmp_path, monkeypatch):
     publish(a="1", b="1")
     (tmp_path / "c").write_text("mine")
-    before, replace = contents(tmp_path), Path.replace
+    before = contents(tmp_path)
+    replace = Path.replace
 
     def as_on_windows(source, target):
         if tmp_path / locked in (source, target):

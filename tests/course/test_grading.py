@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from clincompare import cli
 from clincompare.compendium.jobs import LESSONS
-from clincompare.compendium.runner import tagged
+from clincompare.compendium.notebook_files import tagged
 from clincompare.course.key import Problem, key_of
 from clincompare.course.programs import Code
 from clincompare.course.student_copy import key_notebook, student_notebook
@@ -19,7 +19,6 @@ from clincompare.course.written import questions
 FIRST = next(iter(LESSONS))
 VARIANT = {"seed": 41, "cohort": "adrc"}
 N_MARKS = sum(len(key_of(lesson)) for lesson in LESSONS)
-PROBLEMS = {e.name for lesson in LESSONS for e in key_of(lesson) if isinstance(e, Problem)}
 RIGHT = "def error_rate(truth, predicted):\n    return np.mean(truth != predicted)"
 
 BLANK = tagged(student_notebook(FIRST, {}), "answer")[0].source
@@ -72,7 +71,11 @@ def test_the_key_earns_every_mark_and_an_untouched_copy_none(tmp_path):
 
 def test_answers_copied_from_another_variant_lose_the_problems(tmp_path):
     hand_in(tmp_path / "class/copied", key_notebook, {})
-    assert lost(grade(tmp_path / "class", "--seed", 41, "--cohort", "adrc"), "copied") == PROBLEMS
+    problems = set()
+    for lesson in LESSONS:
+        problems.update(each.name for each in key_of(lesson) if isinstance(each, Problem))
+    marks = grade(tmp_path / "class", "--seed", 41, "--cohort", "adrc")
+    assert lost(marks, "copied") == problems and len(problems) == len(LESSONS)
 
 
 BROKEN = {
@@ -140,7 +143,8 @@ def test_an_answer_counts_as_it_was_checked_or_as_it_was_left(tmp_path):
 
 
 def test_a_whole_course_folder_adds_no_lesson_to_those_that_count(tmp_path):
-    hand_in(whole := tmp_path / "class/whole", student_notebook, VARIANT)
+    whole = tmp_path / "class/whole"
+    hand_in(whole, student_notebook, VARIANT)
     save(key_notebook(FIRST, VARIANT), whole / f"{FIRST.split('/')[1]}.ipynb")
     for study in (ROOT / "notebooks").glob("*.ipynb"):
         shutil.copy(study, whole)
@@ -159,9 +163,11 @@ def test_only_what_an_answer_needs_is_run():
 
 
 def test_work_is_found_as_students_really_hand_it_in(tmp_path):
-    folder, full = tmp_path / "class", len(key_of(FIRST))
+    folder = tmp_path / "class"
+    full = len(key_of(FIRST))
     second = list(LESSONS)[1]
-    key, untouched = key_notebook(FIRST, {}), student_notebook(FIRST, {})
+    key = key_notebook(FIRST, {})
+    untouched = student_notebook(FIRST, {})
     save(key, folder / "Zoë Müller/homework/final (2).IPYNB")
     save(untouched, folder / "Zoë Müller/.ipynb_checkpoints/lesson1-checkpoint.ipynb")
     save(key, folder / "twice/a.ipynb")
@@ -178,9 +184,15 @@ def test_work_is_found_as_students_really_hand_it_in(tmp_path):
     (folder / "=stripped.ipynb").write_text(json.dumps(bare), "utf-8-sig")
     marks = grade(folder)
     assert marks["total"].to_dict() == {
-        "'=stripped": full, "Zoë Müller": full, "bad zip": 0, "damaged": full,
-        "flat": full + len(key_of(second)), "printed": 0, "twice": full, "zipped": full,
-    }  # fmt: skip
+        "'=stripped": full,
+        "Zoë Müller": full,
+        "bad zip": 0,
+        "damaged": full,
+        "flat": full + len(key_of(second)),
+        "printed": 0,
+        "twice": full,
+        "zipped": full,
+    }
     notes = marks["notes"]
     assert "damaged/lesson2.ipynb is damaged" in notes["damaged"] and "damaged" in notes["bad zip"]
     assert "twice/a.ipynb did best" in notes["twice"] and "lesson 1, 2" in notes["printed"]
@@ -191,7 +203,8 @@ def test_written_answers_are_gathered_as_text_beside_the_rubric(tmp_path, page):
     for student in ("in place", "extra cell", "in the question", "silent", "windows"):
         notebook = student_notebook(FIRST, {})
         cell = next(c for c in tagged(notebook, "answer") if c.cell_type == "markdown")
-        place, text = notebook.cells.index(cell), f"<b>{student}</b> & p < 0.05"
+        place = notebook.cells.index(cell)
+        text = f"<b>{student}</b> & p < 0.05"
         if student == "in place":
             cell.source = text
         elif student == "windows":
@@ -216,11 +229,13 @@ def test_written_answers_are_gathered_as_text_beside_the_rubric(tmp_path, page):
 
 def test_marking_again_keeps_what_the_instructor_typed(tmp_path):
     save(key_notebook(FIRST, {}), tmp_path / "one.ipynb")
-    out, arguments = tmp_path / "marks.csv", ["grade", str(tmp_path), "--out"]
+    out = tmp_path / "marks.csv"
+    arguments = ["grade", str(tmp_path), "--out"]
     for _ in range(2):  # Its own files, inside the folder, are neither students nor in the way.
         assert cli.main([*arguments, str(out)]) == 0
     assert not list(tmp_path.rglob("*.kept-*"))
-    out.write_text(typed := out.read_text() + "late,3\n")
+    typed = out.read_text() + "late,3\n"
+    out.write_text(typed)
     assert cli.main([*arguments, str(out)]) == 0
     assert (tmp_path / "marks.kept-1.csv").read_text() == typed
     assert cli.main([*arguments, str(out)]) == 0
@@ -228,11 +243,13 @@ def test_marking_again_keeps_what_the_instructor_typed(tmp_path):
 
 
 def test_a_mixed_class_gets_the_marks_that_it_was_given_answers_for(tmp_path):
-    rng, expected = np.random.default_rng(0), {}
+    rng = np.random.default_rng(0)
+    expected = {}
     for student in "abcdef":
         expected[student] = set()
         for lesson in LESSONS:
-            notebook, key = student_notebook(lesson, VARIANT), key_notebook(lesson, VARIANT)
+            notebook = student_notebook(lesson, VARIANT)
+            key = key_notebook(lesson, VARIANT)
             pairs = zip(tagged(notebook, "answer"), tagged(key, "solution"), strict=True)
             for question, (cell, solution) in zip(questions(lesson), pairs, strict=True):
                 if rng.random() < 0.6:

@@ -8,7 +8,8 @@ import pytest
 from scipy import stats
 
 from clincompare.compendium.jobs import LESSONS
-from clincompare.compendium.runner import read_notebook, run_notebook, tagged
+from clincompare.compendium.notebook_files import read_notebook, tagged
+from clincompare.compendium.runner import run_notebook
 from clincompare.course.key import COHORTS, Problem, key_of
 from clincompare.course.programs import Code
 from clincompare.course.student_copy import key_notebook
@@ -16,7 +17,16 @@ from clincompare.course.trials import attempt
 from clincompare.course.written import questions
 
 every_lesson = pytest.mark.parametrize("lesson", LESSONS)
-PROBLEMS = [each for lesson in LESSONS for each in key_of(lesson) if isinstance(each, Problem)]
+
+
+def whole_key():
+    key = []
+    for lesson in LESSONS:
+        key += key_of(lesson)
+    return key
+
+
+PROBLEMS = [each for each in whole_key() if isinstance(each, Problem)]
 
 
 def sources(notebook, kind):
@@ -26,7 +36,8 @@ def sources(notebook, kind):
 @every_lesson
 def test_it_opens_with_goals_and_explains_twice_as_much_as_it_codes(lesson):
     notebook = read_notebook(lesson)
-    prose, code = sources(notebook, "markdown"), sources(notebook, "code")
+    prose = sources(notebook, "markdown")
+    code = sources(notebook, "code")
     assert "**Goals.**" in prose[0] and "**Prerequisites.**" in prose[0]
     assert len("".join(prose)) >= 2 * len("".join(code))
     assert np.mean([len(cell.splitlines()) for cell in code]) < 6.5
@@ -46,7 +57,7 @@ def test_every_exercise_has_a_key_or_a_rubric(lesson):
 
 
 def test_no_two_exercises_share_a_name():
-    names = [each.name for lesson in LESSONS for each in key_of(lesson)]
+    names = [each.name for each in whole_key()]
     assert len(LESSONS) == 8 and len(names) == len(set(names))
 
 
@@ -54,7 +65,9 @@ def test_no_two_exercises_share_a_name():
 def test_it_needs_no_exercise_solved(lesson):
     cells = read_notebook(lesson).cells
     rest = Code([c.source for c in cells if c.cell_type == "code" and not c.metadata.get("tags")])
-    used = set().union(*(each.reads | each.sets for each in rest.statements))
+    used = set()
+    for statement in rest.statements:
+        used |= statement.reads | statement.sets
     assert "show_figure" in used and not used & {each.name for each in key_of(lesson)}
 
 
@@ -68,16 +81,18 @@ def test_the_solution_runs_and_passes_every_check(lesson, tmp_path):
     run_notebook(lesson, tmp_path, {})
     (path,) = tmp_path.glob("*.ipynb")
     checks = tagged(nbformat.read(path, 4), "check")
-    # The kernel may send a line and its newline as two outputs.
-    printed = {"".join(output.text for output in cell.outputs) for cell in checks}
-    assert printed == {"Correct.\n"}
+    assert checks
+    for cell in checks:
+        # The kernel may send a line and its newline as two outputs.
+        assert "".join(output.text for output in cell.outputs) == "Correct.\n"
 
 
 @pytest.mark.parametrize("problem", PROBLEMS, ids=lambda problem: problem.name)
 def test_a_problem_is_worked_right_in_every_variant_and_seldom_has_the_same_answer(problem):
     trials = []
     for seed, cohort in zip(range(90), itertools.cycle(COHORTS)):
-        variant, names = {"seed": seed, "cohort": cohort}, {"np": np, "stats": stats}
+        variant = {"seed": seed, "cohort": cohort}
+        names = {"np": np, "stats": stats}
         exec(problem.cells(variant)[1], names)
         trials.append(problem.trial(variant))
         assert not trials[-1].fault(attempt(names[problem.name], []))

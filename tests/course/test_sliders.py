@@ -1,3 +1,4 @@
+import json
 import os
 import secrets
 import subprocess
@@ -12,11 +13,19 @@ from helpers import ROOT
 from clincompare.course import sliders
 
 LESSON = "lesson4_beyond_accuracy"
-TABLE = pd.DataFrame(
-    {"a": a, "b": b, "product": a * b / 10, "gap": a - b, "says": f"<i>{a}'s & {b}</i>"}
-    for b in (3, 1, 2)
-    for a in (1, 2)
-).set_index(["a", "b"])
+
+
+def grid():
+    """Its rows are not in the order of its index."""
+    rows = []
+    for b in (3, 1, 2):
+        for a in (1, 2):
+            says = f"<i>{a}'s & {b}</i>"
+            rows.append({"a": a, "b": b, "product": a * b / 10, "gap": a - b, "says": says})
+    return pd.DataFrame(rows).set_index(["a", "b"])
+
+
+TABLE = grid()
 
 
 def test_each_position_shows_its_own_row(page, monkeypatch):
@@ -53,18 +62,21 @@ def lab(tmp_path):
     subprocess.run([sys.executable, "-m", "nbformat.sign", "lesson.ipynb"], check=True, **own)
     token = secrets.token_hex()
     options = [
-        "--no-browser", "--allow-root", "--ip=127.0.0.1", f"--IdentityProvider.token={token}",
-        "--LabApp.news_url=None", "--LabApp.extension_manager=readonly",
+        "--no-browser",
+        "--allow-root",
+        "--ip=127.0.0.1",
+        f"--IdentityProvider.token={token}",
+        "--LabApp.news_url=None",
+        "--LabApp.extension_manager=readonly",
         "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-    ]  # fmt: skip
+    ]
     with subprocess.Popen([sys.executable, "-m", "jupyterlab", *options], **own) as server:
         try:
-            while not (started := list(tmp_path.glob("jpserver-*-open.html"))):
+            while not list(tmp_path.glob("jpserver-*-open.html")):  # It is written last.
                 assert server.poll() is None
                 time.sleep(0.2)
-            port = pd.read_json(str(started[0]).replace("-open.html", ".json"), typ="series")[
-                "port"
-            ]
+            (description,) = tmp_path.glob("jpserver-*.json")
+            port = json.loads(description.read_text())["port"]
             yield f"http://127.0.0.1:{port}/lab/tree/lesson.ipynb?token={token}"
         finally:
             server.kill()  # Asked to stop, it may wait for ever for a thread of its own.

@@ -7,11 +7,11 @@ import sys
 
 import nbformat
 import pytest
-from helpers import ROOT
+from helpers import ROOT, source_files
 
 from clincompare import cli
 from clincompare.compendium.jobs import JOBS, LESSONS
-from clincompare.compendium.runner import read_notebook, tagged
+from clincompare.compendium.notebook_files import read_notebook, tagged
 from clincompare.course.key import exercises
 from clincompare.course.student_copy import CAPSTONE, FINISHED
 from clincompare.course.trials import written
@@ -38,18 +38,31 @@ def notebook_in(folder, name):
     return nbformat.read(folder / f"{name.split('/')[-1]}.ipynb", 4)
 
 
+def outputs(notebook):
+    found = []
+    for cell in notebook.cells:
+        found += cell.get("outputs", [])
+    return found
+
+
 def pictures(notebook):
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    return sum("image/png" in output.get("data", {}) for output in outputs)
+    return sum("image/png" in output.get("data", {}) for output in outputs(notebook))
+
+
+def text_of(notebook):
+    return "\n".join(cell.source for cell in notebook.cells)
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_a_lesson_has_no_solution_or_output(lesson, course):
-    copy, key = notebook_in(course, lesson), notebook_in(course.with_name("key"), lesson)
-    text = "\n".join(cell.source for cell in copy.cells)
+    copy = notebook_in(course, lesson)
+    key = notebook_in(course.with_name("key"), lesson)
+    secrets = ["Rubric"]
     for cell in tagged(key, "solution"):
-        assert cell.source.split('"""')[-1].strip() not in text
-    assert "Rubric" not in text and not any(cell.get("outputs") for cell in copy.cells)
+        secrets.append(cell.source.split('"""')[-1].strip())  # What follows any docstring.
+    for secret in secrets:
+        assert secret in text_of(key) and secret not in text_of(copy)
+    assert not outputs(copy)
     assert "seed = 77" in tagged(copy, "parameters")[0].source
     assert tagged(copy, "problem") == tagged(key, "problem")
     assert tagged(copy, "problem") != tagged(read_notebook(lesson), "problem")
@@ -64,9 +77,14 @@ def test_the_folder_holds_neither_the_key_nor_the_inputs_that_mark(course):
     )
     held = subprocess.check_output([sys.executable, "-c", script], cwd=course, text=True)
     for line, each in zip(held.splitlines(), exercises().values(), strict=True):
-        practice, marking = (each.trial(VARIANT, use).inputs for use in ("practice", "marking"))
+        practice = each.trial(VARIANT, "practice").inputs
+        marking = each.trial(VARIANT, "marking").inputs
         assert line.split("|") == list(map(written, practice))
         assert len(set(map(written, marking)) - set(line.split("|"))) > 20
+
+
+def test_the_folder_holds_every_file_of_the_library(course):
+    assert source_files(course / "clincompare") == source_files(ROOT / "src/clincompare")
 
 
 def test_the_studies_have_their_results_and_every_link_leads_somewhere(course):
@@ -102,7 +120,8 @@ def as_a_student(course):
 
 
 def run_all(as_a_student, course, name, parameters=()):
-    stem, out = name.split("/")[-1], course.with_name("run")
+    stem = name.split("/")[-1]
+    out = course.with_name("run")
     out.mkdir(exist_ok=True)
     given = ["-y", str(dict(parameters))] if parameters else []
     as_a_student(".venv/bin/papermill", f"{stem}.ipynb", out / f"{stem}.ipynb", *given)
@@ -115,9 +134,7 @@ def test_run_all_on_an_untouched_lesson_draws_every_figure(lesson, course, as_a_
     notebook = run_all(as_a_student, course, lesson)
     assert pictures(notebook) == pictures(notebook_in(ROOT / "reports" / lesson, lesson)) > 0
     assert all(c.outputs[0].text.startswith("No answer yet") for c in tagged(notebook, "check"))
-    assert not [
-        o for c in notebook.cells for o in c.get("outputs", []) if o.get("name") == "stderr"
-    ]
+    assert not any(output.get("name") == "stderr" for output in outputs(notebook))
 
 
 @pytest.mark.fresh

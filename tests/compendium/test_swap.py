@@ -62,7 +62,8 @@ def killed_at(step, action, *, power_cut=False):
         assert status in (0, -signal.SIGKILL)
         return status != 0
 
-    steps, sweepers = count(), []
+    steps = count()
+    sweepers = []
 
     class Watched(subprocess.Popen):
         def __init__(self, *arguments, **options):
@@ -91,7 +92,8 @@ def test_a_kill_at_any_step_is_put_right(power_cut, finished, earlier, tmp_path)
     publish(finished, later)
     assert (later / "tables/a.kept-1").read_text() == "my tables/a"
     assert (later / "figures.kept-1").read_text() == "my figures"
-    whole, seen = [everything_in(earlier), everything_in(later)], set()
+    whole = [everything_in(earlier), everything_in(later)]
+    seen = set()
     for step in count():
         out = shutil.copytree(earlier, tmp_path / str(step))
         if not killed_at(step, lambda out=out: publish(finished, out), power_cut=power_cut):
@@ -151,7 +153,8 @@ def test_a_journal_moves_nothing_from_outside_its_folder(half_published, tmp_pat
 def test_a_live_run_keeps_others_out(finished, earlier, monkeypatch):
     import fcntl
 
-    replace, renames = os.replace, []
+    replace = os.replace
+    renames = []
 
     def as_another_run_tries(source, target):
         other = os.open(earlier, os.O_RDONLY)

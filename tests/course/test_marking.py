@@ -18,10 +18,17 @@ from clincompare.course.trials import attempt, written
 from clincompare.course.written import questions
 
 every_exercise = pytest.mark.parametrize("name", exercises())
-SOLUTIONS = {q.name: q.solution for lesson in LESSONS for q in questions(lesson)}
 VARIANTS = [{}, {"seed": 41, "cohort": "adrc"}]
 # Written by a model from the students' copy alone, without sight of the key.
 ANSWERS = runpy.run_path(REFERENCE / "student_answers.py")
+
+
+def solution(name):
+    for lesson in LESSONS:
+        for question in questions(lesson):
+            if question.name == name:
+                return question.solution
+    raise KeyError(name)
 
 
 def defined(name, source):
@@ -32,10 +39,10 @@ def defined(name, source):
 
 @cache
 def trials(name):
-    return [
-        exercises()[name].trial({}),
-        *(exercises()[name].trial(v, "practice") for v in VARIANTS),
-    ]
+    """The one that marks, and those that the checks of two variants use."""
+    exercise = exercises()[name]
+    practice = [exercise.trial(variant, "practice") for variant in VARIANTS]
+    return [exercise.trial({}), *practice]
 
 
 def faults(name, function):
@@ -50,7 +57,7 @@ def no_collecting(monkeypatch):
 @every_exercise
 def test_right_answers_pass(name):
     assert len(ANSWERS["RIGHT"][name]) >= 3
-    for function in [defined(name, SOLUTIONS[name]), *ANSWERS["RIGHT"][name]]:
+    for function in [defined(name, solution(name)), *ANSWERS["RIGHT"][name]]:
         assert set(faults(name, function)) == {""}
 
 
@@ -71,15 +78,22 @@ def test_each_common_mistake_gets_its_own_hint(name, capsys):
         assert "np.float" not in said and "np.int" not in said
 
 
+def test_numpy_values_are_written_as_a_student_would_type_them():
+    values = [np.float64(0.25), np.int64(3), np.array([1, 2])]
+    assert "np.float" in repr(values) and "np.int" in repr(values)
+    assert written(values) == "[0.25, 3, np.array([1, 2])]"
+
+
 @every_exercise
 def test_a_blank_gets_no_hint_and_stops_nothing(name, capsys):
-    check_exercise(name, defined(name, blank(SOLUTIONS[name])))
+    check_exercise(name, defined(name, blank(solution(name))))
     assert capsys.readouterr().out == "No answer yet: the function returns nothing.\n"
 
 
 @every_exercise
 def test_no_constant_passes_and_learning_the_check_by_heart_earns_no_mark(name):
-    practice, marking = (exercises()[name].trial({}, use) for use in ("practice", "marking"))
+    practice = exercises()[name].trial({}, "practice")
+    marking = exercises()[name].trial({}, "marking")
     for constant in practice.expected:
         assert practice.fault([constant] * len(practice.inputs))
     by_heart = dict(zip(map(written, practice.inputs), practice.expected, strict=True))
