@@ -62,8 +62,9 @@ course: $(ENV) ## The students' folder, into build/course/ [SEED=] [COHORT=] [OU
 	$(BIN)/clincompare course --out "$(or $(OUT),build/course)" \
 		$(if $(SEED),--seed $(SEED)) $(if $(COHORT),--cohort $(COHORT)) $(if $(KEY),--key "$(KEY)")
 
-readme: $(ENV) ## Rewrite the README's findings from reports/
+readme: $(ENV) ## Rewrite the README's findings from reports/, and the lists of options
 	$(BIN)/python docs/findings.py
+	$(BIN)/python docs/options.py
 
 bench: $(ENV) ## CPU time beside R's [SAMPLES=4]
 	$(BIN)/python benchmarks/against_r.py --samples $(SAMPLES)

@@ -10,8 +10,8 @@ import pandas as pd
 import clincompare as cc
 from clincompare.classifiers import KNN, LDA, RandomForest
 from clincompare.design.risks import GivenRisk, guessing
-from clincompare.report.asked_tables import OWN_DATA
 from clincompare.report.prose.advice import Advice
+from clincompare.report.request import Request
 
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = ROOT / "tests/reference"
@@ -88,9 +88,8 @@ def percent_workbook(table, column, path, number_format="0%"):
 
 
 def asked(**options):
-    """The own-data report's options, for a table like those in `STUDY_INPUTS`."""
-    defaults = {"outcome": "event", "positive": "yes", "roster": "default", "methods": "all"}
-    return dict.fromkeys(OWN_DATA, None) | defaults | {"metric": "auc", "margin": 0.02} | options
+    """A `Request` for a table like those in `STUDY_INPUTS`."""
+    return Request(**{"outcome": "event", "positive": "yes"} | options)
 
 
 def command(*arguments, **options):

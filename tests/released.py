@@ -38,7 +38,7 @@ def describe(value):
 def flags():
     (commands,) = (
         action.choices
-        for action in import_module("clincompare.cli")._parser()._actions
+        for action in import_module("clincompare.cli").build_parser()._actions
         if isinstance(action, argparse._SubParsersAction)
     )
     return {

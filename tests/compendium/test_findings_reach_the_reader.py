@@ -69,9 +69,10 @@ def test_cells_that_are_run_again_replace_what_they_wrote(tmp_path, page):
         "\nfile, outcome, positive, output_dir = 'a.csv', 'dx', 'ill', 'out'"
         "\nmethods, n_samples, n_jobs, threshold = 'lda', 8, 1, 0.1"
     )
+    request = tagged(notebook, "request")[0].source
     first = next(i for i, cell in enumerate(notebook.cells) if "act_at = " in cell.source)
     again = [nbformat.v4.new_code_cell(c.source) for c in notebook.cells[first:] if "outputs" in c]
-    notebook.cells += [nbformat.v4.new_code_cell("threshold = 0.3"), *again]
+    notebook.cells += [nbformat.v4.new_code_cell(f"threshold = 0.3\n{request}"), *again]
     client = NotebookClient(notebook, kernel_name="python3")
     client.execute(cwd=tmp_path, env=os.environ | {"HOME": str(tmp_path)})
     page.goto((tmp_path / "out/report.html").as_uri())

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from .._checks import require_known
 from .._paths import NOTEBOOKS
@@ -18,25 +18,33 @@ _TYPES = {"bool": bool, "int": int, "float": float, "str": str, "list": list}
 _TYPE_COMMENT = re.compile(r"# type: (\w+\|[\w|]+)")
 
 
-def _assignments(source: str) -> dict[str, tuple[Any, tuple[type, ...]]]:
+class _Parameter(NamedTuple):
+    value: Any
+    types: tuple[type, ...]
+
+
+def _declared_in(source: str) -> dict[str, _Parameter]:
     """Each name's literal value and its types: those that the line declares, or else its own.
 
     Our notebooks declare them as `name = 1  # type: str|int  its help`, since papermill cannot
     read a `|` in an annotation. Copies of earlier notebooks have `name: str | int = 1`.
     """
-    found, texts = {}, source.split("\n")
-    for line in ast.parse(source).body:
-        if isinstance(line, ast.AnnAssign) and line.value:
-            name, value = ast.unparse(line.target), ast.literal_eval(line.value)
-            kinds = _types_in(ast.unparse(line.annotation))
-        elif isinstance(line, ast.Assign):
-            name, value = ast.unparse(line.targets[0]), ast.literal_eval(line.value)
-            comment = _TYPE_COMMENT.search(texts[line.lineno - 1])
-            kinds = _types_in(comment[1]) if comment else (type(value),)
+    lines = source.split("\n")
+    declared = {}
+    for statement in ast.parse(source).body:
+        if isinstance(statement, ast.AnnAssign) and statement.value:
+            name = ast.unparse(statement.target)
+            value = ast.literal_eval(statement.value)
+            types = _types_in(ast.unparse(statement.annotation))
+        elif isinstance(statement, ast.Assign):
+            name = ast.unparse(statement.targets[0])
+            value = ast.literal_eval(statement.value)
+            comment = _TYPE_COMMENT.search(lines[statement.lineno - 1])
+            types = _types_in(comment[1]) if comment else (type(value),)
         else:
             continue
-        found[name] = (value, kinds)
-    return found
+        declared[name] = _Parameter(value, types)
+    return declared
 
 
 def _types_in(union: str) -> tuple[type, ...]:
@@ -45,12 +53,18 @@ def _types_in(union: str) -> tuple[type, ...]:
 
 def for_the_record(given: Mapping[str, Any]) -> dict[str, Any]:
     """The parameters that a report keeps, with nothing of this machine in them."""
-    return {k: Path(v).name if k in PATHS else v for k, v in given.items() if k not in LOCAL}
+    recorded = {}
+    for name, value in given.items():
+        if name in PATHS:
+            recorded[name] = Path(value).name
+        elif name not in LOCAL:
+            recorded[name] = value
+    return recorded
 
 
 def values_in(source: str) -> dict[str, Any]:
     """The values that a parameters cell sets."""
-    return {name: value for name, (value, _) in _assignments(source).items()}
+    return {name: parameter.value for name, parameter in _declared_in(source).items()}
 
 
 def names_in(notebook: str) -> list[str]:
@@ -64,19 +78,20 @@ def names_in(notebook: str) -> list[str]:
 
 def check(parameters_cell: str, given: Mapping[str, Any]) -> None:
     """Refuse a name that the cell does not set, or a value of another type."""
-    declared = _assignments(parameters_cell)
+    declared = _declared_in(parameters_cell)
     for name, value in given.items():
         require_known("parameter", name, declared)
-        kinds = declared[name][1]
-        if type(value) not in kinds and not (type(value) is int and float in kinds):
-            expected = " or ".join(kind.__name__ for kind in kinds)
+        types = declared[name].types
+        is_whole_for_float = type(value) is int and float in types
+        if type(value) not in types and not is_whole_for_float:
+            expected = " or ".join(kind.__name__ for kind in types)
             raise ValueError(f"Parameter {name!r} must be of type {expected}, not {value!r}.")
 
 
 def from_text(parameters_cell: str, name: str, text: str) -> Any:
     """A value typed on the command line, as the parameter's type if it can be read as one."""
-    declared = _assignments(parameters_cell)
-    if name in declared and str in declared[name][1]:
+    declared = _declared_in(parameters_cell)
+    if name in declared and str in declared[name].types:
         return text
     try:
         return ast.literal_eval(text)

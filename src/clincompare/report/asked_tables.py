@@ -1,9 +1,8 @@
 """The tables of an own-data report, read and checked against what is asked of them."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -15,97 +14,140 @@ from ..data.reading.grid import RawTable
 from ..data.reading.header import told_of_encoding
 from ..data.reading.identifiers import MAX_LEVELS, kind_of
 from ..data.study import Study
+from .request import COLUMNS, FILE_FORMAT, SECOND_TABLE, TABLE, Request
 from .screening.first_table import EXAMPLE, file_for_report, study_for_report
 from .screening.second_table import second_study, shared_ids, with_doubts
 
-READING = ("outcome", "positive", "patient", "use", "drop", "categories", "missing", "trust")
-FILE_FORMAT = ("sheet", "encoding", "decimal")
-FURTHER = ("centre", "validate", "baseline", "score", "subgroups")
-SECOND_FORMAT = {name: f"validate_{name}" for name in FILE_FORMAT}
-SECOND_TABLE = (*SECOND_FORMAT.values(), "relabel")  # A released notebook has none of these.
-PLAN = ("protocol", "n_samples", "n_folds", "n_repeats", "seed")
-DESIGN = (*PLAN, "roster", "methods", "model", "margin", "metric", "threshold", "recommend")
-OWN_DATA = ("file", *READING, *FILE_FORMAT, *FURTHER, *SECOND_TABLE, *DESIGN)
-RANKINGS = ("auc", "brier", "log_loss", "net_benefit", "error", "accuracy", "balanced_accuracy")
+
+class Tables(NamedTuple):
+    """The study, and the one to validate on, if any was asked for."""
+
+    study: Study
+    other: Study | None
+
+
+def read_tables(request: Request) -> Tables:
+    """Read the request's files, and refuse any option that does not fit their columns.
+
+    The columns of the score and of the subgroups are in the study's `aside`.
+    """
+    reading = request.values_of(TABLE, COLUMNS, FILE_FORMAT)
+    reading["centre"] = request.centre
+    reading["drop"] = _dropped(request)
+    file = reading.pop("file") or EXAMPLE
+    aside = _score_names(request) + as_list(request.subgroups)
+
+    raw = file_for_report(file, **reading)
+    study = study_for_report(raw, aside=aside, **reading)
+    _check_not_identifiers(columns_of(study.aside, aside), study)
+    _check_score(columns_of(study.aside, _score_names(request)))
+    _check_baseline(study, request)
+    study = replace(study, notes=(*study.notes, *_centre_notes(study, request.centre)))
+
+    if request.validate:
+        return Tables(study, _read_other(study, raw, request))
+    for name, value in request.values_of(SECOND_TABLE).items():
+        if value:
+            raise ValueError(f"Nothing is given to {option('validate')}, so omit {option(name)}.")
+    return Tables(study, None)
 
 
 def columns_of(table: pd.DataFrame | None, names: Any, kind: str = "column") -> pd.DataFrame:
-    """The columns of those names, whatever their case and spacing."""
-    table = pd.DataFrame() if table is None else table
-    loose = {label_key(name): name for name in table}
-    found = [name if name in table else loose.get(label_key(name), name) for name in as_list(names)]
-    for name in found:
-        require_known(kind, name, table, most=20)
-    return table[list(dict.fromkeys(found))]
+    """The columns of those names, whatever their case and spacing, each once.
+
+    `names` is one name or several. `kind` is what the refusal of an unknown one calls it.
+    """
+    if table is None:
+        table = pd.DataFrame()
+    headings = {label_key(heading): heading for heading in table}
+    found = []
+    for name in as_list(names):
+        heading = name if name in table else headings.get(label_key(name), name)
+        require_known(kind, heading, table, most=20)
+        if heading not in found:
+            found.append(heading)
+    return table[found]
 
 
-def read_tables(asked: Mapping[str, Any]) -> tuple[Study, Study | None]:
-    """The study, and the one to validate on. `asked` has the report's options by name."""
-    options = {name: asked[name] for name in (*READING, *FILE_FORMAT, "centre")}
-    score = as_list(asked["score"] or None)
-    wanted = set(map(label_key, [*as_list(asked["use"]), *as_list(asked["baseline"])]))
-    options["drop"] = as_list(asked["drop"]) + [s for s in score if label_key(s) not in wanted]
-    aside = score + as_list(asked["subgroups"])
-    raw = file_for_report(asked["file"] or EXAMPLE, **options)
-    study = study_for_report(raw, aside=aside, **options)
-    for name, x in columns_of(study.aside, aside).items():
-        if kind := kind_of(name, x, study.groups):
+def _score_names(request: Request) -> list[str]:
+    return as_list(request.score or None)
+
+
+def _dropped(request: Request) -> list[str]:
+    """The columns to leave out: the score too, unless it is named as a predictor."""
+    predictors = as_list(request.use) + as_list(request.baseline)
+    wanted = {label_key(name) for name in predictors}
+    dropped = as_list(request.drop)
+    for name in _score_names(request):
+        if label_key(name) not in wanted:
+            dropped.append(name)
+    return dropped
+
+
+def _check_not_identifiers(aside: pd.DataFrame, study: Study) -> None:
+    for name, column in aside.items():
+        if kind := kind_of(name, column, study.groups):
             raise ValueError(f"Column {quoted(name)} {kind.value}, so it is no score or subgroup.")
-    _check_score(columns_of(study.aside, score))
-    if columns_of(study.X, asked["baseline"], "predictor").shape[1] == study.X.shape[1]:
-        raise ValueError(f"{option('baseline')} names every predictor, so none is left to add.")
-    study = replace(study, notes=(*study.notes, *_centre_notes(study, asked["centre"])))
-    if asked["validate"]:
-        return study, _read_other(study, raw, asked)
-    for name in SECOND_TABLE:
-        if asked.get(name):
-            raise ValueError(f"Nothing is given to {option('validate')}, so omit {option(name)}.")
-    return study, None
 
 
 def _check_score(score: pd.DataFrame) -> None:
-    for name, x in score.items():
-        if x.dtype == "category":
+    for name, column in score.items():
+        if column.dtype == "category":
             raise ValueError(f"The score {quoted(name)} must be numbers, and holds text.")
-        if x.isna().any():
+        if n_missing := column.isna().sum():
             raise ValueError(
-                f"The score {quoted(name)} is missing in {x.isna().sum()} of the rows. All methods "
+                f"The score {quoted(name)} is missing in {n_missing} of the rows. All methods "
                 "must be judged on the same patients: fill it in, or remove those rows."
             )
 
 
+def _check_baseline(study: Study, request: Request) -> None:
+    baseline = columns_of(study.X, request.baseline, "predictor")
+    if len(baseline.columns) == len(study.X.columns):
+        raise ValueError(f"{option('baseline')} names every predictor, so none is left to add.")
+
+
 def _centre_notes(study: Study, column: str) -> list[str]:
+    """Refuse centres that cannot be left out in turn, and name any that has only one class."""
     if study.centres is None:
         return []
-    rows = pd.DataFrame({"y": study.y, "patient": study.groups}).groupby(study.centres).nunique()
-    if len(rows) > MAX_LEVELS or rows["patient"].min() < SHOWN_FROM:
+    rows = pd.DataFrame({"classes": study.y, "patients": study.groups})
+    counts = rows.groupby(study.centres).nunique()
+    fewest_patients = counts["patients"].min()
+    if len(counts) > MAX_LEVELS or fewest_patients < SHOWN_FROM:
         raise ValueError(
-            f"The centre column {quoted(column)} has {len(rows)} values, and the smallest has "
-            f"{rows['patient'].min()} of the patients. At most {MAX_LEVELS} centres, of at least "
+            f"The centre column {quoted(column)} has {len(counts)} values, and the smallest has "
+            f"{fewest_patients} of the patients. At most {MAX_LEVELS} centres, of at least "
             f"{SHOWN_FROM} patients, can be left out in turn: merge the small ones."
         )
-    one_class = listing(rows.index[rows["y"] < 2])
-    if (rows["y"] == 2).sum() < 2:
+    has_both_classes = counts["classes"] == 2
+    one_class = listing(counts.index[~has_both_classes])
+    if has_both_classes.sum() < 2:
         lacking = f"; only one class is in {one_class}" if one_class else ", and has only one"
         raise ValueError(f"{quoted(column)} needs two centres with both classes{lacking}.")
     return [f"A centre with only one class has no AUC: {one_class}."] if one_class else []
 
 
-def _read_other(study: Study, first: RawTable, asked: Mapping[str, Any]) -> Study:
-    score = columns_of(study.aside, asked["score"] or None)
+def _read_other(study: Study, first: RawTable, request: Request) -> Study:
+    """The table to validate on, read by the first one's rules. It must have the score too."""
+    score = columns_of(study.aside, _score_names(request))
     needed = replace(study, X=study.X.assign(**score.reset_index(drop=True)))
-    file, patient = Path(asked["validate"]), asked["patient"]
-    sheet = asked.get("validate_sheet")
-    encoding = asked.get("validate_encoding") or asked["encoding"]
-    decimal = asked.get("validate_decimal") or asked["decimal"] or None
+    file = Path(request.validate)
+    encoding = request.validate_encoding or request.encoding
+    decimal = request.validate_decimal or request.decimal or None
+    own_options = {name: f"validate_{name}" for name in request.values_of(FILE_FORMAT)}
     try:
-        with options_renamed(SECOND_FORMAT):
+        with options_renamed(own_options):
             raw = file_for_report(
-                file, study.column, use=list(needed.X), sheet=sheet, encoding=encoding
+                file,
+                study.column,
+                use=list(needed.X),
+                sheet=request.validate_sheet,
+                encoding=encoding,
             )
             with told_of_encoding(raw):
-                other = second_study(raw, needed, patient, decimal, asked.get("relabel"))
+                other = second_study(raw, needed, request.patient, decimal, request.relabel)
         _check_score(other.X[list(score)])
     except ValueError as error:
         raise ValueError(f"Cannot validate on {file.name}: {error}") from error
-    return with_doubts(other, shared_ids(first, raw, study, patient))
+    return with_doubts(other, shared_ids(first, raw, study, request.patient))

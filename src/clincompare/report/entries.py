@@ -1,4 +1,4 @@
-"""What an own-data report compares. The command checks it with the notebook's own calls."""
+"""What an own-data report compares, and how. The command checks it with the notebook's calls."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 
 from .._checks import option, require_known
 from .._text import quoted
+from ..data.reading.new_rows import without_rare_names
 from ..data.study import Study
 from ..design import risks, rosters
-from ..design.plan import Plan
+from ..design.plan import Plan, plan_for_report
 from ..engine.comparison import compare
 from ..engine.fitting import components
+from ..engine.model import Model, fit_final
 from ..engine.results import Results
-from ..evaluation.decisions import require_margin
-from ..evaluation.metrics import named, require_threshold
-from .asked_tables import RANKINGS, columns_of
+from .asked_tables import columns_of
+from .request import Request
 from .user_model import load_classifier, with_preparation
 
 MOST_ROWS_FOR_SVM = 3_000
@@ -26,33 +27,49 @@ class Entry(NamedTuple):
     method: Any
     study: Study
 
+    def fit_final(self, seed: int) -> Model:
+        """The method fitted on all rows, without the names of levels that few patients have."""
+        return fit_final(self.method, without_rare_names(self.study), seed)
 
-def entries(study: Study, asked: Mapping[str, Any]) -> dict[str, Entry]:
-    """Everything that is to be compared, guessing last. `asked` has the report's options."""
-    _check_question(asked)
-    methods = rosters.for_report(asked["roster"], asked["methods"])
-    if left_out(study, asked):
+
+def entries(study: Study, request: Request) -> dict[str, Entry]:
+    """Everything that is to be compared, by key.
+
+    The roster's methods come first, then the user's classifier and the existing score, if there
+    are any, and guessing last. Each gives risks.
+    """
+    methods = rosters.for_report(request.roster, request.methods)
+    if left_out(study, request):
         del methods["svm"]
-    if asked["model"]:
-        name, mine = load_classifier(asked["model"])
-        if name in (*rosters.SIMPLEST_FIRST, rosters.MAJORITY, "treat_all"):
-            raise ValueError(f"{quoted(name)} is the key of a built-in method: rename yours.")
-        methods[name] = risks.with_risks(with_preparation(mine, components(mine), study))
-    found = {key: Entry(method, study) for key, method in methods.items()}
-    if asked["score"]:
-        score = columns_of(study.aside, asked["score"])
-        unit = dict(study.units).get(score.columns[0], "")
-        method = risks.existing_score(score.iloc[:, 0], unit)
-        found[rosters.SCORE] = Entry(method, replace(study, X=score))
-    if asked["recommend"]:
-        require_known("method to recommend", asked["recommend"], found)
-    return found | {rosters.MAJORITY: Entry(risks.guessing(study.y), study)}
+    compared = {key: Entry(method, study) for key, method in methods.items()}
+    if request.model:
+        name, classifier = load_classifier(request.model)
+        compared[name] = _users_entry(name, classifier, study)
+    if request.score:
+        compared[rosters.SCORE] = _score_entry(request.score, study)
+    if request.recommend:
+        require_known("method to recommend", request.recommend, compared)
+    compared[rosters.MAJORITY] = Entry(risks.guessing(study.y), study)
+    return compared
 
 
-def left_out(study: Study, asked: Mapping[str, Any]) -> list[str]:
+def _users_entry(name: str, classifier: Any, study: Study) -> Entry:
+    if name in (*rosters.SIMPLEST_FIRST, rosters.MAJORITY, "treat_all"):
+        raise ValueError(f"{quoted(name)} is the key of a built-in method: rename yours.")
+    method = with_preparation(classifier, components(classifier), study)
+    return Entry(risks.with_risks(method), study)
+
+
+def _score_entry(column: str, study: Study) -> Entry:
+    score = columns_of(study.aside, column)
+    unit = dict(study.units).get(score.columns[0], "")
+    return Entry(risks.existing_score(score.iloc[:, 0], unit), replace(study, X=score))
+
+
+def left_out(study: Study, request: Request) -> list[str]:
     """A sentence on the default method that the table is too long for, unless it was named."""
-    unnamed = (asked["roster"], asked["methods"]) == ("default", "all")
-    if not unnamed or asked["recommend"] == "svm" or len(study.y) <= MOST_ROWS_FOR_SVM:
+    is_default = request.roster == "default" and request.methods == "all"
+    if not is_default or request.recommend == "svm" or len(study.y) <= MOST_ROWS_FOR_SVM:
         return []
     return [
         f"The support vector machine was left out, since the table has over {MOST_ROWS_FOR_SVM:,} "
@@ -60,21 +77,25 @@ def left_out(study: Study, asked: Mapping[str, Any]) -> list[str]:
     ]
 
 
-def _check_question(asked: Mapping[str, Any]) -> None:
-    require_known("metric to rank by", asked["metric"], RANKINGS)
-    require_margin(asked["margin"])
-    if asked["threshold"] not in (None, ""):
-        require_threshold(asked["threshold"])
-    elif named(asked["metric"]).takes_threshold:
-        raise ValueError(f"Ranking by {asked['metric']} needs {option('threshold')}.")
+def plan_for(study: Study, request: Request) -> Plan:
+    """The bootstrap samples, or the folds, that the request asks for."""
+    return plan_for_report(
+        study, request.protocol, request.n_samples, request.n_folds, request.n_repeats, request.seed
+    )
 
 
 def compare_all(compared: Mapping[str, Entry], plan: Plan, **where: Any) -> Results:
-    """`compare`, once for each set of columns, on the same resamples."""
-    results = None
-    for study in dict.fromkeys(entry.study for entry in compared.values()):
-        methods = {key: entry.method for key, entry in compared.items() if entry.study is study}
-        part = compare(methods, study, plan, **where)
-        results = part if results is None else results.beside(part)
-    assert results is not None
+    """`compare`, once for each set of columns, on the same resamples.
+
+    `where` goes to `compare`: `n_jobs`, `cache`, `scheduler` and `progress`.
+    """
+    methods_by_study: dict[Study, dict[str, Any]] = {}
+    for key, entry in compared.items():
+        methods_by_study.setdefault(entry.study, {})[key] = entry.method
+    parts = []
+    for study, methods in methods_by_study.items():
+        parts.append(compare(methods, study, plan, **where))
+    results = parts[0]
+    for part in parts[1:]:
+        results = results.beside(part)
     return results

@@ -1,6 +1,5 @@
 """Which predictors a method relies on, judged on rows that it was not trained on."""
 
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,25 +15,59 @@ N_RESAMPLES = 10
 
 
 def importance(method: Any, study: Study, plan: Plan) -> pd.DataFrame:
-    """The held-out AUC that is lost when a predictor is shuffled, in the plan's first resamples.
+    """Permutation importance: the held-out AUC that is lost when a predictor is shuffled.
 
-    There is a row for each resample, and a column for each predictor.
+    Parameters
+    ----------
+    method : estimator
+        Unfitted, and giving risks. It is fitted again on each training set.
+    study : Study
+    plan : Plan
+        Its first `N_RESAMPLES` resamples with both classes on each side are used.
+
+    Returns
+    -------
+    DataFrame of shape (n_resamples, n_predictors)
+        A resample on which the method fails has no row.
+
+    References
+    ----------
+    Breiman (2001). Random forests. Machine Learning 45, 5-32.
     """
-    rng, losses = np.random.default_rng(plan.seed), []
-    usable = (split for split in plan if all(np.ptp(study.y[rows]) for rows in split if len(rows)))
-    for number, (train, test) in enumerate(islice(usable, N_RESAMPLES)):
-        X, y, model = study.X.take(test), study.y[test], seeded(method, plan.seed, "", number)
+    rng = np.random.default_rng(plan.seed)
+    losses = []
+    for number, (train, test) in enumerate(_usable_splits(study, plan)):
+        model = seeded(method, plan.seed, "", number)
+        X_test = study.X.take(test)
         with one_thread():
             try:
                 fit_with_groups(model, study.X.take(train), study.y[train], study.groups[train])
-                whole = roc_auc_score(y, model.predict_proba(X)[:, 1])
+                intact = _auc(model, X_test, study.y[test])
             except ValueError:  # The comparison has counted such failures.
                 continue
-            shuffled = (_shuffled(X, name, rng) for name in X)
-            losses.append(
-                [whole - roc_auc_score(y, model.predict_proba(s)[:, 1]) for s in shuffled]
-            )
+            lost = []
+            for name in X_test:
+                lost.append(intact - _auc(model, _shuffled(X_test, name, rng), study.y[test]))
+        losses.append(lost)
     return pd.DataFrame(losses, columns=study.X.columns, dtype=float)
+
+
+def _usable_splits(study: Study, plan: Plan) -> list[tuple[np.ndarray, np.ndarray]]:
+    splits = []
+    for train, test in plan:
+        if not _has_one_class(study, train) and not _has_one_class(study, test):
+            splits.append((train, test))
+        if len(splits) == N_RESAMPLES:
+            break
+    return splits
+
+
+def _has_one_class(study: Study, rows: np.ndarray) -> bool:
+    return len(np.unique(study.y[rows])) == 1
+
+
+def _auc(model: Any, X: pd.DataFrame, truth: np.ndarray) -> float:
+    return roc_auc_score(truth, model.predict_proba(X)[:, 1])
 
 
 def _shuffled(X: pd.DataFrame, name: Any, rng: np.random.Generator) -> pd.DataFrame:

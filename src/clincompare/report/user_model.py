@@ -26,23 +26,33 @@ TRIAL_ROWS = 150  # Of each class.
 
 @contextmanager
 def imported(address: str) -> Iterator[tuple[str, Any]]:
-    """The name and its value. Outside the block the module is gone, so workers get its code."""
+    """Run the file of "FILE.py:NAME", and give the name and its value.
+
+    Outside the block the module is gone, so workers are sent its code and not its name.
+    """
     file, _, name = address.rpartition(":")
     if not file or not name.isidentifier():
         raise ValueError(f"Give {option('model')} as FILE.py:NAME, not {quoted(address)}.")
-    if not (path := Path(file).expanduser()).is_file():
+    path = Path(file).expanduser()
+    if not path.is_file():
         raise FileNotFoundError(f"There is no file {quoted(file)}.")
-    module = sys.modules[USER_MODULE] = ModuleType(USER_MODULE)
+    module = ModuleType(USER_MODULE)
     module.__file__ = str(path)
+    sys.modules[USER_MODULE] = module
     try:
-        try:
-            exec(compile(path.read_bytes(), path.name, "exec"), vars(module))
-        except Exception as error:
-            raise ValueError(f"{path.name} failed: {type(error).__name__}: {error}") from error
-        require_known(f"name in {path.name}", name, [n for n in vars(module) if n[0] != "_"])
+        _run_in(module, path)
+        public_names = [each for each in vars(module) if not each.startswith("_")]
+        require_known(f"name in {path.name}", name, public_names)
         yield name, getattr(module, name)
     finally:
         del sys.modules[USER_MODULE]
+
+
+def _run_in(module: ModuleType, path: Path) -> None:
+    try:
+        exec(compile(path.read_bytes(), path.name, "exec"), vars(module))
+    except Exception as error:
+        raise ValueError(f"{path.name} failed: {type(error).__name__}: {error}") from error
 
 
 def load_classifier(address: str) -> tuple[str, Any]:
@@ -59,29 +69,42 @@ def load_classifier(address: str) -> tuple[str, Any]:
     return name, found
 
 
-def with_preparation(mine: Any, parts: Iterable[Any], study: Study) -> Any:
-    """A user's classifier, behind only those steps that neither it nor its `parts` take."""
+def with_preparation(classifier: Any, parts: Iterable[Any], study: Study) -> Any:
+    """A user's classifier, behind only those steps that neither it nor its `parts` take.
+
+    One that prepares its own columns is left alone. One that can take the study's gaps gets only
+    the encoding of categories. Any other gets all of `prepared`.
+    """
     if any(isinstance(part, ColumnTransformer | Preparation) for part in parts):
-        return mine
-    encoded = Pipeline([("prepare", Encoding()), ("model", mine)])
+        return classifier
+    encoded = Pipeline([("prepare", Encoding()), ("model", classifier)])
     has_gaps = study.X.select_dtypes("number").isna().any(axis=None)
-    return encoded if has_gaps and _takes_gaps(encoded, study) else prepared(mine)
+    if has_gaps and _takes_gaps(encoded, study):
+        return encoded
+    return prepared(classifier)
 
 
 def _takes_gaps(method: Any, study: Study) -> bool:
     """Found by a trial, since neither a pipeline nor most users' classes declare it."""
-    gaps_first = np.argsort(-study.X.isna().sum(axis=1).to_numpy(), kind="stable")
-    chosen = []
-    for label in (0, 1):
-        of_class = gaps_first[study.y[gaps_first] == label]
-        chosen += [*of_class[:: len(of_class) // TRIAL_ROWS + 1]]
-    rows = np.sort(chosen)
-    X, y, groups = study.X.take(rows), study.y[rows], study.groups[rows]
+    rows = _trial_rows(study)
+    X = study.X.take(rows)
     try:
         with warnings.catch_warnings(action="ignore"):
-            fitted = fit_with_groups(clone(method), X, y, groups)
+            fitted = fit_with_groups(clone(method), X, study.y[rows], study.groups[rows])
             has_risks = hasattr(fitted, "predict_proba")
-            said = fitted.predict_proba(X) if has_risks else raw_scores(fitted, X)
+            scores = fitted.predict_proba(X) if has_risks else raw_scores(fitted, X)
     except Exception:  # Whatever it raises, it gets filled gaps; any other fault will show there.
         return False
-    return bool(np.isfinite(said).all())
+    return bool(np.isfinite(scores).all())
+
+
+def _trial_rows(study: Study) -> np.ndarray:
+    """Rows of each class, evenly spaced from those with the most gaps to those with the fewest."""
+    n_gaps = study.X.isna().sum(axis=1).to_numpy()
+    most_gaps_first = np.argsort(-n_gaps, kind="stable")
+    chosen = []
+    for label in (0, 1):
+        of_class = most_gaps_first[study.y[most_gaps_first] == label]
+        spacing = len(of_class) // TRIAL_ROWS + 1
+        chosen.append(of_class[::spacing])
+    return np.sort(np.concatenate(chosen))

@@ -8,6 +8,7 @@ from helpers import gaussian, toy_study
 import clincompare as cc
 from clincompare.engine.fingerprint import fingerprint
 from clincompare.report import entries as own_data
+from clincompare.report.request import Request
 from clincompare.studies.many_tables import protocol as many_tables
 
 
@@ -50,8 +51,7 @@ def test_a_wrong_list_of_tables_is_refused(keys, fault):
     ],
 )
 def test_a_long_table_has_no_svm_unless_it_is_named_and_the_report_says_so(n, named, has_svm):
-    asked = dict.fromkeys(["model", "score", "recommend", "threshold"], "")
-    asked |= {"roster": "default", "methods": "all", "metric": "auc", "margin": 0.02} | named
+    asked = Request(**named)
     study = toy_study(n=n)
     assert ("svm" in own_data.entries(study, asked)) == has_svm
     assert bool(own_data.left_out(study, asked)) != has_svm

@@ -31,6 +31,7 @@ SECTIONS = {
     "manuscript": "For a manuscript",
     "appendix": "Appendix",
 }
+WITHOUT_RESULTS = ("warnings", "conclusion", "patients")  # No alert heads these sections.
 
 
 @dataclass
@@ -42,11 +43,25 @@ class Step:
     blocks: list[tuple[str, Block]] = field(default_factory=list)  # each with its section
     paths: list[Path] = field(default_factory=list)
 
+    def remove_files(self) -> None:
+        """Delete the files and folders that the step wrote."""
+        for path in self.paths:
+            if path.is_dir():
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
+
 
 class Paper(Report):
-    """What is shown goes into the `section` that was named last.
+    """The own-data report, gathered from what a notebook's cells show.
 
-    A cell that begins with `step` can be run again: its new output replaces the old.
+    What is shown goes into the `section` that was named last, which is a key of `SECTIONS`. A cell
+    that begins a `step` can be run again: its new output replaces the old.
+
+    Parameters
+    ----------
+    folder : path
+        Gets `tables/`, `figures/` and, from `write`, the page and the Word file.
     """
 
     def __init__(self, folder: str | Path) -> None:
@@ -60,11 +75,10 @@ class Paper(Report):
         If it shows something else than before, or has other `settings`, the steps below it are
         out of date, and have to be run again before the paper is written.
         """
-        for path in self._steps[name].paths if name in self._steps else []:
-            if path.is_dir():
-                shutil.rmtree(path)
-            path.unlink(missing_ok=True)
-        self._step = self._steps[name] = Step(self._traces_above(name), list(settings))
+        if name in self._steps:
+            self._steps[name].remove_files()
+        self._step = Step(self._traces_above(name), list(settings))
+        self._steps[name] = self._step  # A step that is run again keeps its place.
         self.section(section)
 
     def _traces_above(self, name: str) -> list[Any]:
@@ -103,7 +117,7 @@ class Paper(Report):
         self._step.traces.append(block.content.plain() if block.kind == "table" else block)
 
     def text(self, paragraphs: str | Iterable[str], name: str = "") -> None:
-        """Show paragraphs, exactly as written."""
+        """Show paragraphs, exactly as written. `name` is their id on the page."""
         paragraphs = [paragraphs] if isinstance(paragraphs, str) else list(paragraphs)
         for paragraph in paragraphs:
             self._add(Block("text", paragraph, name))
@@ -128,7 +142,11 @@ class Paper(Report):
         rows: list[dict[str, str]],
         stops: Sequence[float] = PERCENTS,
     ) -> None:
-        """On the page alone: a row of figures for each of the `stops`. It opens at `threshold`."""
+        """Add a slider, to the page alone. It opens at the stop nearest to `threshold`.
+
+        `stops` are thresholds, as fractions. `rows` has one item for each: its figures, as text,
+        by their labels.
+        """
         start = int(np.abs(np.subtract(stops, threshold)).argmin())
         percents = [f"{100 * stop:g}" for stop in stops]
         self._add(Block("slider", (start, percents, rows), caption=label))
@@ -153,8 +171,7 @@ class Paper(Report):
                 )
         sections = list(self.sections.values())
         for section in sections:
-            has_results = section.name not in ("warnings", "conclusion", "patients")
-            if alert and has_results and section.blocks:
+            if alert and section.blocks and section.name not in WITHOUT_RESULTS:
                 section.blocks.insert(0, Block("alert", alert))
         write_html(self.folder / "report.html", title, sections)
         write_word(self.folder / "report.docx", title, sections)

@@ -1,7 +1,6 @@
 """A report's content, apart from how a page or a Word file sets it."""
 
 from dataclasses import dataclass, field
-from itertools import count
 from typing import Any, Literal, NamedTuple
 
 
@@ -25,14 +24,16 @@ class Section:
 
 def numbered(sections: list[Section]) -> list[Section]:
     """The sections that hold something, with a number in each table's and figure's caption."""
-    counters = {"table": count(1), "figure": count(1)}
-
-    def with_number(block: Block) -> Block:
-        if block.kind not in counters:
-            return block
-        number = f"{block.kind.title()} {next(counters[block.kind])}."
-        return block._replace(caption=f"{number} {block.caption}")
-
-    return [
-        Section(s.name, s.title, list(map(with_number, s.blocks))) for s in sections if s.blocks
-    ]
+    counts = {"table": 0, "figure": 0}
+    kept = []
+    for section in sections:
+        blocks = []
+        for block in section.blocks:
+            if block.kind in counts:
+                counts[block.kind] += 1
+                number = f"{block.kind.title()} {counts[block.kind]}."
+                block = block._replace(caption=f"{number} {block.caption}")
+            blocks.append(block)
+        if blocks:
+            kept.append(Section(section.name, section.title, blocks))
+    return kept

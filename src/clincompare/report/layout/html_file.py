@@ -3,14 +3,18 @@
 import base64
 import math
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from ...reporting.tables import INTERVAL, Formatted
 from ...reporting.widths import LONGEST_WORD, column_needs, is_long
-from .blocks import Block, Section, numbered
+from .blocks import Section, numbered
+
+# The space between two columns, in ems: twice each `--gap` of page.html.
+USUAL_GAP = 1.2
+TIGHT_GAP = 0.7
 
 
 class Room(NamedTuple):
@@ -22,9 +26,8 @@ class Room(NamedTuple):
 
 def _room(table: Formatted) -> Room:
     columns = column_needs(table.cells)
-    # The gaps are twice the `--gap` of page.html.
-    usual = sum(column.intervals + 1.2 for column in columns)
-    tight = sum(column.least + 0.7 for column in columns)
+    usual = sum(column.intervals + USUAL_GAP for column in columns)
+    tight = sum(column.least + TIGHT_GAP for column in columns)
     return Room(math.ceil(usual), math.ceil(tight))
 
 
@@ -44,7 +47,7 @@ def _unbroken(cell: str) -> Markup:
 
 
 def write_html(path: Path, title: str, sections: list[Section]) -> None:
-    """Set the sections as a page. All text is escaped."""
+    """Write the sections that hold something as one page, with all text escaped."""
     templates = Environment(
         loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
     )
@@ -56,25 +59,3 @@ def write_html(path: Path, title: str, sections: list[Section]) -> None:
         title=title, sections=numbered(sections), rooms=_rooms(sections), longest_word=LONGEST_WORD
     )
     path.write_text(page, encoding="utf-8")
-
-
-def write_page(report: Any, **text: Any) -> None:
-    """The page of version 0.1.0's notebook, from `text` and what a `Report` has shown."""
-
-    def listed(name: str) -> list[Block]:
-        return [Block("list", items)] if (items := text.get(name)) else []
-
-    (headline, *findings), study = text["conclusion"], text["study"]
-    conclusion = [Block("headline", headline), *(Block("text", line) for line in findings)]
-    read = [Block("text", line) for line in (f"{study.class_counts}.", *study.notes)]
-    results = [Block("markup", markup, name) for name, markup in report.html.items()]
-    methods = [Block("text", text["paragraph"], "methods"), *listed("references")]
-    sections = [
-        Section("warnings", "Check these before you trust it", listed("leaks")),
-        Section("conclusion", "Conclusion", conclusion),
-        Section("read", "What was read", read),
-        Section("results", "Results", results),
-        Section("limits", "Where this is weak", listed("cautions")),
-        Section("manuscript", "Methods, for a manuscript", methods),
-    ]
-    write_html(report.folder / "report.html", f"Comparison of classifiers: {study.name}", sections)

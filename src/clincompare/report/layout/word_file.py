@@ -1,6 +1,7 @@
 """The report as a Word file, with tables that can be edited."""
 
 import re
+from collections.abc import Iterable
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,10 @@ from ...reporting.widths import column_needs
 from .blocks import Block, Section, numbered
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-MARGIN, A4 = Mm(20), (Mm(210), Mm(297))
+PAGE_WIDTH = Mm(210)  # A4
+PAGE_HEIGHT = Mm(297)
+MARGIN = Mm(20)
+TALLEST_FIGURE = Mm(220)  # It leaves room for the caption.
 TABLE_SIZES = (9, 8.5, 8, 7.5, 7)  # in points, tried in turn
 PADDING = 3  # in points, on each side of a cell
 
@@ -27,12 +31,15 @@ def _legal(text: str) -> str:
 
 
 def write_word(path: Path, title: str, sections: list[Section]) -> None:
-    """Everything but the slider."""
+    """Write the sections that hold something, with everything but the slider."""
     document = docx.Document()
-    document.core_properties.author = document.core_properties.comments = ""
+    document.core_properties.author = ""
+    document.core_properties.comments = ""
     page = document.sections[0]
-    page.page_width, page.page_height = A4
-    page.left_margin = page.right_margin = MARGIN
+    page.page_width = PAGE_WIDTH
+    page.page_height = PAGE_HEIGHT
+    page.left_margin = MARGIN
+    page.right_margin = MARGIN
     _set_padding(document.styles["Table Grid"])
     document.add_heading(_legal(title), 0)
     for section in numbered(sections):
@@ -44,19 +51,27 @@ def write_word(path: Path, title: str, sections: list[Section]) -> None:
 
 def _add(document: Any, block: Block) -> None:
     if block.kind in ("text", "headline", "alert"):
-        document.add_paragraph().add_run(_legal(block.content)).bold = block.kind != "text"
+        run = document.add_paragraph().add_run(_legal(block.content))
+        run.bold = block.kind != "text"
     elif block.kind == "list":
         for item in block.content:
             document.add_paragraph(_legal(item), "List Bullet")
     elif block.kind == "figure":
-        picture = document.add_picture(BytesIO(block.content))
-        shrink = min(1, (A4[0] - 2 * MARGIN) / picture.width, Mm(220) / picture.height)
-        picture.width, picture.height = int(shrink * picture.width), int(shrink * picture.height)
-        picture._inline.docPr.set("descr", _legal(block.caption))  # Word's alternative text
-        document.paragraphs[-1].paragraph_format.keep_with_next = True
-        document.add_paragraph(_legal(block.caption), "Caption")
+        _add_figure(document, block.content, block.caption)
     elif block.kind == "table":
         _add_table(document, block.content.cells, block.caption)
+
+
+def _add_figure(document: Any, png: bytes, caption: str) -> None:
+    """A picture that is shrunk to fit the page, and stays with its caption."""
+    picture = document.add_picture(BytesIO(png))
+    text_width = PAGE_WIDTH - 2 * MARGIN
+    scale = min(1, text_width / picture.width, TALLEST_FIGURE / picture.height)
+    picture.width = int(scale * picture.width)
+    picture.height = int(scale * picture.height)
+    picture._inline.docPr.set("descr", _legal(caption))  # Word's alternative text
+    document.paragraphs[-1].paragraph_format.keep_with_next = True
+    document.add_paragraph(_legal(caption), "Caption")
 
 
 def _add_table(document: Any, cells: pd.DataFrame, caption: str) -> None:
@@ -67,21 +82,28 @@ def _add_table(document: Any, cells: pd.DataFrame, caption: str) -> None:
         _turn_page(document)
     room = _room(document, len(needs))
     size = max(_fitting_sizes(needs, room), default=min(TABLE_SIZES))
-    widths = [Pt(size * ems + 2 * PADDING) for ems in _shared(needs, room / size)]
+    widths = [Pt(size * ems + 2 * PADDING) for ems in _column_widths(needs, room / size)]
 
     document.add_paragraph(_legal(caption), "Caption").paragraph_format.keep_with_next = True
     table = _empty_table(document, widths)
-    for number, texts in enumerate([list(cells), *cells.to_numpy()]):
-        row = table.add_row()
-        row._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))  # Stays on one page.
-        for cell, text in zip(row.cells, texts, strict=True):
-            run = cell.paragraphs[0].add_run(_legal(text))
-            run.font.size, run.bold = Pt(size), number == 0
-    table.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # Repeats on each page.
+    heading = _add_row(table, list(cells), size, bold=True)
+    heading._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # Repeats on each page.
+    for texts in cells.to_numpy():
+        _add_row(table, texts, size, bold=False)
     if sideways:
         _turn_page(document)
     else:
         document.add_paragraph()
+
+
+def _add_row(table: Any, texts: Iterable[str], size: float, bold: bool) -> Any:
+    row = table.add_row()
+    row._tr.get_or_add_trPr().append(OxmlElement("w:cantSplit"))  # Stays on one page.
+    for cell, text in zip(row.cells, texts, strict=True):
+        run = cell.paragraphs[0].add_run(_legal(text))
+        run.font.size = Pt(size)
+        run.bold = bold
+    return row
 
 
 def _room(document: Any, n_columns: int) -> float:
@@ -92,13 +114,14 @@ def _room(document: Any, n_columns: int) -> float:
 def _fitting_sizes(needs: pd.DataFrame, room: float) -> list[float]:
     """The sizes that keep long names whole; if there are none, those that keep ordinary words."""
     for ems in (needs["names"].sum(), needs["least"].sum()):
-        if sizes := [size for size in TABLE_SIZES if size * ems <= room]:
+        sizes = [size for size in TABLE_SIZES if size * ems <= room]
+        if sizes:
             return sizes
     return []
 
 
-def _shared(needs: pd.DataFrame, room: float) -> np.ndarray:
-    """Widths that fill the room: each need is met for all columns before the next is begun."""
+def _column_widths(needs: pd.DataFrame, room: float) -> np.ndarray:
+    """Widths in ems that fill the room. Each need is met for all columns before the next."""
     widths = np.zeros(len(needs))
     for need in ("least", "names", "intervals", "cells"):
         lacking = np.maximum(needs[need].to_numpy() - widths, 0)

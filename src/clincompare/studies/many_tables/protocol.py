@@ -12,6 +12,7 @@ from ...design.plan import bootstrap
 from ...evaluation.decisions import MARGIN
 from ...report import entries as own_data
 from ...report.prose.advice import Advice
+from ...report.request import Request
 
 TUNING_ROWS = 500  # The methods that are slow to tune choose their settings on this many rows.
 _SLOW_TO_TUNE = ("svm", "svm_maroco", "random_forest_maroco")
@@ -81,9 +82,8 @@ def advise(study: Study, rows: np.ndarray, n_samples: int, seed: int, cache: str
         With the keys that the two methods have in `methods`.
     """
     part = Study(study.X.take(rows), study.y[rows])
-    asked: dict[str, object] = dict.fromkeys(["model", "score", "recommend", "threshold"], "")
-    asked |= {"roster": "default", "methods": "all", "metric": "auc", "margin": MARGIN}
-    plan, compared = bootstrap(part, n_samples, seed), own_data.entries(part, asked)
+    plan = bootstrap(part, n_samples, seed)
+    compared = own_data.entries(part, Request())
     results = own_data.compare_all(compared, plan, n_jobs=1, cache=cache, progress=False)
     advice = Advice(part, results, "auc", MARGIN, part.y.mean())
     recommended = advice.recommended and _renamed("default", advice.recommended)

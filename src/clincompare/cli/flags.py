@@ -1,0 +1,102 @@
+"""What the commands' flags share: lists, paths, declared options, and where the work runs."""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from .._checks import require_whole
+from .._text import in_words
+from ..report.options import Option
+
+# A list of words, which may be given in several parts: `--drop a b --drop c`.
+SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
+ONE_FOR_EACH_CORE = -1
+
+
+def path(text: str) -> Path:
+    """A typed path. No shell expands the tilde of --out=~/report, or of Make's variables."""
+    return Path(text).expanduser()
+
+
+def add_command(
+    commands: Any, name: str, run: Callable[[argparse.Namespace], int], **settings: Any
+) -> argparse.ArgumentParser:
+    """Add a command, whose help is the docstring of `run`. `settings` go to its parser."""
+    parser = commands.add_parser(name, help=run.__doc__, description=run.__doc__, **settings)
+    parser.set_defaults(run=run)
+    return parser
+
+
+def add_option(parser: Any, option: Option) -> None:
+    """Add the flag of a declared option to a parser, or to a group of its arguments."""
+    help = _help_of(option).replace("%", "%%")  # argparse formats it.
+    if option.positional:
+        parser.add_argument(option.name, help=help)
+        return
+    settings: dict[str, Any] = {"metavar": option.metavar, "default": option.default}
+    if option.takes_several:
+        settings |= SEVERAL
+    elif bool in option.types:
+        settings = {"action": "store_true"}
+    else:
+        settings |= {"type": option.types[0], "choices": option.choices or None}
+    parser.add_argument(
+        option.flag, dest=option.name, required=option.required, help=help, **settings
+    )
+
+
+def _help_of(option: Option) -> str:
+    text = option.help
+    if option.choices:
+        text += f": {in_words(list(option.choices), 'or')}"
+    if option.examples:
+        text += f", such as {in_words(list(option.examples), 'or')}"
+    if option.shown_default:
+        text += f" (default: {option.shown_default})"
+    return text
+
+
+def value_of(option: Option, arguments: argparse.Namespace) -> Any:
+    """What was typed for a declared option, in a form that a notebook elsewhere can use."""
+    value = getattr(arguments, option.name)
+    if option.is_path and (value or option.required):
+        return str(path(value).absolute())
+    if option.takes_several and str in option.types:
+        return ",".join(value) or option.default  # So `lda svm` and `lda,svm` are the same.
+    return value
+
+
+def add_workers(parser: Any) -> None:
+    """Add `--workers`."""
+    parser.add_argument(
+        "--workers", type=int, default=ONE_FOR_EACH_CORE, metavar="N", help="default: one a core"
+    )
+
+
+def add_where_to_run(parser: Any, with_cache: bool = True) -> None:
+    """Add the flags that `where_to_run` reads."""
+    add_workers(parser)
+    parser.add_argument(
+        "--scheduler", default="", metavar="ADDRESS", help="address of a Dask scheduler"
+    )
+    if with_cache:
+        parser.add_argument(
+            "--cache", metavar="DIR", help='finished fits (default: OUT/.cache; "" for none)'
+        )
+
+
+def workers(arguments: argparse.Namespace) -> int:
+    """The number of workers, checked."""
+    if arguments.workers != ONE_FOR_EACH_CORE:
+        require_whole("--workers", arguments.workers, 1)
+    return arguments.workers
+
+
+def where_to_run(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The notebook parameters `n_jobs`, `scheduler` and, if the command has one, `cache`."""
+    where = {"n_jobs": workers(arguments), "scheduler": arguments.scheduler}
+    if "cache" in arguments:
+        cache = arguments.out / ".cache" if arguments.cache is None else arguments.cache
+        where["cache"] = str(path(cache).resolve()) if cache else ""
+    return where

@@ -1,0 +1,162 @@
+"""The commands for a table of your own: `compare` and `predict`."""
+
+import argparse
+import sys
+from dataclasses import replace
+from typing import Any
+
+from .._text import counted
+from ..data.study import Study
+from ..report.asked_tables import read_tables
+from ..report.request import FILE_FORMAT, OPTIONS, Request, options_by_group
+from . import flags
+
+COMPARE_EXAMPLES = """\
+examples:
+  A table with a row for each eye, and so two for a patient:
+    clincompare compare eyes.xlsx --outcome dx --positive glaucoma \\
+        --patient id --out report
+
+  Rank the methods by their net benefit, if you would act from a risk of 20%:
+    clincompare compare ward.csv --outcome died --positive yes --missing 999 \\
+        --metric net_benefit --threshold 0.2 --out report
+
+  Compare with an existing score, and test on another hospital's patients:
+    clincompare compare ward.csv --outcome died --positive yes \\
+        --score apache --validate other.csv --out report
+"""
+
+
+def add_compare(commands: Any) -> None:
+    """Add `compare`, with a flag for each option of a `Request`."""
+    parser = flags.add_command(
+        commands,
+        "compare",
+        compare,
+        usage="%(prog)s file --outcome COL --positive LABEL --out DIR [options]",
+        epilog=COMPARE_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    for heading, options in options_by_group().items():
+        group = parser.add_argument_group(heading.lower())
+        for option in options:
+            flags.add_option(group, option)
+    group = parser.add_argument_group("running it")
+    group.add_argument(
+        "--out", required=True, type=flags.path, metavar="DIR", help="where the report goes"
+    )
+    flags.add_where_to_run(group)
+
+
+def request_from(arguments: argparse.Namespace) -> Request:
+    """What the flags of `compare` ask for."""
+    typed = {name: flags.value_of(option, arguments) for name, option in OPTIONS.items()}
+    return Request(**typed)
+
+
+def compare(arguments: argparse.Namespace) -> int:
+    """Compare classifiers on your own table, and write a report."""
+    # The notebook does all this again. Doing it here first tells a fault at once.
+    request = request_from(arguments)
+    where = flags.where_to_run(arguments)
+    study, other = read_tables(request)
+    _check_design(study, request)
+
+    from ..compendium.publishing import require_writable
+    from ..compendium.runner import run_notebook
+
+    require_writable(arguments.out)
+    print(*_what_was_read(study, other), sep="\n", file=sys.stderr)
+    run_notebook("03_own_data", arguments.out, request.as_parameters() | where)
+    print(f"The report is {arguments.out / 'report.html'}")
+    return 0
+
+
+def _check_design(study: Study, request: Request) -> None:
+    """Refuse methods or resamples that cannot be had, by making them."""
+    from ..design.plan import by_centre
+    from ..report.entries import entries, plan_for
+
+    entries(study, request)
+    plan_for(study, request)
+    if request.centre:
+        by_centre(study)
+
+
+def _what_was_read(study: Study, other: Study | None) -> list[str]:
+    from ..report.screening.leaks import leak_warnings
+
+    predictors = counted(study.X.shape[1], "predictor")
+    lines = [f"Read {len(study.y)} rows ({study.class_counts}) and {predictors}.", *study.notes]
+    for warning in leak_warnings(study):
+        lines.append(f"Warning: {warning}")
+    if other:
+        lines.append(f"Read {len(other.y)} rows of {other.name} ({other.class_counts}).")
+        for note in other.notes:
+            start = f"Warning, of {other.name}" if note in other.doubts else f"In {other.name}"
+            lines.append(f"{start}: {note}")
+    return lines
+
+
+# The options by which `predict` reads its file. They are those of `compare`.
+_PREDICT_READING = (
+    replace(OPTIONS["missing"], help="more codes for a gap, in every column or in one"),
+    OPTIONS["relabel"],
+    *options_by_group()[FILE_FORMAT],
+)
+
+
+def add_predict(commands: Any) -> None:
+    """Add `predict`."""
+    parser = flags.add_command(commands, "predict", predict)
+    add = parser.add_argument
+    add("report", type=flags.path, metavar="REPORT", help="a report's folder, or the model in it")
+    add(
+        "file",
+        type=flags.path,
+        metavar="FILE",
+        help="new patients, in any format that compare reads",
+    )
+    add(
+        "--out",
+        required=True,
+        type=flags.path,
+        metavar="FILE",
+        help="gets the risks: .csv or .xlsx",
+    )
+    add(
+        "--keep",
+        **flags.SEVERAL,
+        metavar="COL",
+        help="columns to copy beside the risks, such as an id",
+    )
+
+    reading = parser.add_argument_group("reading the file")
+    for option in _PREDICT_READING:
+        flags.add_option(reading, option)
+
+    own_code = parser.add_argument_group("a classifier of your own")
+    flags.add_option(own_code, replace(OPTIONS["model"], help="the one that compare was given"))
+    own_code.add_argument(
+        "--trusted", **flags.SEVERAL, metavar="TYPE", help="other packages or types that it may use"
+    )
+
+
+def predict(arguments: argparse.Namespace) -> int:
+    """Give the risks of new patients, from a report's model."""
+    from ..report.predicting.new_patients import predict_file
+
+    reading: dict[str, Any] = {}
+    for option in _PREDICT_READING:
+        reading[option.name] = getattr(arguments, option.name) or None
+    summary = predict_file(
+        arguments.report,
+        arguments.file,
+        arguments.out,
+        arguments.model,
+        arguments.trusted,
+        arguments.keep,
+        **reading,
+    )
+    print(summary)
+    return 0

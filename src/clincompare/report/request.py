@@ -1,0 +1,270 @@
+"""What is asked of an own-data report. Each option of `compare` is declared here, and only here.
+
+The flags and the checks follow from these declarations as they stand. `make readme` writes the
+manual's tables and the notebook's parameters from them.
+
+This module loads no statistics until a value needs them, so that a faulty file is refused at once.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from .._checks import option
+from .options import Option, declare, options_of
+
+# The headings under which the options are shown.
+TABLE = "The table"
+COLUMNS = "Its columns"
+FILE_FORMAT = "Its format"
+DECISION = "Choosing a method"
+COMPARISON = "The comparison"
+FURTHER = "Further questions"
+SECOND_TABLE = "A second table"
+
+RANKINGS = ("auc", "brier", "log_loss", "net_benefit", "error", "accuracy", "balanced_accuracy")
+
+Words = tuple[str, ...]
+
+
+def _require_threshold(threshold: Any) -> None:
+    from ..evaluation.metrics import require_threshold
+
+    require_threshold(threshold)
+
+
+def _require_margin(margin: Any) -> None:
+    from ..evaluation.decisions import require_margin
+
+    require_margin(margin)
+
+
+def _needs_threshold(metric: str) -> bool:
+    from ..evaluation.metrics import named
+
+    return named(metric).takes_threshold
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """The options of one report, checked as far as they can be without the table.
+
+    Where the work runs and where the report goes change no result, and are not part of it.
+    `OPTIONS` describes the fields, and docs/own-data.md lists them.
+
+    Examples
+    --------
+    >>> request = Request(file="patients.csv", outcome="dx", positive="ill", drop=["site"])
+    >>> request.drop, request.metric, request.threshold
+    (('site',), 'auc', None)
+    """
+
+    file: str = declare(
+        "",
+        TABLE,
+        "CSV, TSV, text, Excel, SPSS or Stata",
+        metavar="FILE",
+        required=True,
+        positional=True,
+        is_path=True,
+    )
+    outcome: str = declare(
+        "Class", TABLE, "the column with the two classes", metavar="COL", required=True
+    )
+    positive: str | int = declare(
+        "glaucoma",
+        TABLE,
+        "the class to detect",
+        metavar="LABEL",
+        detail="The label is never guessed.",
+        required=True,
+    )
+    patient: str = declare(
+        "",
+        TABLE,
+        "the column that says which rows are of one patient",
+        metavar="COL",
+        detail="**Give it whenever a patient can have several rows**, or the results will be too "
+        "good.",
+    )
+
+    use: Words = declare(
+        (),
+        COLUMNS,
+        "the only predictors to use",
+        metavar="COL",
+        detail="By default all other columns are used.",
+    )
+    drop: Words = declare((), COLUMNS, "columns to leave out", metavar="COL")
+    categories: Words = declare((), COLUMNS, "numeric columns that are codes", metavar="COL")
+    missing: Words = declare(
+        (),
+        COLUMNS,
+        "codes for a gap, in every column or in one",
+        metavar="CODE",
+        examples=("999", "smoker=9"),
+    )
+    trust: Words = declare(
+        (),
+        COLUMNS,
+        "columns that you have checked, and that need no warning",
+        metavar="COL",
+        detail="They are not left out as ids or dates, and may differ in a table to validate on.",
+    )
+
+    sheet: str | int = declare(
+        "",
+        FILE_FORMAT,
+        "a workbook's sheet, by name",
+        metavar="NAME",
+        detail="It is needed only if a message asks.",
+    )
+    encoding: str = declare(
+        "", FILE_FORMAT, "the encoding, if letters look wrong", metavar="NAME", examples=("cp1250",)
+    )
+    decimal: str = declare(
+        "", FILE_FORMAT, 'the decimal mark, "." or ",", if a message asks', metavar="MARK"
+    )
+
+    metric: str = declare(
+        "auc",
+        DECISION,
+        "what ranks the methods",
+        metavar="NAME",
+        choices=RANKINGS,
+        noun="metric to rank by",
+    )
+    threshold: float | None = declare(
+        None,
+        DECISION,
+        "the risk at which you would act",
+        metavar="RISK",
+        examples=("0.2",),
+        detail="The last four metrics are judged there. Without it, the last three are judged at "
+        "each method's own cut-off.",
+        check=_require_threshold,
+    )
+    margin: float = declare(
+        0.02,
+        DECISION,
+        "the largest gap in the metric that would not matter",
+        metavar="GAP",
+        detail="The default suits the AUC and the error, and is too large for the Brier score.",
+        check=_require_margin,
+    )
+    recommend: str = declare(
+        "",
+        DECISION,
+        "a method's key, in place of the simplest that could be the best",
+        metavar="KEY",
+    )
+
+    roster: str = declare(
+        "default",
+        COMPARISON,
+        "the set of methods",
+        metavar="NAME",
+        choices=("default", "adler", "maroco", "modern"),
+        detail="`modern` has 4 methods, with splines and boosting. The papers' rosters, `adler` "
+        "(18) and `maroco` (10), take much longer.",
+    )
+    methods: str | Words = declare(
+        "all",
+        COMPARISON,
+        "only these methods",
+        metavar="KEY",
+        examples=("lda,svm",),
+        detail="[Methods](methods.md) lists the keys.",
+    )
+    model: str = declare(
+        "",
+        COMPARISON,
+        "a classifier of your own, whose file is run",
+        metavar="FILE.py:NAME",
+        examples=("mine.py:forest",),
+        detail="See [Further questions](report.md#further-questions).",
+        is_path=True,
+    )
+    protocol: str = declare(
+        "bootstrap",
+        COMPARISON,
+        "how the rows are resampled",
+        metavar="NAME",
+        choices=("bootstrap", "cross-validation"),
+    )
+    n_samples: int = declare(100, COMPARISON, "bootstrap samples", metavar="N", flag_name="samples")
+    n_folds: int = declare(5, COMPARISON, "cross-validation folds", metavar="N", flag_name="folds")
+    n_repeats: int = declare(
+        10, COMPARISON, "cross-validation repeats", metavar="N", flag_name="repeats"
+    )
+    seed: int = declare(0, COMPARISON, "the random seed, any whole number from 0", metavar="N")
+
+    baseline: Words = declare(
+        (), FURTHER, "predictors to which the others should add something", metavar="COL"
+    )
+    score: str = declare(
+        "", FURTHER, "a column with an existing clinical score, to compare as it is", metavar="COL"
+    )
+    centre: str = declare(
+        "", FURTHER, "a column of centres, each to be left out in turn", metavar="COL"
+    )
+    subgroups: Words = declare(
+        (), FURTHER, "columns that define groups of patients, each to be judged", metavar="COL"
+    )
+
+    validate: str = declare(
+        "",
+        SECOND_TABLE,
+        "another file, to test the final models on",
+        metavar="FILE",
+        detail="See [Validation on a second table](report.md#validation-on-a-second-table).",
+        is_path=True,
+    )
+    validate_sheet: str | int = declare("", SECOND_TABLE, "that file's sheet", metavar="NAME")
+    validate_encoding: str = declare(
+        "", SECOND_TABLE, "its encoding, if it has another", metavar="NAME"
+    )
+    validate_decimal: str = declare(
+        "", SECOND_TABLE, "its decimal mark, if a message asks", metavar="MARK"
+    )
+    relabel: Words = declare(
+        (),
+        SECOND_TABLE,
+        "new labels, each paired with one of the training table's",
+        metavar="NEW=OLD",
+        examples=("Y=yes", "smoker:Y=yes"),
+    )
+
+    def __post_init__(self) -> None:
+        for name, declared in OPTIONS.items():
+            value = declared.from_parameter(getattr(self, name))
+            declared.require_valid(value)
+            object.__setattr__(self, name, value)  # The way to set a frozen dataclass's field.
+        has_own_metric = self.metric != OPTIONS["metric"].default
+        if self.threshold is None and has_own_metric and _needs_threshold(self.metric):
+            raise ValueError(f"Ranking by {self.metric} needs {option('threshold')}.")
+
+    def values_of(self, *groups: str) -> dict[str, Any]:
+        """The values of the options under those headings, by name."""
+        values = {}
+        for name, declared in OPTIONS.items():
+            if declared.group in groups:
+                values[name] = getattr(self, name)
+        return values
+
+    def as_parameters(self) -> dict[str, Any]:
+        """Every option, as the notebook's parameters cell would set it."""
+        parameters = {}
+        for name, declared in OPTIONS.items():
+            parameters[name] = declared.as_parameter(getattr(self, name))
+        return parameters
+
+
+OPTIONS = options_of(Request)
+
+
+def options_by_group() -> dict[str, list[Option]]:
+    """The options under each heading, in the order of their declarations."""
+    groups: dict[str, list[Option]] = {}
+    for declared in OPTIONS.values():
+        groups.setdefault(declared.group, []).append(declared)
+    return groups

@@ -1,0 +1,20 @@
+"""What each part of the report shows, a file for each, with a function for each notebook cell.
+
+A function takes what its cell has computed, begins its own step of the paper, and so replaces
+whatever it wrote before. One for an optional analysis takes None too, and then only clears.
+"""
+
+from . import appendix, comparison, conclusion, further, manuscript, model, patients, threshold
+from .draft import DraftPaper
+
+__all__ = [
+    "DraftPaper",
+    "appendix",
+    "comparison",
+    "conclusion",
+    "further",
+    "manuscript",
+    "model",
+    "patients",
+    "threshold",
+]

@@ -1,0 +1,74 @@
+"""The appendix: every pair of methods, the papers' own measures, and the table as it was read."""
+
+import pandas as pd
+
+from ...data.study import Study
+from ...engine.results import Results
+from ...evaluation.metrics import named
+from ...reporting import plots
+from ...reporting.names import label
+from ...reporting.wording import is_percent
+from ..exhibits import performance, risk_plots
+from ..layout.assembly import Paper
+from ..prose.advice import Advice
+from ..screening.first_table import describe_predictors
+
+AT_OWN_CUT_OFF = ("error", "sensitivity", "specificity", "auc")
+
+
+def pairs(paper: Paper, results: Results, advice: Advice) -> None:
+    """The verdict on each pair of methods, each method's interval, and the ROC curves."""
+    paper.step("pairs", "appendix")
+    _table_of_pairs(paper, advice)
+
+    metric = named(advice.metric)
+    percent = is_percent(advice.metric)
+    axis_label = f"{metric.title} (%)" if percent else metric.title
+    ax = risk_plots.forest(advice.ranked.rename(label), axis_label, None, percent)
+    paper.figure("intervals", ax, f"Each method's {metric.label}, with its 95% interval.")
+
+    ax = plots.roc(results.at(advice.threshold), advice.leading)
+    paper.figure("roc", ax, "Mean ROC curves. The dots are at the threshold.")
+
+
+def _table_of_pairs(paper: Paper, advice: Advice) -> None:
+    margin = str(advice.margin)
+    in_points = []
+    if is_percent(advice.metric):
+        margin = f"{100 * advice.margin:g} points"
+        in_points = ["difference", "low", "high"]
+    caption = (
+        f"{named(advice.metric).title} of the first method minus the second, with its 95% "
+        f"interval. The verdict is on the first, and equivalent means within {margin}."
+    )
+    table = advice.differences
+    deciding = table.filter(["method_a", "method_b", "verdict", "p_adjusted"])
+    verdict_first = deciding.join(table.drop(columns=list(deciding)))
+    paper.table("differences", table, caption, in_points, decimals=3, as_read=verdict_first)
+
+
+def own_cut_offs(paper: Paper, results: Results, advice: Advice) -> None:
+    """The two papers' measures, and two tables of all estimates that are saved but not shown."""
+    paper.step("own cut-offs", "appendix")
+    summary = results.summary()
+    rates = summary.columns.drop(["auc", "n_failed"])
+    # This accuracy pools predictions, and so need not be 100 minus the error below.
+    paper.table("summary", summary, "All estimates.", rates, show=False, csv_only=["accuracy"])
+
+    at_own_cut_off = performance.estimates(results, AT_OWN_CUT_OFF)
+    others = performance.estimates(advice.results, [advice.metric, *performance.ESSENTIAL])
+    others = others.drop(list(AT_OWN_CUT_OFF), level="metric", errors="ignore")
+    estimates = pd.concat([at_own_cut_off, others])
+    paper.table("estimates", estimates, "Estimates and 95% intervals.", decimals=3, show=False)
+
+    table = performance.at_own_cut(results)
+    paper.table("performance", table, "At each method's own cut-off.", percent=[".632+ error"])
+
+
+def as_read(paper: Paper, study: Study, results: Results, private: list[str]) -> None:
+    """The predictors as they were read, and the fits that failed or warned."""
+    paper.step("as read", "appendix")
+    predictors = describe_predictors(study, private)
+    paper.table("predictors", predictors, "The predictors, as they were read.")
+    problems = results.problems()
+    paper.table("problems", problems, "Failures and warnings.", show=len(problems) > 0)

@@ -1,0 +1,27 @@
+"""The report while it is being written, and its move into place."""
+
+from pathlib import Path
+
+from ...compendium.notebook_outputs import show_link, show_text
+from ...compendium.publishing import Draft
+from ..layout.assembly import Paper
+from ..prose.advice import Advice
+from ..request import Request
+
+REPEATED_PATIENTS = "Do not report these figures: patients seem to be repeated."
+
+
+class DraftPaper(Paper):
+    """A `Paper` that is written aside, and leaves the folder `out` alone until it is published."""
+
+    def __init__(self, out: str | Path) -> None:
+        self._draft = Draft(out)
+        super().__init__(self._draft.folder)
+
+    def publish(self, advice: Advice, request: Request) -> None:
+        """Write the page and the Word file, replace any earlier report, and show a link."""
+        study = advice.study
+        title = f"{study.name}: the risk that '{study.column}' is '{study.positive}'"
+        self.write(title, alert=REPEATED_PATIENTS if advice.spoilt else "")
+        show_text(self._draft.publish(request.as_parameters()))
+        show_link("Open the report", self._draft.address)

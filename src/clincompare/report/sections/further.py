@@ -1,0 +1,150 @@
+"""The further questions. Those that go into the manuscript return their sentences for it."""
+
+from typing import NamedTuple
+
+from ..._text import quoted
+from ...data.reading.rules import predictors_of
+from ...data.study import Study
+from ...engine.results import Results
+from ...evaluation.metrics import named
+from ...reporting.wording import as_percent, spelt_out
+from ..analysis import AddedValue, JudgedScore, best_first
+from ..asked_tables import columns_of
+from ..exhibits import patients, performance, risk_plots, small_cells
+from ..layout.assembly import Paper
+from ..prose import findings
+from ..prose.advice import Advice
+from ..prose.findings import Analysis
+from ..prose.verdicts import Verdict
+from ..request import Request
+from ..screening.second_table import MOST_FLAG_NOTES, flag_counts
+
+CHANCE_AUC = 0.5
+
+
+class Answers(NamedTuple):
+    """How each further question was answered, or None for one that was not asked."""
+
+    added_value: Analysis | None
+    score: Analysis | None
+    centres: Analysis | None
+    validation: Analysis | None
+
+    @property
+    def methods(self) -> list[str]:
+        """How each analysis was done."""
+        return [answer.how for answer in self if answer]
+
+    @property
+    def findings(self) -> list[str]:
+        """What each analysis found."""
+        return [answer.finding for answer in self if answer]
+
+
+def added_value(paper: Paper, added: AddedValue | None) -> Analysis | None:
+    """What the other predictors add to the baseline."""
+    paper.step("added value", "added")
+    if added is None:
+        return None
+    answer = findings.on_added_value(added.table, added.method, added.baseline)
+    paper.text(answer.finding)
+    table = added.table.rename(lambda metric: named(metric).title)
+    caption = (
+        f"The baseline against all predictors, for {spelt_out(added.method)}, with 95% intervals."
+    )
+    paper.table("added_value", table, caption, decimals=3)
+    return answer
+
+
+def existing_score(paper: Paper, judged: JudgedScore | None, request: Request) -> Analysis | None:
+    """Whether the score's own risks hold; for a score in points, why that cannot be judged."""
+    paper.step("existing score", "comparison")
+    if judged is None:
+        if request.score:
+            paper.text(findings.on_points(quoted(request.score)))
+        return None
+    answer = findings.on_the_score(judged.results, judged.verdict)
+    paper.text(answer.finding)
+    table = performance.estimates(judged.results, performance.ESSENTIAL)
+    paper.table("score", table, "The score's risks, as they are.", decimals=3, show=False)
+    return answer
+
+
+def centres(paper: Paper, by_centre: Results | None, advice: Advice) -> Analysis | None:
+    """The described method in each centre that was left out, and every method over them all."""
+    paper.step("centres", "elsewhere")
+    if by_centre is None:
+        return None
+    by_centre.save(paper.place_for("results_by_centre"))
+    answer = findings.on_new_centres(by_centre, advice.shown)
+    paper.text(answer.finding)
+
+    table, aucs = performance.by_centre(by_centre, advice.shown)
+    caption = f"Each centre, predicted from the others by {spelt_out(advice.shown)}."
+    paper.table("centres", table, caption)
+    ax = risk_plots.forest(aucs, "AUC", CHANCE_AUC)
+    paper.figure("centres", ax, "The AUC in each centre that was left out, with 95% intervals.")
+    caption = "Every method, over the centres that were left out."
+    _every_method(paper, "centres_by_method", by_centre, advice, caption)
+    return answer
+
+
+def validation(
+    paper: Paper,
+    external: Results | None,
+    held: Verdict | None,
+    other: Study | None,
+    advice: Advice,
+) -> Analysis | None:
+    """The final models' `external` results on the table `other`, and the verdict `held`."""
+    paper.step("validation", "elsewhere")
+    if external is None or other is None:
+        return None
+    external.save(paper.place_for("results_validation"))
+    answer = findings.on_new_table(external, advice.shown, other, held)
+    paper.text(answer.finding)
+
+    caption = f"The final models on {other.name}, with 95% intervals."
+    _every_method(paper, "validation", external, advice, caption)
+    figure = risk_plots.smooth_calibration(external, [advice.shown])
+    paper.figure("validation_calibration", figure, f"Calibration on {other.name}.")
+    ax = risk_plots.decision_curve(external, advice.leading, advice.threshold)
+    paper.figure("validation_decision_curve", ax, f"Decision curves on {other.name}.")
+    return answer
+
+
+def _every_method(paper: Paper, name: str, results: Results, advice: Advice, caption: str) -> None:
+    intervals = performance.estimates(results, performance.ESSENTIAL)
+    paper.table(name, performance.in_words(intervals, best_first(advice)), caption)
+
+
+def validation_patients(
+    paper: Paper, study: Study, other: Study | None, private: list[str]
+) -> None:
+    """Who is in the table `other`, and which of its rows are unlike the study's."""
+    paper.step("validation patients", "elsewhere")
+    if other is None:
+        return
+    paper.table("validation_flow", patients.flow(other), f"The flow of patients in {other.name}.")
+    paper.items([note for note in other.notes if note not in other.doubts])
+
+    flags = flag_counts(other.X, predictors_of(study))
+    caption = f"The rows of {other.name} that are unlike the training rows."
+    paper.table("validation_flags", flags, caption, show=len(flags) > MOST_FLAG_NOTES)
+    table = patients.baseline_table(small_cells.printable(other, private))
+    paper.table("validation_baseline", table, f"The patients of {other.name}, by outcome.")
+
+
+def subgroups(paper: Paper, at_threshold: Results, advice: Advice, request: Request) -> None:
+    """The described method in each group, from results that are judged at the threshold."""
+    paper.step("subgroups", "groups")
+    if not request.subgroups:
+        return
+    columns = columns_of(advice.study.aside, request.subgroups)
+    table = performance.by_subgroup(at_threshold, advice.shown, advice.study, columns)
+    caption = (
+        f"Results of {spelt_out(advice.shown)} in each group, at a threshold of "
+        f"{as_percent(advice.threshold)}. A group needs five of each class. The intervals do not "
+        "allow for the number of groups."
+    )
+    paper.table("subgroups", table, caption)

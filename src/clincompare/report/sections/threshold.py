@@ -1,0 +1,53 @@
+"""Acting on the risks: what happens at the threshold, and at every other."""
+
+import pandas as pd
+
+from ..._text import counted, plain_number
+from ...engine.results import Results
+from ...reporting.wording import as_percent, spelt_out
+from ..exhibits import performance, risk_plots
+from ..layout.assembly import Paper
+from ..prose.advice import Advice
+from ..request import Request
+
+
+def consequences(
+    paper: Paper, results: Results, advice: Advice, intervals: pd.DataFrame, request: Request
+) -> None:
+    """What the threshold says, the `intervals` that were found at it, and a slider to move it."""
+    paper.step("threshold", "threshold")
+    threshold = as_percent(advice.threshold)
+    origin = "the share of cases, for illustration: choose your own"
+    if request.threshold:
+        origin = "as you asked"
+    odds_against = (1 - advice.threshold) / advice.threshold
+    paper.text(
+        f"The threshold is {threshold}, {origin}. It says that finding one case is worth "
+        f"{counted(plain_number(odds_against, 2), 'false alarm')}."
+    )
+    table = performance.in_words(intervals, list(advice.ranked.index))
+    caption = f"Calling a risk of {threshold} or more positive, with 95% intervals."
+    paper.table("at_threshold", table, caption)
+    _slider(paper, results, advice)
+
+
+def _slider(paper: Paper, results: Results, advice: Advice) -> None:
+    n_patients = performance.round_number(advice.study.y)
+    stops = performance.slider_stops(advice.threshold)
+    rows = performance.slider_rows(results, advice.shown, stops, n_patients)
+    text = f"In {n_patients:,} patients, with {spelt_out(advice.shown)} and a threshold of"
+    paper.slider(text, advice.threshold, rows, stops)
+
+
+def decision_curves(paper: Paper, results: Results, advice: Advice) -> None:
+    """The leading methods' net benefit at each threshold, and one method's risks by outcome."""
+    paper.step("decision curves", "threshold")
+    ax = risk_plots.decision_curve(results, advice.leading, advice.threshold)
+    caption = (
+        "Decision curves. A method helps where it lies above both treating all and treating none."
+    )
+    paper.figure("decision_curve", ax, caption)
+
+    ax = risk_plots.risks_by_outcome(results, advice.shown, advice.study.outcome, advice.threshold)
+    caption = f"Risks from {spelt_out(advice.shown)}, by outcome. The line is the threshold."
+    paper.figure("risks", ax, caption)
