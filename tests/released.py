@@ -10,15 +10,14 @@ from importlib import import_module
 def arguments(function):
     """Each argument's name, kind, and plain default; failing that, whether it is required."""
     parameters = inspect.signature(getattr(function, "py_func", function)).parameters.values()
-    plain = (str, int, float, tuple, type(None))
-    return [
-        [
-            p.name,
-            p.kind.name,
-            repr(p.default) if isinstance(p.default, plain) else p.default is p.empty,
-        ]
-        for p in parameters
-    ]
+    described = []
+    for parameter in parameters:
+        if isinstance(parameter.default, str | int | float | tuple | None):
+            default = repr(parameter.default)
+        else:
+            default = parameter.default is parameter.empty
+        described.append([parameter.name, parameter.kind.name, default])
+    return described
 
 
 def describe(value):
@@ -26,25 +25,38 @@ def describe(value):
     if not inspect.isclass(value):
         return {"": arguments(value)} if callable(value) else {}
     found = {} if issubclass(value, BaseException) else {"": arguments(value)}
-    ours = [cls for cls in value.__mro__ if cls.__module__.startswith("clincompare")]
-    names = {name for cls in ours for name in (*vars(cls), *inspect.get_annotations(cls))}
-    for name in (name for name in names if name[0] != "_"):
-        member = getattr(value, name, None)
-        if not name.endswith("_request"):
+    for name in _own_members(value):
+        # scikit-learn adds methods such as `set_fit_request` to every estimator.
+        if not name.startswith("_") and not name.endswith("_request"):
+            member = getattr(value, name, None)
             found[name] = arguments(member) if callable(member) else []
     return found
 
 
+def _own_members(cls):
+    """The names that a class has from this library, and not from another's base class."""
+    names = set()
+    for base in cls.__mro__:
+        if base.__module__.startswith("clincompare"):
+            names.update(vars(base), inspect.get_annotations(base))
+    return names
+
+
 def flags():
-    (commands,) = (
-        action.choices
-        for action in import_module("clincompare.cli").build_parser()._actions
-        if isinstance(action, argparse._SubParsersAction)
-    )
-    return {
-        name: [flag for action in command._actions for flag in action.option_strings]
-        for name, command in commands.items()
-    }
+    """The flags of each command."""
+    found = {}
+    for name, command in _commands().items():
+        found[name] = []
+        for action in command._actions:
+            found[name] += action.option_strings
+    return found
+
+
+def _commands():
+    for action in import_module("clincompare.cli").build_parser()._actions:
+        if isinstance(action, argparse._SubParsersAction):
+            return action.choices
+    raise LookupError("The parser has no commands.")
 
 
 def targets(root):
@@ -54,7 +66,7 @@ def targets(root):
 def notebook_parameters(root):
     found = {}
     for path in sorted(root.glob("notebooks/**/[0l]*.ipynb")):
-        cells = json.loads(path.read_bytes())["cells"]
-        (cell,) = (c for c in cells if "parameters" in c["metadata"].get("tags", []))
-        found[path.stem] = re.findall(r"(?m)^(\w+)[: ]", "".join(cell["source"]))
+        for cell in json.loads(path.read_bytes())["cells"]:
+            if "parameters" in cell["metadata"].get("tags", []):
+                found[path.stem] = re.findall(r"(?m)^(\w+)[: ]", "".join(cell["source"]))
     return found

@@ -10,7 +10,7 @@ import time
 import nbformat
 import pytest
 
-from clincompare.compendium import notebook_outputs as report
+from clincompare.compendium import notebook_outputs
 
 FOLDER = "my report"
 PAGE = """<h1>{}</h1><input type="range" oninput="this.nextSibling.value = 'moved'"><output>"""
@@ -19,8 +19,8 @@ PAGE = """<h1>{}</h1><input type="range" oninput="this.nextSibling.value = 'move
 @pytest.fixture
 def link(monkeypatch):
     shown = []
-    monkeypatch.setattr(report, "display", lambda data, **_: shown.append(data))
-    report.show_link("Open the report", f"../{FOLDER}/report.html")
+    monkeypatch.setattr(notebook_outputs, "display", lambda data, **_: shown.append(data))
+    notebook_outputs.show_link("Open the report", f"../{FOLDER}/report.html")
     return shown[0]
 
 

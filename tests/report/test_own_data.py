@@ -1,6 +1,7 @@
 """The own-data command and notebook, on tables and in surroundings that go wrong."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -58,6 +59,7 @@ def test_repeated_patients_get_no_winner_and_stay_anonymous(named_file, tmp_path
     page.goto((tmp_path / "report.html").as_uri())
     assert "'code'" in page.inner_text("#warnings") and "--patient" in page.inner_text("#warnings")
     assert page.inner_text(".headline").startswith("No method is named")
+    assert "neighbours" in page.inner_text("#comparison")
     assert "neighbours" not in page.inner_text("#conclusion")
     assert "kept together" not in page.inner_text("#methods")
     assert set(pd.read_csv(tmp_path / "tables/differences.csv")["verdict"]) == {"withheld"}
@@ -72,7 +74,8 @@ def test_with_the_patient_named_and_a_long_temporary_folder(named_file, tmp_path
     assert done.returncode == 0, done.stderr
     report = (tmp_path / "out/report.html").read_text("utf-8")
     assert "30 patients" in report and "kept together" in report and 'id="warnings"' not in report
-    assert "They miss some" in report and "found nothing" not in report
+    # The paragraph on the checks gives their limits alone, and no all-clear.
+    assert re.search(r"<p[^>]*>The checks look for [^.<]*\. They miss some[^.<]*\.</p>", report)
     assert not disclosed(done.stderr, *written(tmp_path / "out")) and not list(long.iterdir())
 
 
@@ -96,9 +99,12 @@ def test_a_stop_leaves_no_process_no_traceback_and_no_temporary_file(stop, named
     with tempfile.TemporaryDirectory() as temporary:
         process = subprocess.Popen(
             [sys.executable, "-m", "clincompare", "compare", named_file, *options],
-            env=os.environ | {"TMPDIR": temporary}, stderr=subprocess.PIPE, text=True,
-            start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )  # fmt: skip
+            env=os.environ | {"TMPDIR": temporary},
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
         eventually(lambda: any(tmp_path.rglob("*.gz")))
         children = psutil.Process(process.pid).children(recursive=True)
         assert len(children) >= 3 and list(Path(temporary).iterdir())

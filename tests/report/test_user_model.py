@@ -6,7 +6,7 @@ import pytest
 from helpers import asked
 
 import clincompare as cc
-from clincompare.report import entries as own_data
+from clincompare.report.entries import entries
 
 MINE = """
 from sklearn.ensemble import HistGradientBoostingClassifier
@@ -24,12 +24,14 @@ plain = LogisticRegression()
     "name, sees_gaps", [("imputing", True), ("native", True), ("plain", False)]
 )
 def test_gaps_reach_a_classifier_that_takes_them(name, sees_gaps, tmp_path):
-    rng, y = np.random.default_rng(0), np.arange(300) % 2
+    rng = np.random.default_rng(0)
+    y = np.arange(300) % 2
     lactate = np.where(rng.random(300) < 0.15 + 0.7 * y, np.nan, rng.integers(1, 4, 300))
     X = pd.DataFrame({"lactate": lactate, "ward": pd.Categorical(rng.choice(["a", "b"], 300))})
     (tmp_path / "mine.py").write_text(MINE)
-    study, options = cc.Study(X, y), asked(methods="lda", model=f"{tmp_path / 'mine.py'}:{name}")
-    method = own_data.entries(study, options)[name].method
+    study = cc.Study(X, y)
+    request = asked(methods="lda", model=f"{tmp_path / 'mine.py'}:{name}")
+    method = entries(study, request)[name].method
     results = cc.compare({name: method}, study, cc.cross_validation(study), n_jobs=1)
     assert results.failures.empty
     assert (results.intervals("auc")["estimate"].item() > 0.8) == sees_gaps

@@ -32,9 +32,8 @@ def out(tmp_path_factory):
 
 def test_in_a_browser_without_a_network(out, page):
     page.goto((out / "report.html").as_uri())
-    assert page.locator("section").evaluate_all("all => all.map(s => s.id)")[:2] == [
-        "warnings", "conclusion"
-    ]  # fmt: skip
+    sections = page.locator("section").evaluate_all("all => all.map(s => s.id)")
+    assert sections[:2] == ["warnings", "conclusion"]
     assert "until the warning above is settled" in page.inner_text(".headline")
     assert "59 patients" in page.inner_text("body") and POSITIVE in page.inner_text("h1")
     assert "'$x$' alone all but gives the outcome away" in page.inner_text("#warnings")
@@ -59,7 +58,10 @@ def test_names_stay_text_in_the_notebook(out):
     values = {}
     exec(injected.source, values)
     assert (values["outcome"], values["positive"]) == (OUTCOME, POSITIVE)
-    shown = [o.get("data", {}) for cell in notebook.cells for o in cell.get("outputs", [])]
+    shown = []
+    for cell in notebook.cells:
+        shown += [output.get("data", {}) for output in cell.get("outputs", [])]
+    assert any("&lt;b&gt;" in data.get("text/html", "") for data in shown)
     assert not any("text/markdown" in data or "<b>" in data.get("text/html", "") for data in shown)
     assert str(out) not in json.dumps(notebook)
 
@@ -76,12 +78,11 @@ def test_the_users_files_are_kept(out):
 
 
 def test_the_readers_tables_show_one_estimate(out):
-    aucs = pd.read_csv(out / "tables/estimates.csv").query("metric == 'auc'")
-    aucs, pairs = (
-        aucs.set_index("method")["estimate"],
-        pd.read_csv(out / "tables/differences.csv"),
-    )
+    estimates = pd.read_csv(out / "tables/estimates.csv")
+    aucs = estimates.query("metric == 'auc'").set_index("method")["estimate"]
+    pairs = pd.read_csv(out / "tables/differences.csv")
     gaps = aucs[pairs["method_a"]].to_numpy() - aucs[pairs["method_b"]].to_numpy()
     assert list(pairs["difference"]) == pytest.approx(list(gaps))
-    assert "accuracy" not in (out / "tables/summary.tex").read_text("utf-8")
+    assert "accuracy" in (out / "tables/summary.csv").read_text("utf-8")
+    assert "accuracy" not in (out / "tables/summary.tex").read_text("utf-8").lower()
     assert (pairs["patients"].notna() == (pairs["verdict"] == "undecided")).all()
