@@ -16,6 +16,8 @@ RECORDS = {path.stem: json.loads(path.read_bytes()) for path in REFERENCE.glob("
 MODULES = sorted((name, path) for name, record in RECORDS.items() for path in record["modules"])
 # A corrected wrong result is no break.
 NEW_DEFAULTS = {"'two_way'": "'influence'"}
+# The place has a new name, and the old keyword is still taken, as a test below shows.
+NEW_NAMES = {"rests_on": "denominator"}
 
 
 def parted(arguments):
@@ -31,7 +33,10 @@ def test_names_and_arguments(release, path):
         value = getattr(module, name)
         now = released.describe(value) if members else {}
         for member, before in members.items():
-            before = [[*rest, NEW_DEFAULTS.get(default, default)] for *rest, default in before]
+            before = [
+                [NEW_NAMES.get(argument, argument), kind, NEW_DEFAULTS.get(default, default)]
+                for argument, kind, default in before
+            ]
             named, open_ended = parted(before)
             named_now, open_ended_now = parted(now[member])
             assert named_now[: len(named)] == named, f"{name}.{member}"
@@ -61,6 +66,12 @@ def test_old_paths_work_in_a_fresh_process_and_load_no_matplotlib():
         "cc.publishing.report.Report, screening.plan_for_report, cc.estimates.METRICS"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_metric_takes_its_denominator_by_the_released_keyword():
+    from clincompare.evaluation.metrics import Metric
+
+    assert Metric("m", "m", 1, "labels", min, rests_on=max).denominator is max
 
 
 def test_a_pickle_finds_a_class_by_its_old_path():

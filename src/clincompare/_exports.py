@@ -12,7 +12,21 @@ from .engine.model import Model, fit_final, validate
 from .engine.results import Results
 
 __all__ = [
-    "Study", "load_study", "read_study", "Plan", "bootstrap", "cross_validation", "Tuned",
-    "prepared", "compare", "Results", "classifiers", "holdout", "by_centre",
-    "Model", "fit_final", "validate", "catalogue",
-]  # fmt: skip
+    "Study",
+    "load_study",
+    "read_study",
+    "Plan",
+    "bootstrap",
+    "cross_validation",
+    "Tuned",
+    "prepared",
+    "compare",
+    "Results",
+    "classifiers",
+    "holdout",
+    "by_centre",
+    "Model",
+    "fit_final",
+    "validate",
+    "catalogue",
+]

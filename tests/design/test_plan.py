@@ -4,7 +4,7 @@ from helpers import line_study, run, toy_study
 
 import clincompare as cc
 from clincompare.classifiers import KNN
-from clincompare.design.plan import stratified_folds
+from clincompare.design.folds import stratified_folds
 
 
 @pytest.mark.parametrize("seed", range(10))

@@ -13,7 +13,25 @@ from .svm import SVM
 from .trees import CART, RPart
 
 __all__ = [
-    "LDA", "QDA", "PDA", "StabilisedLDA", "MDA", "FDAMARS", "Logistic", "LogisticDiscrimination",
-    "DecayMLP", "TanhMLP", "RBFNetwork", "SVM", "KNN", "LVQ",
-    "RPart", "CART", "CHAID", "QUEST", "Bagging", "RandomForest", "Bundling",
-]  # fmt: skip
+    "LDA",
+    "QDA",
+    "PDA",
+    "StabilisedLDA",
+    "MDA",
+    "FDAMARS",
+    "Logistic",
+    "LogisticDiscrimination",
+    "DecayMLP",
+    "TanhMLP",
+    "RBFNetwork",
+    "SVM",
+    "KNN",
+    "LVQ",
+    "RPart",
+    "CART",
+    "CHAID",
+    "QUEST",
+    "Bagging",
+    "RandomForest",
+    "Bundling",
+]

@@ -15,18 +15,26 @@ class Abilities(NamedTuple):
     takes_groups: bool = False  # Declared by a parameter `groups` of `fit`.
     scores_risks: bool = False  # It has `predict_proba_grid`, which may decline by giving None.
     holds_patients: bool = True  # Once fitted, it may keep the values of some training rows.
+    takes_weights: bool = False  # Declared by a parameter `sample_weight` of `fit`.
+    cuts_at_half: bool = False  # Its labels are its risks over a half, so one pass gives both.
+    # The attribute that holds a fitted model inside it. It then has `around(model)`, which gives
+    # what is to be saved once that model is in its saved form.
+    wraps: str = ""
 
 
 def abilities_of(estimator: Any) -> Abilities:
     """Nothing is inherited: a subclass may change `fit`, which its parent's short cut passes by."""
     family: type = type(estimator)
     declared = vars(family).get("abilities", Abilities())
-    return declared._replace(takes_groups=_takes_groups(family))
+    return declared._replace(
+        takes_groups=_fit_takes(family, "groups"),
+        takes_weights=_fit_takes(family, "sample_weight"),
+    )
 
 
 @lru_cache
-def _takes_groups(family: type) -> bool:
-    return has_fit_parameter(family, "groups")
+def _fit_takes(family: type, parameter: str) -> bool:
+    return has_fit_parameter(family, parameter)
 
 
 @cache
@@ -36,6 +44,7 @@ def compile_kernels(family: type) -> None:
     X = np.random.default_rng(0).normal(size=(24, 2)) + y[:, None]
     model = family()
     small = {"n_trees": 2, "parts": ("ld", "slda", "knn5"), "random_state": 0}
-    model.set_params(**{name: small[name] for name in small.keys() & model.get_params()})
+    for name in small.keys() & model.get_params():
+        model.set_params(**{name: small[name]})
     model.fit(X, y).predict(X)
     model.predict_grid([{}], X, y, X)

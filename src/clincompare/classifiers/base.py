@@ -12,6 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from .abilities import abilities_of
 from .columns import column_names, require_same_columns
 
 T = TypeVar("T")
@@ -46,12 +47,12 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
     """Validates once, so that subclasses work on plain arrays with labels 0 and 1."""
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Fit to the predictors `X` and the two-class outcome `y`."""
+        """Fit to numbers `X`, of shape (n_rows, n_predictors), and a two-class outcome `y`."""
         self._fit(*self._training_arrays(X, y))
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        """The predicted class of each row."""
+        """The predicted class of each row, of shape (n_rows,)."""
         positive = self._is_positive(self._test_array(X))
         return self.classes_[positive.astype(int)]
 
@@ -96,8 +97,11 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
     def predict_grid(self, candidates: Candidates, X: Any, y: Any, X_test: Any) -> GridLabels:
         """The hook that `Tuned` calls: each candidate's labels for `X_test`, or its error."""
         X, y = self._training_arrays(X, y)
-        found = self._grid(candidates, X, y, self._test_array(X_test))
-        return [f if isinstance(f, Exception) else self.classes_[f.astype(int)] for f in found]
+        labels: GridLabels = []
+        for found in self._grid(candidates, X, y, self._test_array(X_test)):
+            failed = isinstance(found, Exception)
+            labels.append(found if failed else self.classes_[np.asarray(found, int)])
+        return labels
 
     def _grid(
         self, candidates: Candidates, X: np.ndarray, y: np.ndarray, X_test: np.ndarray
@@ -126,7 +130,7 @@ class ProbabilityClassifier(BinaryClassifier):
     equal_priors = False
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """The probability of each class, one row a case."""
+        """The probability of each class, of shape (n_rows, 2)."""
         positive = self._posterior(self._test_array(X))
         return np.column_stack([1 - positive, positive])
 
@@ -159,9 +163,13 @@ class LinearClassifier(ProbabilityClassifier):
 
 
 def cuts_at_half(model: Any) -> bool:
-    """Whether a model's labels are sure to follow from its probabilities, by the rule above."""
-    names = ("predict", "predict_proba", "_is_positive")
-    return all(getattr(type(model), n, None) is getattr(ProbabilityClassifier, n) for n in names)
+    """Whether a model's labels are sure to be its risks over a half: by its word, or as above."""
+    if abilities_of(model).cuts_at_half:
+        return True
+    for name in ("predict", "predict_proba", "_is_positive"):
+        if getattr(type(model), name, None) is not getattr(ProbabilityClassifier, name):
+            return False
+    return True
 
 
 def varies_only(candidates: Candidates, *names: str) -> bool:

@@ -1,5 +1,6 @@
 """scikit-learn's gradient boosting, with a fast way to score a grid."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -21,14 +22,18 @@ class Boosting(HistGradientBoostingClassifier):
         """Each candidate's probabilities; None if the grid sets more than depth and trees."""
         if self.early_stopping or not varies_only(candidates, "max_depth", "max_iter"):
             return None
-        settings: list[tuple[Any, Any]] = [
-            (each.get("max_depth", self.max_depth), each.get("max_iter", self.max_iter))
-            for each in candidates
-        ]
-        risks: dict[tuple[Any, int], np.ndarray] = {}
-        for depth in {depth for depth, _ in settings}:
-            sizes = {size for each, size in settings if each == depth}
+        settings: list[tuple[Any, Any]] = []
+        sizes_of_depth: dict[Any, set[Any]] = defaultdict(set)
+        for candidate in candidates:
+            depth = candidate.get("max_depth", self.max_depth)
+            size = candidate.get("max_iter", self.max_iter)
+            settings.append((depth, size))
+            sizes_of_depth[depth].add(size)
+
+        risks = {}
+        for depth, sizes in sizes_of_depth.items():
             longest = clone(self).set_params(max_depth=depth, max_iter=max(sizes)).fit(X, y)
-            stages = enumerate(longest.staged_predict_proba(X_test), 1)
-            risks |= {(depth, size): risk for size, risk in stages if size in sizes}
+            for size, risk in enumerate(longest.staged_predict_proba(X_test), 1):
+                if size in sizes:
+                    risks[depth, size] = risk
         return [risks[setting] for setting in settings]

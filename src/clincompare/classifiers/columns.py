@@ -15,7 +15,8 @@ def column_names(X: Any) -> list[Any] | None:
 
 def require_same_columns(fitted: Any, X: Any) -> None:
     """Refuse a table whose names, or their order, are not the `columns_` of the fit."""
-    before, now = getattr(fitted, "columns_", None), column_names(X)
+    before = getattr(fitted, "columns_", None)
+    now = column_names(X)
     if before is not None and now is not None and now != before:
         odd = [name for name in [*before, *now] if (name in before) != (name in now)]
         fault = f"only one of them has {quoted(odd[0])}" if odd else "their order differs"

@@ -41,13 +41,19 @@ class RidgeLogistic(LogisticRegression):
 
         None unless the model is a plain ridge of two classes, with only C to choose.
         """
-        changed = {k for k, v in self.get_params().items() if v != _DEFAULTS[k]}
-        costs = [each.get("C", 0) if len(each) == 1 else 0 for each in candidates]
         classes, y = np.unique(y, return_inverse=True)
-        if changed - _HARMLESS or len(classes) != 2 or not all(0 < C < np.inf for C in costs):
+        if len(classes) != 2 or not self._is_plain_ridge():
             return None
-        X, X_test = (np.column_stack([Z, np.ones(len(Z))]) for Z in (X, X_test))
-        line, risks = np.zeros(X.shape[1]), {}
+        costs = []
+        for candidate in candidates:
+            if set(candidate) != {"C"} or not 0 < candidate["C"] < np.inf:
+                return None
+            costs.append(candidate["C"])
+
+        X = np.column_stack([X, np.ones(len(X))])
+        X_test = np.column_stack([X_test, np.ones(len(X_test))])
+        line = np.zeros(X.shape[1])
+        risks = {}
         try:
             for C in sorted(costs):
                 line = _newton(X, y, C, line)
@@ -55,6 +61,12 @@ class RidgeLogistic(LogisticRegression):
         except np.linalg.LinAlgError:
             return None  # scikit-learn's line search copes where full steps do not.
         return [np.column_stack([1 - risks[C], risks[C]]) for C in costs]
+
+    def _is_plain_ridge(self) -> bool:
+        for name, value in self.get_params().items():
+            if value != _DEFAULTS[name] and name not in _HARMLESS:
+                return False
+        return True
 
 
 def _newton(X: np.ndarray, y: np.ndarray, C: float, line: np.ndarray) -> np.ndarray:
@@ -92,9 +104,14 @@ class Splines(TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Place the knots."""
-        values = [np.unique(column) for column in np.asarray(X, dtype=float).T]
-        self.curved_ = np.array([len(each) >= MIN_DISTINCT for each in values])
-        knots = [np.quantile(each, KNOTS) for each in values if len(each) >= MIN_DISTINCT]
+        curved = []
+        knots = []
+        for column in np.asarray(X, dtype=float).T:
+            values = np.unique(column)
+            curved.append(len(values) >= MIN_DISTINCT)
+            if curved[-1]:
+                knots.append(np.quantile(values, KNOTS))
+        self.curved_ = np.array(curved)
         self.knots_ = np.array(knots).T
         return self
 

@@ -1,21 +1,14 @@
 """A table of patients, ready for a comparison."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from .._text import quoted
-
-
-class Outcome(NamedTuple):
-    """What `y` stands for: its column in the user's table, and the labels of 1 and 0."""
-
-    column: str
-    positive: str
-    negative: str
+from .outcome import Event, Outcome, OutcomeLabels, TwoClasses
 
 
 @dataclass(frozen=True)
@@ -42,13 +35,13 @@ class Notation:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Study:
-    """Predictors and a two-class outcome. `load_study` and `read_study` make one.
+    """Predictors and an outcome. `load_study` and `read_study` make one.
 
     Attributes
     ----------
-    X : DataFrame
+    X : DataFrame of shape (n_rows, n_predictors)
         The predictors, with their categories and missing values.
-    y : ndarray
+    y : ndarray of shape (n_rows,)
         1 for the positive class, 0 for the other.
     patients : ndarray or None
         Each row's patient, when a patient may have several rows.
@@ -87,6 +80,8 @@ class Study:
         How the file wrote each column, the outcome's too.
     doubts : tuple of str
         For a table to validate on, those of the `notes` that put the validation in doubt.
+    given_outcome : Outcome or None
+        Set by `with_outcome`, where `y` alone does not describe the outcome.
     """
 
     X: pd.DataFrame
@@ -109,24 +104,46 @@ class Study:
     n_without_outcome: int = 0
     notations: Mapping[str, Notation] = field(default_factory=dict)
     doubts: tuple[str, ...] = ()
+    given_outcome: Outcome | None = None
 
     def __post_init__(self) -> None:
-        if not np.isin(self.y, [0, 1]).all():
-            raise ValueError("y must be 0 or 1; read_study takes an outcome with other labels.")
+        object.__setattr__(self, "y", TwoClasses(self.y).y)
         object.__setattr__(self, "X", pd.DataFrame(self.X).reset_index(drop=True))
-        object.__setattr__(self, "y", np.asarray(self.y, dtype=int))
         if len(self.X) != len(self.y):
             raise ValueError(f"X has {len(self.X)} rows and y has {len(self.y)}.")
-        for role in ("patients", "centres"):
-            if (names := getattr(self, role)) is not None:
-                object.__setattr__(self, role, np.asarray(names))
-                if len(names) != len(self.y) or pd.isna(names).any():
-                    raise ValueError(f"{role} must name a {role[:-1]} for every row.")
+        if self.given_outcome is not None and not np.array_equal(self.y, self.event.truth):
+            raise ValueError("y is not that of the study's outcome: change it by with_outcome.")
+        self._check_names("patients", "patient")
+        self._check_names("centres", "centre")
+
+    def _check_names(self, attribute: str, role: str) -> None:
+        names = getattr(self, attribute)
+        if names is None:
+            return
+        if len(names) != len(self.y) or pd.isna(np.asarray(names)).any():
+            raise ValueError(f"{attribute} must name a {role} for every row.")
+        object.__setattr__(self, attribute, np.asarray(names))
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> OutcomeLabels:
         """The outcome's column and labels."""
-        return Outcome(self.column, self.positive, self.negative)
+        return OutcomeLabels(self.column, self.positive, self.negative)
+
+    @property
+    def response(self) -> Outcome:
+        """The outcome itself, from which come the strata, what a fit receives, and the events."""
+        if self.given_outcome is None:
+            return TwoClasses(self.y, name=self.positive)
+        return self.given_outcome
+
+    @property
+    def event(self) -> Event:
+        """The outcome's first event. Two classes have no other."""
+        return self.response.events()[0]
+
+    def with_outcome(self, outcome: Outcome) -> Self:
+        """The same patients with another outcome, such as one whose rows have weights."""
+        return replace(self, y=outcome.events()[0].truth, given_outcome=outcome)
 
     @property
     def groups(self) -> np.ndarray:
@@ -136,15 +153,17 @@ class Study:
     @property
     def n_parameters(self) -> int:
         """The slopes of a linear model: a category has one for each level after its first."""
-        return sum(
-            max(x.nunique() - 1, 1) if x.dtype == "category" else 1 for _, x in self.X.items()
-        )
+        total = 0
+        for _, column in self.X.items():
+            total += max(column.nunique() - 1, 1) if column.dtype == "category" else 1
+        return total
 
     @property
     def class_counts(self) -> str:
         """The sizes of the two classes, in words."""
-        positive, negative = quoted(self.positive), quoted(self.negative)
-        return f"{self.y.sum()} {positive} and {(1 - self.y).sum()} {negative}"
+        cases = f"{self.y.sum()} {quoted(self.positive)}"
+        controls = f"{(1 - self.y).sum()} {quoted(self.negative)}"
+        return f"{cases} and {controls}"
 
     def __repr__(self) -> str:
         return f"<Study {self.name}: {self.X.shape[1]} predictors; {self.class_counts}>"

@@ -10,8 +10,11 @@ import pandas as pd
 from .._checks import listing, option, require_known, require_whole
 from .._text import counted
 from ..data.study import Study
+from .folds import stratified_folds
 
-BOOTSTRAP, CROSS_VALIDATION, HOLDOUT = "bootstrap", "cross_validation", "holdout"
+BOOTSTRAP = "bootstrap"
+CROSS_VALIDATION = "cross_validation"
+HOLDOUT = "holdout"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,7 +26,7 @@ class Plan:
     kind : {"bootstrap", "cross_validation", "holdout"}
     train : tuple of ndarray
         Each resample's training rows, with copies in a bootstrap.
-    groups : ndarray
+    groups : ndarray of shape (n_rows,)
         A number for each row's patient. A resample tests the patients that it does not train on.
     seed : int
         The source of every method's random numbers.
@@ -49,9 +52,9 @@ class Plan:
     @classmethod
     def from_samples(cls, study: Study, rows: Any, seed: int = 0) -> Self:
         """A bootstrap plan from given samples, each a sequence of zero-based row numbers."""
-        samples = tuple(np.asarray(sample) for sample in getattr(rows, "values", rows))
-        require_whole("The number of samples", len(samples), 1)
-        for number, sample in enumerate(samples):
+        samples = []
+        for number, given in enumerate(getattr(rows, "values", rows)):
+            sample = np.asarray(given)
             if sample.ndim != 1 or not sample.size:
                 raise ValueError(f"Sample {number} must be a sequence of row numbers.")
             wrong = sample[~np.isin(sample, np.arange(len(study.y)))]
@@ -59,14 +62,20 @@ class Plan:
                 raise ValueError(
                     f"Sample {number} has row {wrong[0]}; rows run from 0 to {len(study.y) - 1}."
                 )
-        return cls(BOOTSTRAP, tuple(s.astype(int) for s in samples), study.groups, seed)
+            samples.append(sample.astype(int))
+        require_whole("The number of samples", len(samples), 1)
+        return cls(BOOTSTRAP, tuple(samples), study.groups, seed)
 
     @classmethod
     def from_folds(cls, study: Study, fold_of_each_row: Any, seed: int = 0) -> Self:
-        """A cross-validation plan from each row's fold; one such sequence for each repeat."""
-        repeats, groups = np.atleast_2d(np.asarray(fold_of_each_row)), study.groups
-        if repeats.shape[1:] != study.y.shape or (repeats != repeats).any():
+        """A cross-validation plan from each row's fold, of shape (n_rows,) or (n_repeats, n_rows).
+
+        Any numbers or names will do for the folds. A patient's rows must share one.
+        """
+        repeats = np.atleast_2d(np.asarray(fold_of_each_row))
+        if repeats.shape[1:] != study.y.shape or pd.isna(repeats).any():
             raise ValueError(f"Give a fold for each of the study's {len(study.y)} rows.")
+        groups = study.groups
         first_row_of_patient = np.unique(groups, return_index=True)[1][groups]
         train = []
         for folds in repeats:
@@ -76,7 +85,8 @@ class Plan:
             if apart.size:
                 rows = f"{first_row_of_patient[apart[0]]} and {apart[0]}"
                 raise ValueError(f"Rows {rows} are of one patient but in different folds.")
-            train += [(folds != fold).nonzero()[0] for fold in names]
+            for name in names:
+                train.append(np.flatnonzero(folds != name))
         return cls(CROSS_VALIDATION, tuple(train), groups, seed, len(repeats))
 
     @property
@@ -146,9 +156,7 @@ class Plan:
         """A resample x row table, with each patient's rows added up into one column."""
         if self._rows_are_patients:
             return cells
-        width = self.groups.max() + 1
-        places = self.groups + width * np.arange(len(cells))[:, None]
-        return np.bincount(places.ravel(), cells.ravel()).reshape(len(cells), width)
+        return np.array([np.bincount(self.groups, of_resample) for of_resample in cells])
 
     def __len__(self) -> int:
         return len(self.train)
@@ -161,43 +169,75 @@ class Plan:
 
 
 def bootstrap(study: Study, n_samples: int = 100, seed: int = 2008) -> Plan:
-    """Draw patients with replacement. More samples extend the same sequence."""
+    """Draw as many patients as there are, with replacement. Those who are not drawn are tested.
+
+    Parameters
+    ----------
+    study : Study
+    n_samples : int
+        More samples extend the same sequence.
+    seed : int
+        For the samples, and for every method's random numbers.
+    """
     require_whole("n_samples", n_samples, 1)
     require_whole("seed", seed, 0)
-    rng, groups = np.random.default_rng(seed), study.groups
-    sizes = np.bincount(groups)
-    by_patient, starts = np.argsort(groups, kind="stable"), sizes.cumsum() - sizes
-    drawn = rng.integers(len(sizes), size=n_samples * len(sizes))
-    if len(sizes) == len(groups):  # One row a patient.
-        return Plan(BOOTSTRAP, tuple(by_patient[drawn].reshape(n_samples, -1)), groups, seed)
-    ends = sizes[drawn].cumsum()
-    shifts = np.repeat(starts[drawn] - ends + sizes[drawn], sizes[drawn])
-    rows = by_patient[shifts + np.arange(len(shifts))]
-    samples = np.split(rows, ends.reshape(n_samples, -1)[:-1, -1])
+    groups = study.groups
+    n_patients = groups.max() + 1
+    draws = np.random.default_rng(seed).integers(n_patients, size=(n_samples, n_patients))
+    if n_patients == len(groups):  # Patients are then numbered as their rows are.
+        return Plan(BOOTSTRAP, tuple(draws), groups, seed)
+    rows_of = pd.Series(groups).groupby(groups).indices
+    samples = []
+    for patients in draws:
+        samples.append(np.concatenate([rows_of[patient] for patient in patients]))
     return Plan(BOOTSTRAP, tuple(samples), groups, seed)
 
 
 def cross_validation(study: Study, n_folds: int = 5, n_repeats: int = 1, seed: int = 2011) -> Plan:
-    """Stratified folds of whole patients. More repeats extend the same sequence."""
+    """Folds of whole patients, stratified by the outcome. Each fold is tested in turn.
+
+    Parameters
+    ----------
+    study : Study
+    n_folds : int
+    n_repeats : int
+        How often the folds are dealt. More repeats extend the same sequence.
+    seed : int
+        For the folds, and for every method's random numbers.
+    """
     require_whole("n_folds", n_folds, 2)
     require_whole("n_repeats", n_repeats, 1)
     require_whole("seed", seed, 0)
-    rng, groups = np.random.default_rng(seed), study.groups
-    if min(*np.bincount(study.y, minlength=2), groups.max() + 1) < n_folds:
+    strata = study.response.strata()
+    groups = study.groups
+    n_patients = groups.max() + 1
+    if min(np.bincount(strata, minlength=2).min(), n_patients) < n_folds:
         raise ValueError(
             f"{study.name} is too small for {n_folds} folds: it has {study.class_counts}, "
-            f"from {groups.max() + 1} patients. Every fold needs a row of each class."
+            f"from {n_patients} patients. Every fold needs a row of each class."
         )
-    repeats = _deal(study.y, groups, n_folds, n_repeats, rng)
-    train = (
-        rows.nonzero()[0] for rows in np.vstack(repeats[:, None] != np.arange(n_folds)[:, None])
-    )
+    rng = np.random.default_rng(seed)
+    train = []
+    for _ in range(n_repeats):
+        folds = stratified_folds(strata, groups, n_folds, rng)
+        for fold in range(n_folds):
+            train.append(np.flatnonzero(folds != fold))
     return Plan(CROSS_VALIDATION, tuple(train), groups, seed, n_repeats, stratified=True)
 
 
 def holdout(study: Study, test_rows: Any, seed: int = 0) -> Plan:
-    """One split. `test_rows` are zero-based row numbers, or a true or false for each row."""
-    given, every = np.asarray(test_rows), np.arange(len(study.y))
+    """One split, whose intervals are for the very models that are fitted on it.
+
+    Parameters
+    ----------
+    study : Study
+    test_rows : array
+        Zero-based row numbers, or a true or false for each row. All other rows train.
+    seed : int
+        For every method's random numbers.
+    """
+    given = np.asarray(test_rows)
+    every = np.arange(len(study.y))
     if given.dtype == bool and given.shape == every.shape:
         given = every[given]
     if given.ndim != 1 or given.dtype == bool or not np.isin(given, every).all():
@@ -236,25 +276,3 @@ def plan_for_report(
         return cross_validation(study, n_folds, n_repeats, seed)
     require_whole("The number of samples", n_samples, 2)
     return bootstrap(study, n_samples, seed)
-
-
-def stratified_folds(
-    y: np.ndarray, groups: np.ndarray, n_folds: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Each row's fold: whole groups are shuffled, sorted by class and size, and dealt in turn.
-
-    scikit-learn's StratifiedGroupKFold loops over groups in Python, too slowly for inner folds.
-    """
-    return _deal(y, np.unique(groups, return_inverse=True)[1], n_folds, 1, rng)[0]
-
-
-def _deal(
-    y: np.ndarray, groups: np.ndarray, n_folds: int, n_repeats: int, rng: np.random.Generator
-) -> np.ndarray:
-    """`stratified_folds` for each repeat. The groups are numbered from 0 with no gap."""
-    sizes = np.bincount(groups)
-    shares, folds = np.bincount(groups, y) / sizes, np.empty((n_repeats, len(sizes)), int)
-    turns = np.arange(len(sizes)) % n_folds
-    for repeat, shuffle in zip(folds, rng.random(folds.shape), strict=True):
-        repeat[np.lexsort([shuffle, -sizes, shares])] = turns
-    return folds.take(groups, axis=1)

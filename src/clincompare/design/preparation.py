@@ -25,12 +25,17 @@ class _Coded(NamedTuple):
             cells = pd.Categorical(np.where(pd.isna(cells), "", cells).astype(str))
         return cls(cells.codes, np.array([*map(str, cells.categories.tolist()), ""]))
 
+    def levels(self) -> list[str]:
+        """The names that occur, in order."""
+        return sorted(set(self.names[np.unique(self.codes)].tolist()))
+
 
 def _parts(X: pd.DataFrame, numeric: np.ndarray) -> tuple[np.ndarray, list[_Coded]]:
     """The numbers, and the categories."""
     if numeric.all():
         return X.to_numpy(dtype=float, na_value=np.nan), []
-    numbers, categories = [], []
+    numbers = []
+    categories = []
     for is_number, (_, x) in zip(numeric, X.items(), strict=True):
         if is_number:
             numbers.append(x.to_numpy(dtype=float, na_value=np.nan))
@@ -39,18 +44,33 @@ def _parts(X: pd.DataFrame, numeric: np.ndarray) -> tuple[np.ndarray, list[_Code
     return np.reshape(numbers, (len(numbers), len(X))).T, categories
 
 
-def _medians(numbers: np.ndarray) -> np.ndarray:
-    """As `np.nanmedian`, which is slow on small tables; 0 for an empty column."""
-    ordered, known = np.sort(numbers, axis=0), (~np.isnan(numbers)).sum(axis=0)
-    middle = np.take_along_axis(ordered, np.array([(known - 1) // 2, known // 2]), axis=0)
-    return np.where(known > 0, middle.mean(axis=0), 0)
+def _medians(numbers: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    """Each column's median without its gaps, and 0 for an empty column."""
+    known = ~np.isnan(numbers)
+    if weights is None:
+        return np.nanmedian(np.where(known.any(axis=0), numbers, 0), axis=0)
+    medians = np.zeros(numbers.shape[1])
+    for column, counted in enumerate(known.T & (weights > 0)):
+        if counted.any():
+            medians[column] = _weighted_median(numbers[counted, column], weights[counted])
+    return medians
 
 
-def _scaling(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _weighted_median(values: np.ndarray, weights: np.ndarray) -> float:
+    """NumPy's weighted quantile is the lower of two middle values, and this is their mean."""
+    lower = np.quantile(values, 0.5, weights=weights, method="inverted_cdf")
+    upper = -np.quantile(-values, 0.5, weights=weights, method="inverted_cdf")
+    return float(lower + upper) / 2
+
+
+def _scaling(numbers: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
     """The means and scales of `StandardScaler`, without the time that its checks take."""
     if not np.isfinite(numbers).all():
         raise ValueError("The predictors include infinity.")
-    means, spreads = numbers.mean(axis=0), numbers.std(axis=0)
+    if numbers.shape[1] == 0:
+        return np.zeros(0), np.ones(0)
+    means = np.average(numbers, axis=0, weights=weights)
+    spreads = np.sqrt(np.average((numbers - means) ** 2, axis=0, weights=weights))
     rounding = len(numbers) * np.finfo(float).eps * np.abs(means)
     return means, np.where(spreads > rounding, spreads, 1)
 
@@ -70,9 +90,12 @@ class Recipe(NamedTuple):
 
     def encoded(self, numbers: np.ndarray, categories: list[_Coded]) -> np.ndarray:
         """The same, for a table already taken apart."""
-        numbers = (np.where(np.isnan(numbers), self.medians, numbers) - self.means) / self.scales
-        pairs = zip(categories, self.levels, strict=True)
-        return np.hstack([numbers, *((x.names[:, None] == kept)[x.codes] for x, kept in pairs)])
+        filled = np.where(np.isnan(numbers), self.medians, numbers)
+        blocks = [(filled - self.means) / self.scales]
+        for category, levels in zip(categories, self.levels, strict=True):
+            indicators_of_code = category.names[:, None] == levels
+            blocks.append(indicators_of_code[category.codes])
+        return np.hstack(blocks)
 
 
 class Preparation(TransformerMixin, BaseEstimator):
@@ -85,34 +108,38 @@ class Preparation(TransformerMixin, BaseEstimator):
 
     abilities = Abilities(holds_patients=False)
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Learn medians, scales and levels from the training rows."""
-        self._learn(X)
+        self._learn(X, sample_weight)
         return self
 
     def fit_transform(self, X: Any, y: Any = None, **options: Any) -> np.ndarray:
         """As `fit` and then `transform`, reading the table once."""
         if type(self) is not Preparation:  # A subclass may have changed either.
             return super().fit_transform(X, y, **options)
-        parts = self._learn(X)
-        return self.recipe_.encoded(*parts)
+        numbers, categories = self._learn(X, options.get("sample_weight"))
+        return self.recipe_.encoded(numbers, categories)
 
-    def _learn(self, X: Any) -> tuple[np.ndarray, list[_Coded]]:
+    def _learn(self, X: Any, weights: Any) -> tuple[np.ndarray, list[_Coded]]:
+        weights = None if weights is None else np.asarray(weights, dtype=float)
         self.columns_ = column_names(X)
         X = pd.DataFrame(X).infer_objects()
         self.n_features_in_ = X.shape[1]
         numeric = np.array([pd.api.types.is_numeric_dtype(kind) for kind in X.dtypes.tolist()])
         numbers, categories = _parts(X, numeric)
-        medians = _medians(numbers)
-        means, scales = _scaling(np.asfortranarray(np.where(np.isnan(numbers), medians, numbers)))
-        levels = [sorted(set(x.names[np.unique(x.codes)].tolist())) for x in categories]
+        medians = _medians(numbers, weights)
+        # By columns, so that each sum comes in one order however the table lay in memory.
+        filled = np.asfortranarray(np.where(np.isnan(numbers), medians, numbers))
+        means, scales = _scaling(filled, weights)
+        levels = [category.levels() for category in categories]
         self.recipe_ = Recipe(numeric, medians, means, scales, levels)
         return numbers, categories
 
     def transform(self, X: Any) -> np.ndarray:
         """A table of numbers without gaps."""
         require_same_columns(self, X)
-        if (X := pd.DataFrame(X)).shape[1] != self.n_features_in_:
+        X = pd.DataFrame(X)
+        if X.shape[1] != self.n_features_in_:
             raise ValueError(f"X has {X.shape[1]} columns, and the fit had {self.n_features_in_}.")
         return self.recipe_.apply(X)
 

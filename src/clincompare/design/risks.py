@@ -1,22 +1,20 @@
 """Methods that give risks, made from things that do not."""
 
+from copy import copy
 from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
-from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import FixedThresholdClassifier
-from sklearn.utils import _safe_indexing, check_random_state
 
 from ..classifiers.abilities import Abilities
 from ..classifiers.base import ProbabilityClassifier, estimator
 from ..classifiers.logistic import Logistic
 from ..classifiers.penalised import penalty_as_c
-from .plan import stratified_folds
+from .folds import generator, stratified_folds
 from .preparation import prepared
-from .tuning import fit_with_groups, require_two_classes
+from .training_rows import Rows
 
 
 def raw_scores(model: Any, X: Any) -> np.ndarray:
@@ -25,18 +23,24 @@ def raw_scores(model: Any, X: Any) -> np.ndarray:
     return np.asarray(method(X), dtype=float).ravel()
 
 
-def _platt(scores: np.ndarray, y: np.ndarray) -> tuple[float, float]:
-    """A logistic line. Platt's (1999) targets, just inside 0 and 1, keep its slope finite."""
-    spread, n = scores.std() or 1.0, np.bincount(y)
-    target = np.where(y == 1, (n[1] + 1) / (n[1] + 2), 1 / (n[0] + 2))
+def _platt(scores: np.ndarray, y: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """The slope and intercept of a logistic line.
+
+    Platt's (1999) targets, just inside 0 and 1, keep the slope finite. Each row enters twice, as
+    a case and as a control, with its target shared out between the two.
+    """
+    n_controls, n_cases = np.bincount(y, weights)
+    target = np.where(y == 1, (n_cases + 1) / (n_cases + 2), 1 / (n_controls + 2))
+    centre = scores.mean()
+    spread = scores.std() or 1.0
     with penalty_as_c():
         line = LogisticRegression(C=1e6, tol=1e-8).fit(
-            np.tile((scores - scores.mean()) / spread, 2)[:, None],
+            np.tile((scores - centre) / spread, 2)[:, None],
             np.repeat([1, 0], len(y)),
-            sample_weight=np.concatenate([target, 1 - target]),
+            sample_weight=np.concatenate([weights * target, weights * (1 - target)]),
         )
     slope = line.coef_[0, 0] / spread
-    return float(slope), float(line.intercept_[0] - slope * scores.mean())
+    return float(slope), float(line.intercept_[0] - slope * centre)
 
 
 @estimator
@@ -51,31 +55,38 @@ class Calibrated(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     n_folds: int = 3
     random_state: Any = None
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+    abilities = Abilities(cuts_at_half=True, wraps="estimator_")
+
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Fit the classifier on all rows, and a logistic line on its out-of-fold scores."""
-        y = np.asarray(y)
-        groups = np.arange(len(y)) if groups is None else np.asarray(groups)
-        self.estimator_ = fit_with_groups(clone(self.estimator), X, y, groups)
+        rows = Rows.of(X, y, groups, sample_weight)
+        self.estimator_ = rows.fit(clone(self.estimator))
         chosen = getattr(self.estimator_, "best_estimator_", self.estimator_)
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        folds, scores = stratified_folds(y, groups, self.n_folds, rng), np.empty(len(y))
-        for fold in np.unique(folds):
-            train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-            require_two_classes(y[train])
-            part = fit_with_groups(clone(chosen), _safe_indexing(X, train), y[train], groups[train])
-            scores[test] = raw_scores(part, _safe_indexing(X, test))
-        self.line_, self.classes_ = _platt(scores, y), np.array([0, 1])
+        folds = stratified_folds(rows.y, rows.groups, self.n_folds, generator(self.random_state))
+        scores = np.empty(len(rows.y))
+        for training, test in rows.split(folds):
+            scores[test] = raw_scores(training.fit(clone(chosen)), rows.take(test).X)
+        self.line_ = _platt(scores, rows.y, rows.weights_or_ones)
+        self.classes_ = np.array([0, 1])
         self.best_params_ = getattr(self.estimator_, "best_params_", {})
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probability of each class."""
-        risk = expit(self.line_[0] * raw_scores(self.estimator_, X) + self.line_[1])
+        slope, intercept = self.line_
+        risk = expit(slope * raw_scores(self.estimator_, X) + intercept)
         return np.column_stack([1 - risk, risk])
 
     def predict(self, X: Any) -> np.ndarray:
         """The likelier class."""
         return (self.predict_proba(X)[:, 1] > 0.5).astype(int)
+
+    def around(self, model: Any) -> Self:
+        """What is saved: the line and the fitted model, without the unfitted one."""
+        saved = copy(self)
+        saved.estimator = None
+        saved.estimator_ = model
+        return saved
 
 
 def with_risks(method: Any) -> Any:
@@ -90,6 +101,10 @@ class GivenRisk(ProbabilityClassifier):
     certain: float = 1.0
 
     abilities = Abilities(holds_patients=False)
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Note the columns. Nothing is learnt, so weights make no difference."""
+        return super().fit(X, y)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         pass
@@ -112,6 +127,32 @@ def existing_score(values: Any, unit: str = "") -> Any:
     return GivenRisk() if is_risk else prepared(Logistic())
 
 
-def guessing(y: np.ndarray) -> Any:
-    """No predictors: everyone's risk is the training share of cases, and their class the larger."""
-    return FixedThresholdClassifier(DummyClassifier(), threshold=0.0 if y.mean() > 0.5 else 1.0)
+@estimator
+class Guess(ClassifierMixin, BaseEstimator):
+    """No predictors: everyone's risk is the training share of cases, and their class is `label`.
+
+    scikit-learn's `DummyClassifier` gives either a fixed class or that risk, and not both.
+    """
+
+    label: int = 0
+
+    abilities = Abilities(holds_patients=False)
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn the share of cases."""
+        self.classes_ = np.array([0, 1])
+        self.risk_ = float(np.average(y, weights=sample_weight))
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The probability of each class."""
+        return np.tile([1 - self.risk_, self.risk_], (len(X), 1))
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The same class for all."""
+        return np.full(len(X), self.label)
+
+
+def guessing(y: np.ndarray, weights: np.ndarray | None = None) -> Guess:
+    """The majority rule. Its class is the larger in the whole table, whatever a resample holds."""
+    return Guess(label=int(np.average(y, weights=weights) > 0.5))

@@ -6,68 +6,95 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.model_selection import ParameterGrid
 from sklearn.pipeline import Pipeline
-from sklearn.utils import Tags, _safe_indexing, check_random_state, get_tags, indexable
+from sklearn.utils import Tags, get_tags, indexable
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from .._checks import require_known, require_whole
-from ..classifiers.abilities import abilities_of
+from ..classifiers.abilities import Abilities, abilities_of
 from ..classifiers.base import Candidates, estimator
 from ..classifiers.columns import column_names, require_same_columns
-from ..classifiers.penalised import penalty_as_c
-from .plan import stratified_folds
+from .folds import generator, stratified_folds
+from .training_rows import Rows
+from .weighted_fit import require_two_classes, weights_for
 
-
-def fit_with_groups(estimator: Any, X: Any, y: Any, groups: Any) -> Any:
-    """Fit, handing `groups` to the estimator, or a pipeline's last step, if it takes them."""
-    last, prefix = estimator, ""
-    while isinstance(last, Pipeline):
-        prefix, last = f"{prefix}{last.steps[-1][0]}__", last.steps[-1][1]
-    extra = {f"{prefix}groups": groups} if abilities_of(last).takes_groups else {}
-    with penalty_as_c():
-        estimator.fit(X, y, **extra)
-    return estimator
-
-
-def require_two_classes(y: np.ndarray) -> None:
-    """The one policy for every method: a training part with a single class is a failed fit."""
-    if len(np.unique(y)) < 2:
-        raise ValueError("The training rows hold only one class.")
+LEAST_PROBABILITY = 1e-15  # Keeps the log loss finite.
 
 
 def _with(estimator: Any, candidate: dict[str, Any]) -> Any:
     return clone(estimator).set_params(**clone(candidate, safe=False))
 
 
+def _for_last_step(estimator: Any, candidates: Candidates) -> Candidates | None:
+    """The candidates as a pipeline's last step names them; None if they set anything else."""
+    if not isinstance(estimator, Pipeline) or len(estimator) == 1:
+        return None
+    prefix = estimator.steps[-1][0] + "__"
+    renamed = []
+    for candidate in candidates:
+        if not all(name.startswith(prefix) for name in candidate):
+            return None
+        renamed.append({name.removeprefix(prefix): value for name, value in candidate.items()})
+    return renamed
+
+
 def _predict_grid(
-    estimator: Any, candidates: Candidates, X: Any, y: Any, groups: Any, X_test: Any, method: str
+    estimator: Any, candidates: Candidates, training: Rows, X_test: Any, method: str
 ) -> list[Any]:
     """What each candidate's `method` gives for `X_test`, or the exception that it raised."""
-    if isinstance(estimator, Pipeline) and len(estimator) > 1:
-        prefix = estimator.steps[-1][0] + "__"
-        if all(name.startswith(prefix) for candidate in candidates for name in candidate):
-            # The preparation is the same for every candidate, so it is fitted once a fold.
-            preparation = clone(estimator[:-1])
-            X, X_test = preparation.fit_transform(X, y), preparation.transform(X_test)
-            bare = [{k.removeprefix(prefix): v for k, v in c.items()} for c in candidates]
-            return _predict_grid(estimator[-1], bare, X, y, groups, X_test, method)
-    if method == "predict" and abilities_of(estimator).scores_grid:
-        return clone(estimator).predict_grid(candidates, X, y, X_test)
-    if method == "predict_proba" and abilities_of(estimator).scores_risks:
-        risks = estimator.predict_proba_grid(candidates, X, y, X_test)
-        if risks is not None:
-            return risks
+    of_last_step = _for_last_step(estimator, candidates)
+    if of_last_step is not None:
+        # The preparation is the same for every candidate, so it is fitted once a fold.
+        preparation = clone(estimator[:-1])
+        keywords = weights_for(preparation, training.weights)
+        prepared = training._replace(
+            X=preparation.fit_transform(training.X, training.y, **keywords)
+        )
+        X_test = preparation.transform(X_test)
+        return _predict_grid(estimator[-1], of_last_step, prepared, X_test, method)
+
+    at_once = _predict_grid_at_once(estimator, candidates, training, X_test, method)
+    if at_once is not None:
+        return at_once
     found: list[Any] = []
     for candidate in candidates:
         try:
-            fitted = fit_with_groups(_with(estimator, candidate), X, y, groups)
+            fitted = training.fit(_with(estimator, candidate))
             found.append(getattr(fitted, method)(X_test))
         except MemoryError:
             raise
         except Exception as error:
             found.append(error)
     return found
+
+
+def _predict_grid_at_once(
+    estimator: Any, candidates: Candidates, training: Rows, X_test: Any, method: str
+) -> list[Any] | None:
+    """The same by the estimator's own short cut, if it has one. No short cut takes weights."""
+    if training.weights is not None:
+        return None
+    if method == "predict" and abilities_of(estimator).scores_grid:
+        return clone(estimator).predict_grid(candidates, training.X, training.y, X_test)
+    if method == "predict_proba" and abilities_of(estimator).scores_risks:
+        return estimator.predict_proba_grid(candidates, training.X, training.y, X_test)
+    return None
+
+
+def _class_numbers(y: np.ndarray) -> np.ndarray:
+    return np.unique(y, return_inverse=True)[1]
+
+
+def _shares(weights: np.ndarray, parts: np.ndarray) -> np.ndarray:
+    """Each row's share of a mean over parts, such as folds, of the weighted mean within each."""
+    totals = np.bincount(parts, weights)
+    return weights / (np.where(totals > 0, totals, np.inf)[parts] * np.count_nonzero(totals))
+
+
+def _log_losses(probabilities: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    of_true_class = probabilities[np.arange(len(classes)), classes]
+    return -np.log(np.maximum(of_true_class, LEAST_PROBABILITY))
 
 
 def _offers(method: str) -> Any:
@@ -128,27 +155,41 @@ class Tuned(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     log_loss: bool = False
     max_rows: int | None = None
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Choose a candidate and refit it. `groups` gives each row's patient or original row."""
+    abilities = Abilities(wraps="best_estimator_")
+
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+        """Choose a candidate and refit it.
+
+        Parameters
+        ----------
+        X : table of shape (n_rows, n_predictors)
+        y : array of shape (n_rows,)
+        groups : array of shape (n_rows,), optional
+            Each row's patient, or the row that it is a copy of.
+        sample_weight : array of shape (n_rows,), optional
+            They weigh the rows in each fit, and in the errors that decide.
+        """
         y = column_or_1d(y, warn=True)
         y = check_array(y, ensure_2d=False, dtype=None, input_name="y")
         check_classification_targets(y)
-        require_two_classes(y)
-        groups = np.arange(len(y)) if groups is None else np.asarray(groups)
-        X, y, groups = indexable(X if hasattr(X, "shape") else np.asarray(X), y, groups)
+        X = X if hasattr(X, "shape") else np.asarray(X)
+        rows = Rows.of(*indexable(X, y, groups, sample_weight))
+        require_two_classes(rows.y, rows.weights)
+
         named, candidates = self.candidates()
-        self.errors_, failure = self._cross_validate(candidates, *self._sample(X, y, groups))
-        for index in np.argsort(self.errors_, kind="stable")[: np.isfinite(self.errors_).sum()]:
+        self.errors_, failure = self._cross_validate(candidates, self._sample(rows))
+        n_usable = np.isfinite(self.errors_).sum()
+        for index in np.argsort(self.errors_, kind="stable")[:n_usable]:
             try:
-                best = fit_with_groups(_with(self.estimator, candidates[index]), X, y, groups)
+                self.best_estimator_ = rows.fit(_with(self.estimator, candidates[index]))
             except ValueError as error:
                 failure = error
                 continue
-            self.best_params_, self.best_estimator_ = named[index], best
+            self.best_params_ = named[index]
             self.columns_ = column_names(X)
             for learnt in ("classes_", "n_features_in_", "feature_names_in_"):
-                if hasattr(best, learnt):
-                    setattr(self, learnt, getattr(best, learnt))
+                if hasattr(self.best_estimator_, learnt):
+                    setattr(self, learnt, getattr(self.best_estimator_, learnt))
             return self
         kind = TypeError if isinstance(failure, TypeError) else ValueError
         raise kind(f"Every tuning candidate failed: {failure}") from failure
@@ -158,62 +199,76 @@ class Tuned(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         require_whole("n_folds", self.n_folds, 2)
         if self.max_rows is not None:
             require_whole("max_rows", self.max_rows, self.n_folds)
-        named, known = list(ParameterGrid(self.param_grid)), self.estimator.get_params()
-        full_names = {name: name for name in known}
+        full_names = self._full_names()
+        as_named = list(ParameterGrid(self.param_grid))
+        in_full = []
+        for candidate in as_named:
+            settings = {}
+            for name, value in candidate.items():
+                if name not in full_names and "__" not in name:
+                    require_known("parameter in the grid", name, full_names)
+                settings[full_names.get(name, name)] = value
+            in_full.append(settings)
+        return as_named, in_full
+
+    def _full_names(self) -> dict[str, str]:
+        """For each name that a grid may use, the estimator's name for that parameter."""
+        parameters = self.estimator.get_params()
+        full_names = {}
         if isinstance(self.estimator, Pipeline):
             prefix = self.estimator.steps[-1][0] + "__"
-            full_names = {name.removeprefix(prefix): name for name in known} | full_names
-        for name in {name for candidate in named for name in candidate if "__" not in name}:
-            require_known("parameter in the grid", name, full_names)
-        return named, [{full_names.get(k, k): v for k, v in c.items()} for c in named]
+            for name in parameters:
+                full_names[name.removeprefix(prefix)] = name
+        for name in parameters:
+            full_names[name] = name
+        return full_names
 
-    def _rng(self) -> np.random.Generator:
-        return np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-
-    def _sample(self, X: Any, y: np.ndarray, groups: np.ndarray) -> tuple[Any, Any, Any]:
-        if self.max_rows is None or len(y) <= self.max_rows:
-            return X, y, groups
-        codes = np.unique(y, return_inverse=True)[1]
-        places = stratified_folds(codes, groups, len(y), self._rng())  # in order of class
-        share = self.max_rows / len(y)
-        rows = np.flatnonzero(np.floor((places + 1) * share) > np.floor(places * share))
-        return _safe_indexing(X, rows), y[rows], groups[rows]
+    def _sample(self, rows: Rows) -> Rows:
+        """About `max_rows` of the rows, by a systematic sample of the groups in order of class."""
+        n_rows = len(rows.y)
+        if self.max_rows is None or n_rows <= self.max_rows:
+            return rows
+        rng = generator(self.random_state)
+        places = stratified_folds(_class_numbers(rows.y), rows.groups, n_rows, rng)
+        share = self.max_rows / n_rows
+        is_drawn = np.floor((places + 1) * share) > np.floor(places * share)
+        return rows.take(np.flatnonzero(is_drawn))
 
     def _folds(self, y: np.ndarray, groups: np.ndarray) -> np.ndarray:
-        rng = self._rng()
+        rng = generator(self.random_state)
         if not self.grouped:
             return rng.permutation(len(y)) % self.n_folds
-        return stratified_folds(np.unique(y, return_inverse=True)[1], groups, self.n_folds, rng)
+        return stratified_folds(_class_numbers(y), groups, self.n_folds, rng)
 
     def _cross_validate(
-        self, candidates: Candidates, X: Any, y: np.ndarray, groups: np.ndarray
+        self, candidates: Candidates, rows: Rows
     ) -> tuple[np.ndarray, Exception | None]:
         """Each candidate's error, and the last failure."""
-        folds, failure = self._folds(y, groups), None
-        _, codes, sizes = np.unique(y, return_inverse=True, return_counts=True)
-        errors, method = np.zeros(len(candidates)), "predict_proba" if self.log_loss else "predict"
-        for fold in np.unique(folds):
-            train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
-            try:
-                require_two_classes(y[train])
-                training = (_safe_indexing(X, train), y[train], groups[train])
-                found = _predict_grid(
-                    self.estimator, candidates, *training, _safe_indexing(X, test), method
-                )
-            except ValueError as error:
-                return np.full(len(candidates), np.nan), error
-            weights = np.full(len(test), 1 / (len(test) * (folds.max() + 1)))
-            if self.balanced:
-                weights = 1 / (len(sizes) * sizes[codes[test]])
-            for index, said in enumerate(found):
-                if isinstance(said, Exception):
-                    errors[index], failure = np.nan, said
-                elif self.log_loss:
-                    chance = said[np.arange(len(test)), codes[test]]
-                    errors[index] -= weights @ np.log(np.maximum(chance, 1e-15))
-                else:
-                    errors[index] += weights @ (said != y[test])
-        return errors.round(12), failure
+        folds = self._folds(rows.y, rows.groups)
+        classes = _class_numbers(rows.y)
+        shares = _shares(rows.weights_or_ones, classes if self.balanced else folds)
+        method = "predict_proba" if self.log_loss else "predict"
+        errors = np.zeros(len(candidates))
+        failure = None
+        try:
+            for training, test in rows.split(folds):
+                X_test = rows.take(test).X
+                found = _predict_grid(self.estimator, candidates, training, X_test, method)
+                for index, predicted in enumerate(found):
+                    if isinstance(predicted, Exception):
+                        errors[index] = np.nan
+                        failure = predicted
+                    elif self.log_loss:
+                        errors[index] += shares[test] @ _log_losses(predicted, classes[test])
+                    else:
+                        errors[index] += shares[test] @ (predicted != rows.y[test])
+        except ValueError as error:
+            return np.full(len(candidates), np.nan), error
+        return errors.round(12), failure  # Rounded, so that equal errors tie.
+
+    def around(self, model: Any) -> Any:
+        """What is saved: the chosen model alone."""
+        return model
 
     def _best_for(self, X: Any) -> Any:
         check_is_fitted(self, "best_estimator_")

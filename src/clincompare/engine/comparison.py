@@ -1,27 +1,25 @@
 """Run every method on every resample."""
 
-import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn import get_config
 from tqdm import tqdm
 
 from ..classifiers.abilities import abilities_of, compile_kernels
 from ..data.study import Study
 from ..design.plan import Plan
 from ..design.tuning import Tuned
+from ..design.weighted_fit import require_takes_weights
 from .cache import Cache
-from .fingerprint import fingerprint
 from .fitting import ALL_ROWS, Fit, components, fit_resample, seeded
-from .results import Results
+from .results import Results, fits_table
+from .tasks import Split, Task, cache_keys, splits_of
 from .workers import release_workers, run_tasks
 
-Task = tuple[str, int]  # method and resample
 MANY_PREDICTIONS = 500_000  # Beyond this, memory matters more than workers that stay ready.
 
 
@@ -56,6 +54,11 @@ def compare(
     progress : bool
         Show a bar with the time left, on standard error.
 
+    Returns
+    -------
+    Results
+        Every held-out prediction, from which the estimates and tests are read.
+
     Examples
     --------
     >>> import clincompare as cc
@@ -66,51 +69,79 @@ def compare(
     (10, 2)
     """
     _check(methods, study, plan)
-    splits = dict(enumerate(plan))
-    if plan.with_replacement:
-        splits = {ALL_ROWS: (np.arange(len(study.y)),) * 2} | splits
-    # Resample by resample, so that the time left is a fair guess from the start.
-    tasks = [(key, resample) for resample in splits for key in methods]
+    splits = splits_of(plan)
     store = Cache(cache) if cache else None
-    keys = _cache_keys(methods, study, plan, splits) if store else {}
-    fits = {task: fit.packed() for task in tasks if store and (fit := store.get(keys[task]))}
-    waiting = [task for task in tasks if task not in fits]
-    if not waiting:
-        return _assemble(list(methods), study.y, plan, splits, fits)
+    keys = cache_keys(methods, study, plan) if store else {}
 
-    for part in components([methods[key] for key in {key for key, _ in waiting}]):
+    fits: dict[Task, Fit] = {}
+    waiting = []
+    for resample in splits:  # Resample by resample, so that the time left is a fair guess at once.
+        for key in methods:
+            task = Task(key, resample)
+            fit = store.get(keys[task]) if store else None
+            if fit:
+                fits[task] = fit.packed()
+            else:
+                waiting.append(task)
+
+    if waiting:
+        _compile([methods[key] for key in {task.method for task in waiting}])
+        work = _work(waiting, methods, study, plan)
+        bar = _progress_bar(len(fits), len(fits) + len(waiting), progress)
+        with bar, closing(run_tasks(fit_resample, work, n_jobs, scheduler)) as finished:
+            for task, fit in finished:
+                fits[task] = fit.packed()
+                if store and fit.failure is None:  # A failure's cause may pass: it is tried again.
+                    store.put(keys[task], fit)
+                bar.update()
+        if sum(len(fit.predicted) for fit in fits.values()) > MANY_PREDICTIONS:
+            release_workers()
+    return _assemble(list(methods), study, plan, fits)
+
+
+def _compile(methods: list[Any]) -> None:
+    """Once here, or every worker would compile the same kernels."""
+    for part in components(methods):
         if abilities_of(part).compiled:
             family: type = type(part)
-            compile_kernels(family)  # Once here, or every worker would compile the same.
-    table = (study.X.copy(), study.y, plan.groups)  # A copy joins the columns: rows come quicker.
-    work = (((k, r), (seeded(methods[k], plan.seed, k, r), *table, *splits[r])) for k, r in waiting)
-    bar = tqdm(
+            compile_kernels(family)
+
+
+def _work(
+    tasks: list[Task], methods: Mapping[str, Any], study: Study, plan: Plan
+) -> Iterator[tuple[Task, tuple[Any, ...]]]:
+    """Each task with the arguments of `fit_resample`, made only when a worker is ready for it."""
+    X = study.X.copy()  # A copy joins the columns, so that rows are taken from it more quickly.
+    outcome = study.response
+    splits = splits_of(plan)
+    for task in tasks:
+        estimator = seeded(methods[task.method], plan.seed, task.method, task.resample)
+        train, test = splits[task.resample]
+        yield task, (estimator, X, outcome, plan.groups, train, test)
+
+
+def _progress_bar(n_done: int, n_tasks: int, show: bool) -> tqdm:
+    return tqdm(
         desc="Fitting",
-        total=len(tasks),
-        initial=len(fits),
+        total=n_tasks,
+        initial=n_done,
         smoothing=0,
-        disable=not progress,
+        disable=not show,
         mininterval=1,
         delay=2,
     )
-    with bar, closing(run_tasks(fit_resample, work, n_jobs, scheduler)) as finished:
-        for task, fit in finished:
-            fits[task] = fit.packed()
-            if store and fit.failure is None:  # A failure's cause may pass, so it is tried again.
-                store.put(keys[task], fit)
-            bar.update()
-    if sum(len(fit.predicted) for fit in fits.values()) > MANY_PREDICTIONS:
-        release_workers()
-    return _assemble(list(methods), study.y, plan, splits, fits)
 
 
 def _check(methods: Mapping[str, Any], study: Study, plan: Plan) -> None:
     if not isinstance(methods, Mapping) or not methods:
         raise ValueError("methods must be a dict with at least one name and classifier.")
+    _, weights = study.response.for_fit()
     for key, method in methods.items():
         works = all(hasattr(method, name) for name in ("fit", "predict", "get_params"))
         if not isinstance(key, str) or isinstance(method, type) or not works:
             raise ValueError(f"Method {key!r} must be a name for an instance of a classifier.")
+        if weights is not None:
+            require_takes_weights(method)
         for part in components(method):
             if isinstance(part, Tuned):
                 part.candidates()  # A mistyped grid stops the run, instead of failing every fit.
@@ -121,58 +152,68 @@ def _check(methods: Mapping[str, Any], study: Study, plan: Plan) -> None:
         )
 
 
-def _cache_keys(
-    methods: Mapping[str, Any], study: Study, plan: Plan, splits: dict[int, Any]
-) -> dict[Task, str]:
-    X = study.X
-    cells = pd.util.hash_pandas_object(X, index=False).to_numpy()
-    kinds = [(str(kind), list(map(str, getattr(kind, "categories", [])))) for kind in X.dtypes]
-    table = [list(map(repr, X)), kinds, *(a.tobytes() for a in (cells, study.y, plan.groups))]
-    config = {k: v for k, v in get_config().items() if k not in ("display", "print_changed_only")}
-    shared = fingerprint(table, config, int(plan.seed), seeded, fit_resample)
-    by_method = {key: fingerprint(shared, key, method) for key, method in methods.items()}
-    by_split = {r: hashlib.sha256(train.tobytes()).hexdigest() for r, (train, _) in splits.items()}
-    return {
-        (key, r): hashlib.sha256(f"{by_method[key]}/{r}/{by_split[r]}".encode()).hexdigest()
-        for key in methods
-        for r in splits
-    }
-
-
-def _assemble(
-    methods: list[str], y: np.ndarray, plan: Plan, splits: dict[int, Any], fits: dict[Task, Fit]
-) -> Results:
-    tasks = [(key, resample) for key in methods for resample in splits]
-    records = {
-        "method": [key for key, _ in tasks],
-        "resample": [resample for _, resample in tasks],
-        "parameters": [fits[task].parameters for task in tasks],
-        "warnings": [fits[task].warnings for task in tasks],
-        "failure": pd.Series([fits[task].failure for task in tasks], dtype=object),
-    }
-    held_out, apparent = (
-        _table({task: fits[task] for task in tasks if (task[1] == ALL_ROWS) is all_rows}, y, splits)
-        for all_rows in (False, True)
+def _assemble(methods: list[str], study: Study, plan: Plan, fits: dict[Task, Fit]) -> Results:
+    splits = splits_of(plan)
+    held_out: dict[Task, Fit] = {}
+    apparent: dict[Task, Fit] = {}
+    records = []
+    for key in methods:
+        for resample in splits:
+            task = Task(key, resample)
+            fit = fits[task]
+            if resample == ALL_ROWS:
+                apparent[task] = fit
+            else:
+                held_out[task] = fit
+            records.append((key, resample, fit.parameters, fit.warnings, fit.failure))
+    truth = study.event.truth
+    return Results(
+        _predictions(held_out, truth, splits),
+        _predictions(apparent, truth, splits),
+        fits_table(records),
+        plan,
+        truth,
+        weights=_weights_for_scoring(study, plan),
     )
-    return Results(held_out, apparent, pd.DataFrame(records), plan, y)
 
 
-def _table(fits: dict[Task, Fit], y: np.ndarray, splits: dict[int, Any]) -> pd.DataFrame:
-    """A row for each prediction of these fits."""
+def _weights_for_scoring(study: Study, plan: Plan) -> np.ndarray:
+    """An outcome may work its weights out from its rows. On one split those are the test rows."""
+    if not plan.is_one_split:
+        return study.event.weights
+    test = plan.test[0]
+    weights = np.ones(len(study.y))  # The training rows are never scored.
+    weights[test] = study.response.take(test).events()[0].weights
+    return weights
 
-    def joined(parts: Iterable[Any], kind: type) -> np.ndarray:
-        return np.concatenate([np.empty(0, kind), *(np.asarray(part, kind) for part in parts)])
 
+def _predictions(
+    fits: dict[Task, Fit], truth: np.ndarray, splits: dict[int, Split]
+) -> pd.DataFrame:
+    """A row for each prediction of these fits. A failed fit has none."""
     sizes = np.array([len(fit.predicted) for fit in fits.values()], int)
-    rows = joined((splits[r][1][:size] for (_, r), size in zip(fits, sizes, strict=True)), int)
+    n_predictions = sizes.sum()
+    rows = np.empty(n_predictions, int)
+    predicted = np.empty(n_predictions, int)
+    score = np.full(n_predictions, np.nan)
+    probability = np.full(n_predictions, np.nan)
+    start = 0
+    for task, fit in fits.items():
+        if not fit.predicted:
+            continue
+        place = slice(start, start + len(fit.predicted))
+        start = place.stop
+        rows[place] = splits[task.resample].test
+        predicted[place] = fit.predicted
+        score[place] = fit.score or np.nan
+        probability[place] = fit.probability or np.nan
     columns = {
-        "method": pd.Index([key for key, _ in fits], dtype="str").repeat(sizes),
-        "resample": np.array([resample for _, resample in fits], int).repeat(sizes),
+        "method": pd.Index([task.method for task in fits], dtype="str").repeat(sizes),
+        "resample": np.array([task.resample for task in fits], int).repeat(sizes),
         "row": rows,
-        "truth": y[rows],
-        "predicted": joined((fit.predicted for fit in fits.values()), int),
+        "truth": truth[rows],
+        "predicted": predicted,
+        "score": score,
+        "probability": probability,
     }
-    for name in ("score", "probability"):
-        parts = (getattr(fit, name) or [np.nan] * len(fit.predicted) for fit in fits.values())
-        columns[name] = joined(parts, float)
     return pd.DataFrame(columns, copy=False)

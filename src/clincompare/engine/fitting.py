@@ -17,9 +17,10 @@ from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
 from ..classifiers.base import cuts_at_half
+from ..data.outcome import Outcome
 from ..design.preparation import Preparation
-from ..design.risks import Calibrated
-from ..design.tuning import Tuned, fit_with_groups, require_two_classes
+from ..design.tuning import Tuned
+from ..design.weighted_fit import fit_with_groups, require_two_classes
 
 ALL_ROWS = -1  # The resample number of the fit on the whole table.
 
@@ -37,9 +38,12 @@ class Fit:
 
     def packed(self) -> "Fit":
         """The same in a quarter of the memory, to hold until the others are done."""
-        score, probability = (v and array("d", v) for v in (self.score, self.probability))
-        predicted = array("b", self.predicted)
-        return replace(self, predicted=predicted, score=score, probability=probability)
+        return replace(
+            self,
+            predicted=array("b", self.predicted),
+            score=self.score and array("d", self.score),
+            probability=self.probability and array("d", self.probability),
+        )
 
 
 def components(value: Any) -> Iterator[Any]:
@@ -58,10 +62,12 @@ def components(value: Any) -> Iterator[Any]:
 def seeded(estimator: Any, seed: int, key: str, resample: int) -> Any:
     """A clone whose unset `random_state`s follow from the seed, the key and the resample alone."""
     estimator = clone(estimator)
-    unset = (part for part in components(estimator) if getattr(part, "random_state", 0) is None)
-    for number, part in enumerate(unset):
-        digest = hashlib.sha256(f"{seed}/{key}/{resample}/{number}".encode()).digest()
-        part.random_state = int.from_bytes(digest[:4]) >> 1
+    n_seeded = 0
+    for part in components(estimator):
+        if getattr(part, "random_state", 0) is None:
+            digest = hashlib.sha256(f"{seed}/{key}/{resample}/{n_seeded}".encode()).digest()
+            part.random_state = int.from_bytes(digest[:4]) >> 1
+            n_seeded += 1
     return estimator
 
 
@@ -77,10 +83,17 @@ def one_thread() -> Iterator[None]:
         yield
 
 
+def fit_outcome(estimator: Any, X: pd.DataFrame, outcome: Outcome, groups: np.ndarray) -> Any:
+    """Fit an estimator to what the outcome of these rows gives it, and return it."""
+    y, weights = outcome.for_fit()
+    require_two_classes(y, weights)
+    return fit_with_groups(estimator, X, y, groups, weights)
+
+
 def fit_resample(
     estimator: Any,
     X: pd.DataFrame,
-    y: np.ndarray,
+    outcome: Outcome,
     groups: np.ndarray,
     train: np.ndarray,
     test: np.ndarray,
@@ -90,15 +103,17 @@ def fit_resample(
         warnings.simplefilter("always")
         warnings.simplefilter("ignore", ResourceWarning)
         try:
-            require_two_classes(y[train])
-            fit_with_groups(estimator, X.take(train), y[train], groups[train])
+            fit_outcome(estimator, X.take(train), outcome.take(train), groups[train])
             fit = _predictions(estimator, X.take(test)) if len(test) else Fit()
             fit.parameters = _chosen(estimator)
         except MemoryError:
             raise
         except Exception as error:
             fit = Fit(failure=f"{type(error).__name__}: {error}")
-    fit.warnings = list(dict.fromkeys(f"{w.category.__name__}: {w.message}" for w in caught))
+    for warning in caught:
+        text = f"{warning.category.__name__}: {warning.message}"
+        if text not in fit.warnings:
+            fit.warnings.append(text)
     return fit
 
 
@@ -112,13 +127,17 @@ def _innermost(model: Any, X: Any) -> tuple[Any, Any]:
 
 
 def _predictions(model: Any, X: Any) -> Fit:
-    n_rows, (model, X), fit = len(X), _innermost(model, X), Fit()
+    n_rows = len(X)
+    model, X = _innermost(model, X)
+    fit = Fit()
     if hasattr(model, "predict_proba"):
         fit.score = fit.probability = np.asarray(model.predict_proba(X), float)[:, 1].tolist()
     elif hasattr(model, "decision_function"):
         fit.score = np.asarray(model.decision_function(X), float).reshape(n_rows).tolist()
-    one_pass = cuts_at_half(model) or type(model) is Calibrated
-    predicted = np.array(fit.probability) > 0.5 if one_pass else np.asarray(model.predict(X))
+    if cuts_at_half(model):
+        predicted = np.array(fit.probability) > 0.5
+    else:
+        predicted = np.asarray(model.predict(X))
     if predicted.shape != (n_rows,) or not ((predicted == 0) | (predicted == 1)).all():
         raise ValueError("predict must return a 0 or a 1 for each row.")
     if fit.score is not None and np.isnan(fit.score).any():
@@ -128,10 +147,16 @@ def _predictions(model: Any, X: Any) -> Fit:
 
 
 def _chosen(model: Any) -> dict[str, Any]:
+    """The settings that the fit chose for itself."""
     while isinstance(model, Pipeline):
         model = model[-1]
     chosen = dict(getattr(model, "best_params_", {}))
     if hasattr(model, "n_hidden_"):
         chosen["n_hidden"] = model.n_hidden_
-    plain = {k: v.item() if isinstance(v, np.generic) else v for k, v in chosen.items()}
-    return {k: v if isinstance(v, int | float | str | None) else repr(v) for k, v in plain.items()}
+    return {name: _for_json(value) for name, value in chosen.items()}
+
+
+def _for_json(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        value = value.item()
+    return value if isinstance(value, int | float | str | None) else repr(value)

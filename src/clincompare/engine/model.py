@@ -10,21 +10,21 @@ import numpy as np
 import pandas as pd
 
 from .._text import quoted
+from ..data.outcome import OutcomeLabels
 from ..data.reading.cells import as_text, value_key
 from ..data.reading.grid import RawTable
 from ..data.reading.header import read_file, told_of_encoding
 from ..data.reading.new_rows import conformed, with_units
 from ..data.reading.rules import Predictor, predictors_of
 from ..data.reading.unlike import unlike_columns
-from ..data.study import Notation, Outcome, Study
+from ..data.study import Notation, Study
 from ..design.plan import HOLDOUT, Plan
-from ..design.preparation import Recipe
 from ..design.risks import with_risks
 from ..design.rosters import for_report
-from ..design.tuning import fit_with_groups, require_two_classes
 from . import model_storage, portable
-from .fitting import ALL_ROWS, one_thread, seeded
-from .results import Results
+from .equation import equation_of
+from .fitting import ALL_ROWS, fit_outcome, one_thread, seeded
+from .results import Results, fits_table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,7 +47,7 @@ class Model:
 
     classifier: Any
     predictors: list[Predictor]
-    outcome: Outcome
+    outcome: OutcomeLabels
     gap_codes: tuple[Any, ...] = ()
     warnings: tuple[str, ...] = ()
 
@@ -78,7 +78,8 @@ class Model:
             Labels to read as the training table's: "Y=yes", or "smoker:Y=yes" for one column.
         """
         if isinstance(source, pd.DataFrame):
-            raw, index = RawTable(source.reset_index(drop=True), name="The table"), source.index
+            raw = RawTable(source.reset_index(drop=True), name="The table")
+            index = source.index
         else:
             raw = source if isinstance(source, RawTable) else self.read(source, sheet, encoding)
             index = raw.cells.index.rename("row")
@@ -105,25 +106,13 @@ class Model:
 
         The log odds are the sum of each `coefficient` times its number, or times 1 for a row's
         level. A missing number counts as `if_missing`, and an unseen level adds nothing.
+
+        Returns
+        -------
+        DataFrame or None
+            A row for each term: predictor, level, coefficient and if_missing.
         """
-        try:
-            model = portable.frozen(self.classifier)
-        except portable.NotPortable:
-            return None
-        names = np.array([predictor.name for predictor in self.predictors], dtype=object)
-        if isinstance(model, portable.Line):
-            ones = np.ones(len(names))
-            model = portable.Prepared(Recipe(ones > 0, ones * np.nan, ones * 0, ones, []), model)
-        if not isinstance(getattr(model, "model", None), portable.Line):
-            return None
-        (numeric, medians, means, scales, levels), line = model.recipe, model.model
-        numbers, marks = np.split(line.slopes, [len(means)])
-        slopes, categories = numbers / scales, zip(names[~numeric], levels, strict=True)
-        terms = [(name, level or "missing") for name, each in categories for level in each]
-        rows = [("(intercept)", "", line.intercept - slopes @ means, np.nan)]
-        rows += zip(names[numeric], [""] * len(slopes), slopes, medians, strict=True)
-        rows += [(*term, mark, np.nan) for term, mark in zip(terms, marks, strict=True)]
-        return pd.DataFrame(rows, columns=["predictor", "level", "coefficient", "if_missing"])
+        return equation_of(self.classifier, [predictor.name for predictor in self.predictors])
 
     @property
     def holds_patients(self) -> bool:
@@ -141,7 +130,9 @@ class Model:
 
     def save(self, folder: str | Path) -> None:
         """Write `model.json` into `folder`, and `classifier.skops` unless it is built in."""
-        predictors = [p._asdict() | {"notation": asdict(p.notation)} for p in self.predictors]
+        predictors = []
+        for predictor in self.predictors:
+            predictors.append(predictor._asdict() | {"notation": asdict(predictor.notation)})
         description = {
             "outcome": self.outcome._asdict(),
             "predictors": predictors,
@@ -161,7 +152,7 @@ class Model:
         predictors = []
         for stored in description["predictors"]:
             predictors.append(Predictor(**stored | {"notation": Notation(**stored["notation"])}))
-        outcome = Outcome(**description["outcome"])
+        outcome = OutcomeLabels(**description["outcome"])
         gap_codes = tuple(map(tuple, description["gap_codes"]))
         return cls(classifier, predictors, outcome, gap_codes, tuple(description["warnings"]))
 
@@ -174,6 +165,13 @@ def fit_final(method: Any, study: Study, seed: int = 0) -> Model:
 
     One without probabilities is calibrated on patients that it did not train on.
 
+    Parameters
+    ----------
+    method : str or classifier
+    study : Study
+    seed : int
+        For the method's random numbers.
+
     Examples
     --------
     >>> import clincompare as cc
@@ -182,9 +180,9 @@ def fit_final(method: Any, study: Study, seed: int = 0) -> Model:
     ['risk', 'flags']
     """
     method = for_report(keys=[method])[method] if isinstance(method, str) else with_risks(method)
-    require_two_classes(study.y)
+    estimator = seeded(method, seed, "", ALL_ROWS)
     with one_thread():
-        fitted = fit_with_groups(seeded(method, seed, "", ALL_ROWS), study.X, study.y, study.groups)
+        fitted = fit_outcome(estimator, study.X, study.response, study.groups)
     return Model(fitted, predictors_of(study), study.outcome, study.gap_codes)
 
 
@@ -192,11 +190,25 @@ def validate(models: Mapping[str, Model], study: Study) -> Results:
     """The results of fitted models on other patients, with no refitting. The cut-off is a half.
 
     A column that is unlike the training table's raises a warning, unless the study trusts it.
+
+    Parameters
+    ----------
+    models : dict
+        A name for each `Model`.
+    study : Study
+        The other patients, with the models' columns.
+
+    Returns
+    -------
+    Results
+        Of one split, so that its intervals are for these very models.
     """
     if not models or not all(isinstance(model, Model) for model in models.values()):
         raise ValueError("models must be a dict of names and what fit_final or Model.load gives.")
-    parts, table = [], RawTable(with_units(study), name=study.name)
-    doubts: list[str] = []
+    table = RawTable(with_units(study), name=study.name)
+    event = study.event
+    already_told = set(study.doubts)
+    parts = []
     for name, model in models.items():
         if value_key(model.outcome.positive) == value_key(study.negative):
             raise ValueError(
@@ -205,16 +217,25 @@ def validate(models: Mapping[str, Model], study: Study) -> Results:
             )
         X, _ = conformed(table, model.predictors, model.gap_codes, decimal=".")
         for column in unlike_columns(X, model.predictors):
-            if column.name not in study.trusted and column.text not in (*study.doubts, *doubts):
-                doubts.append(column.text)
+            if column.name not in study.trusted and column.text not in already_told:
+                already_told.add(column.text)
                 warn(column.text, stacklevel=2)
-        risk = model._risks(X)
-        rows = {"method": name, "resample": 0, "row": np.arange(len(risk)), "truth": study.y}
-        said = {"predicted": (risk > 0.5).astype(int), "score": risk, "probability": risk}
-        parts.append(pd.DataFrame(rows | said))
-    fits = pd.DataFrame(
-        [(name, 0, {}, [], None) for name in models],
-        columns=["method", "resample", "parameters", "warnings", "failure"],
-    )
-    plan = Plan(HOLDOUT, (np.array([], dtype=int),), study.groups, 0)
-    return Results.from_rows(pd.concat(parts), fits, plan, study.y)
+        parts.append(_predictions(name, event.truth, model._risks(X)))
+
+    fits = fits_table([(name, 0, {}, [], None) for name in models])
+    no_training_rows = np.array([], dtype=int)
+    plan = Plan(HOLDOUT, (no_training_rows,), study.groups, 0)
+    return Results.from_rows(pd.concat(parts), fits, plan, event.truth, event.weights)
+
+
+def _predictions(name: str, truth: np.ndarray, risk: np.ndarray) -> pd.DataFrame:
+    columns = {
+        "method": name,
+        "resample": 0,
+        "row": np.arange(len(risk)),
+        "truth": truth,
+        "predicted": (risk > 0.5).astype(int),
+        "score": risk,
+        "probability": risk,
+    }
+    return pd.DataFrame(columns)

@@ -16,8 +16,10 @@ from .cache import write_atomically
 from .storage import SEAL, read_description, seal
 from .trusted_types import is_trusted
 
-FORMAT, VERSION = "clincompare-model", 2
-DESCRIPTION, FOREIGN = "model.json", "classifier.skops"
+FORMAT = "clincompare-model"
+VERSION = 2
+DESCRIPTION = "model.json"
+FOREIGN = "classifier.skops"
 USER_MODULE = "clincompare_user_model"  # The module under which a user's own class is saved.
 
 
@@ -67,7 +69,8 @@ def _from_version_1(description: dict[str, Any]) -> dict[str, Any]:
 def _load_foreign(file: Path, description: dict[str, Any], trusted: set[str]) -> Any:
     import skops.io
 
-    content, needed = file.read_bytes(), description["needs"]["scikit-learn"]
+    content = file.read_bytes()
+    needed = description["needs"]["scikit-learn"]
     if hashlib.sha256(content).hexdigest() != description["skops_sha256"]:
         raise ValueError(f"{file} was changed after saving.")
     if needed.split(".")[:2] != version("scikit-learn").split(".")[:2]:

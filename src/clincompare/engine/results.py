@@ -3,18 +3,31 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from .._checks import require_known
+from ..data.outcome import Event
 from ..design.plan import HOLDOUT, Plan
 from ..evaluation import decisions, estimates, inference, metrics
 from ..evaluation.estimates import Measured
 from ..evaluation.stats import usable_methods
 from . import storage
 from .fitting import ALL_ROWS
+
+TABLES = ("predictions", "apparent", "fits")
+
+
+def fits_table(records: list[tuple[Any, ...]]) -> pd.DataFrame:
+    """`Results.fits`, from each fit's method, resample, parameters, warnings and failure."""
+    table = pd.DataFrame(
+        records, columns=["method", "resample", "parameters", "warnings", "failure"]
+    )
+    # As objects, or pandas would take the column for text and turn None into NaN.
+    table["failure"] = pd.Series([record[-1] for record in records], dtype=object)
+    return table
 
 
 @dataclass(eq=False, repr=False)
@@ -31,10 +44,12 @@ class Results:
     fits : DataFrame
         One row for each fit: method, resample, parameters (as tuned), warnings and failure.
     plan : Plan
-    truth : ndarray
-        The study's outcome.
+    truth : ndarray of shape (n_rows,)
+        1 for each row that had the event, and 0 for the others.
     threshold : float or None
         Set by `at`.
+    weights : ndarray of shape (n_rows,)
+        What each row counts for in every estimate. By default it is 1.
     """
 
     predictions: pd.DataFrame
@@ -43,17 +58,37 @@ class Results:
     plan: Plan
     truth: np.ndarray
     threshold: float | None = None
+    weights: Any = 1.0
+
+    def __post_init__(self) -> None:
+        self.weights = self.weights * np.ones(len(self.truth))
 
     @classmethod
     def from_rows(
-        cls, rows: pd.DataFrame, fits: pd.DataFrame, plan: Plan, truth: np.ndarray
+        cls,
+        rows: pd.DataFrame,
+        fits: pd.DataFrame,
+        plan: Plan,
+        truth: np.ndarray,
+        weights: Any = 1.0,
     ) -> Self:
         """Results from one table that holds both held-out and all-rows predictions."""
-        held_out = rows["resample"] != ALL_ROWS
-        predictions, apparent = (
-            rows[part].reset_index(drop=True) for part in (held_out, ~held_out)
-        )
-        return cls(predictions, apparent, fits, plan, truth)
+        is_held_out = rows["resample"] != ALL_ROWS
+        predictions = rows[is_held_out].reset_index(drop=True)
+        apparent = rows[~is_held_out].reset_index(drop=True)
+        return cls(predictions, apparent, fits, plan, truth, weights=weights)
+
+    @property
+    def event(self) -> Event:
+        """What the predictions are scored on. Results keep no label, so it has no name."""
+        return Event("", self.truth, self.weights)
+
+    def of_method(self, method: str) -> pd.DataFrame:
+        """One method's rows of `predictions`, each with its `weight`. None has a weight of 0."""
+        require_known("method", method, self.methods)
+        rows = self.predictions[self.predictions["method"] == method]
+        rows = rows.assign(weight=self.weights[rows["row"]])
+        return rows[rows["weight"] > 0]
 
     @property
     def methods(self) -> list[str]:
@@ -89,44 +124,62 @@ class Results:
         for method in methods:
             require_known("method", method, self.methods)
         tables = {}
-        for name in ("predictions", "apparent", "fits"):
+        for name in TABLES:
             table = getattr(self, name)
             table = table[table["method"].isin(methods)]
-            chosen = table if rows is None or name == "fits" else table[rows[table["row"]]]
-            tables[name] = chosen.reset_index(drop=True)
+            if rows is not None and "row" in table:
+                table = table[rows[table["row"]]]
+            tables[name] = table.reset_index(drop=True)
         return replace(self, **tables)
 
     def split(self, resample: int) -> Self:
         """One resample as a holdout, whose intervals are for the models fitted there."""
         plan = Plan(HOLDOUT, (self.plan.train[resample],), self.plan.groups, self.plan.seed)
-        rows, fits = (t[t["resample"] == resample] for t in (self.predictions, self.fits))
-        one = self.from_rows(rows.assign(resample=0), fits.assign(resample=0), plan, self.truth)
-        return one.at(self.threshold)
+        tables = {}
+        for name in TABLES:
+            table = getattr(self, name)
+            table = table[table["resample"] == resample]
+            tables[name] = table.assign(resample=0).reset_index(drop=True)
+        return replace(self, plan=plan, **tables)
 
     def beside(self, other: "Results") -> Self:
         """These methods and the `other` ones, which saw the same resamples of the same rows."""
-        same = np.array_equal(self.plan.counts, other.plan.counts)
-        if not same or (self.truth != other.truth).any() or {*self.methods} & {*other.methods}:
+        same_rows = (
+            np.array_equal(self.plan.counts, other.plan.counts)
+            and np.array_equal(self.truth, other.truth)
+            and np.array_equal(self.weights, other.weights)
+        )
+        if not same_rows or set(self.methods) & set(other.methods):
             raise ValueError("Results can be joined only if they share a plan, and no method.")
-        tables = {
-            name: pd.concat([getattr(self, name), getattr(other, name)], ignore_index=True)
-            for name in ("predictions", "apparent", "fits")
-        }
+        tables = {}
+        for name in TABLES:
+            tables[name] = pd.concat([getattr(self, name), getattr(other, name)], ignore_index=True)
         return replace(self, **tables)
 
     def measured(self, metric: str) -> dict[str, Measured]:
         """For each method, the metric for each resample and for each held-out row."""
-        of_method, found = self.predictions.groupby("method", sort=False).indices, {}
-        names = ("resample", "row", "predicted", "score", "probability")
-        columns = [self.predictions[name].to_numpy() for name in names]
+        places_of = self.predictions.groupby("method", sort=False).indices
+        found = {}
         for method in self.methods:
-            resample, row, *said = (column[of_method.get(method, [])] for column in columns)
-            labels, score, risk = tables = np.full((3, len(self.plan), len(self.truth)), np.nan)
-            tables[:, resample, row] = said
+            places = places_of.get(method, [])
             found[method] = estimates.measure(
-                metric, self.truth, labels, score, risk, self.threshold
+                metric,
+                self.truth,
+                predicted=self._by_resample_and_row("predicted", places),
+                score=self._by_resample_and_row("score", places),
+                risk=self._by_resample_and_row("probability", places),
+                threshold=self.threshold,
+                weights=self.weights,
             )
         return found
+
+    def _by_resample_and_row(self, column: str, places: Any) -> np.ndarray:
+        """A column of some `predictions`, as a table that is NaN where a row was not tested."""
+        resamples = self.predictions["resample"].to_numpy()[places]
+        rows = self.predictions["row"].to_numpy()[places]
+        table = np.full((len(self.plan), len(self.truth)), np.nan)
+        table[resamples, rows] = self.predictions[column].to_numpy()[places]
+        return table
 
     def scores(self, metric: str = "error") -> pd.DataFrame:
         """A resample x method table of one of the metrics of `intervals`.
@@ -145,21 +198,25 @@ class Results:
         """
         table = pd.DataFrame(index=pd.Index(self.methods, name="method"))
         for metric in ("accuracy", "sensitivity", "specificity", "auc"):
-            table[metric] = [estimates.overall(metric, m) for m in self.measured(metric).values()]
+            measured = self.measured(metric).values()
+            table[metric] = [estimates.overall(metric, each) for each in measured]
         failed = self.failures.loc[self.failures["resample"] != ALL_ROWS, "method"]
         table["n_failed"] = failed.value_counts().reindex(table.index, fill_value=0)
         if self.plan.with_replacement:
-            errors = [self._bootstrap_errors(*item) for item in self.measured("error").items()]
+            errors = []
+            for method, losses in self.measured("error").items():
+                errors.append(self._bootstrap_errors(method, losses))
             table[["err_oob", "err_632plus", "err_apparent"]] = np.array(errors)
         return table
 
     def _bootstrap_errors(self, method: str, losses: Measured) -> tuple[float, float, float]:
-        out_of_bag = estimates.out_of_bag_error(losses.cells)
+        out_of_bag = estimates.out_of_bag_error(losses.cells, self.weights)
         fit = self.apparent[self.apparent["method"] == method]
         if fit.empty:
             return out_of_bag, np.nan, np.nan
-        apparent = float((fit["predicted"] != fit["truth"]).mean())
-        chance = estimates.no_information_rate(fit["truth"], fit["predicted"])
+        weights = self.weights[fit["row"]]
+        apparent = float(np.average(fit["predicted"] != fit["truth"], weights=weights))
+        chance = estimates.no_information_rate(fit["truth"], fit["predicted"], weights)
         return out_of_bag, estimates.error_632plus(apparent, out_of_bag, chance), apparent
 
     def intervals(self, metric: str = "error", threshold: float | None = None) -> pd.DataFrame:
@@ -180,9 +237,8 @@ class Results:
         """
         measured = self.at(threshold).measured(metric)
         found = [inference.interval(metric, each, self.plan) for each in measured.values()]
-        return pd.DataFrame(
-            found, pd.Index(self.methods, name="method"), ["estimate", "low", "high"]
-        )
+        index = pd.Index(self.methods, name="method")
+        return pd.DataFrame(found, index, columns=["estimate", "low", "high"])
 
     def calibration(self) -> pd.DataFrame:
         """Each method's calibration `intercept` and `slope`, each with `_low` and `_high`.
@@ -190,31 +246,36 @@ class Results:
         The intercept is fitted with the slope held at 1, and is above 0 if risks are too low. The
         slope is under 1 if they are too extreme.
         """
-        parts = (
-            self.intervals(f"calibration_{name}").set_axis(
-                [name, f"{name}_low", f"{name}_high"], axis=1
-            )
-            for name in ("intercept", "slope")
-        )
+        parts = []
+        for name in ("intercept", "slope"):
+            found = self.intervals(f"calibration_{name}")
+            parts.append(found.set_axis([name, f"{name}_low", f"{name}_high"], axis=1))
         return pd.concat(parts, axis=1)
 
     def net_benefit(self, thresholds: Iterable[float]) -> pd.DataFrame:
-        """At each threshold, the net benefit of each method and of `treat_all`."""
-        index, columns = pd.Index(list(thresholds), name="threshold"), {}
+        """The net benefit: a row for each threshold, a column for each method and `treat_all`."""
+        index = pd.Index(list(thresholds), name="threshold")
         for threshold in index:
             metrics.require_threshold(threshold)
-        treated = {m: self.predictions[self.predictions["method"] == m] for m in self.methods}
-        tested = self.predictions.drop_duplicates("row")
-        for name, rows in (treated | {"treat_all": tested.assign(probability=1.0)}).items():
-            risk, truth = rows["probability"].to_numpy(), rows["truth"].to_numpy()
-            weights = 1 / np.bincount(rows["row"])[rows["row"]]  # Each row counts once.
-            columns[name] = [
-                np.average(metrics.named("net_benefit").value(truth, risk >= t, t), weights=weights)
-                if rows["probability"].count()
-                else np.nan
-                for t in index
-            ]
+        columns = {}
+        for method in self.methods:
+            columns[method] = self._net_benefits(self.of_method(method), index)
+        everyone = self.predictions.drop_duplicates("row").assign(probability=1.0)
+        columns["treat_all"] = self._net_benefits(everyone, index)
         return pd.DataFrame(columns, index)
+
+    def _net_benefits(self, predictions: pd.DataFrame, thresholds: pd.Index) -> list[float]:
+        risk = predictions["probability"].to_numpy()
+        if np.isnan(risk).all():
+            return [np.nan] * len(thresholds)
+        rows = predictions["row"].to_numpy()
+        weights = self.weights[rows] / np.bincount(rows)[rows]  # Each row counts once.
+        benefit = metrics.named("net_benefit").value
+        found = []
+        for threshold in thresholds:
+            benefits = benefit(self.truth[rows], risk >= threshold, threshold)
+            found.append(np.average(benefits, weights=weights))
+        return found
 
     def differences(
         self, metric: str = "error", test: str = inference.DEFAULT_TEST, margin: float | None = None
@@ -277,7 +338,8 @@ class Results:
     def save(self, folder: str | Path) -> None:
         """Write `results.json` and `predictions.csv` into `folder`. No predictor is stored."""
         rows = pd.concat([self.predictions, self.apparent])
-        storage.save(Path(folder).expanduser(), rows, self.fits, self.plan, self.truth)
+        stored = storage.Stored(rows, self.fits, self.plan, self.truth, self.weights)
+        storage.save(Path(folder).expanduser(), stored)
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:

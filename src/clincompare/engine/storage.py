@@ -7,42 +7,58 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from .._text import not_a_formula
+from ..data.outcome import checked_weights
 from ..design.plan import BOOTSTRAP, CROSS_VALIDATION, HOLDOUT, Plan
 from .cache import write_atomically
-from .fitting import ALL_ROWS
+from .tasks import splits_of
 
-FORMAT, VERSION = "clincompare-results", 1
-Stored = tuple[pd.DataFrame, pd.DataFrame, Plan, np.ndarray]  # rows, fits, plan and truth
+FORMAT = "clincompare-results"
+VERSION = 2  # It adds weights. Results without any are saved in version 1, for earlier releases.
 SEAL = "description_sha256"
-NUMBERS = dict.fromkeys(["resample", "row", "truth", "predicted"], int) | {
+NUMBERS = {
+    "resample": int,
+    "row": int,
+    "truth": int,
+    "predicted": int,
     "score": float,
     "probability": float,
 }
 
 
-def save(
-    folder: Path, rows: pd.DataFrame, fits: pd.DataFrame, plan: Plan, truth: np.ndarray
-) -> None:
+class Stored(NamedTuple):
+    """The parts of `Results`. `rows` holds the held-out predictions and the apparent ones."""
+
+    rows: pd.DataFrame
+    fits: pd.DataFrame
+    plan: Plan
+    truth: np.ndarray
+    weights: np.ndarray
+
+
+def save(folder: Path, stored: Stored) -> None:
     """Write the two files."""
-    names = {name: not_a_formula(name) for name in fits["method"].unique()}
-    table = rows.assign(method=rows["method"].map(names)).to_csv(index=False, lineterminator="\n")
-    stored = asdict(plan)
+    safe_names = {name: not_a_formula(name) for name in stored.fits["method"].unique()}
+    rows = stored.rows.assign(method=stored.rows["method"].map(safe_names))
+    table = rows.to_csv(index=False, lineterminator="\n")
+    plan = asdict(stored.plan)
     description = {
         "format": FORMAT,
-        "version": VERSION,
+        "version": 1,
         "predictions_sha256": _checksum(table),
-        "truth": truth,
-        "stratified": stored.pop("stratified"),  # Beside the plan, where 0.1.0 passes over it.
-        "centres": stored.pop("centres"),
-        "plan": stored,
-        "fits": fits.to_dict("records"),
+        "truth": stored.truth,
+        "stratified": plan.pop("stratified"),  # Beside the plan, where 0.1.0 passes over it.
+        "centres": plan.pop("centres"),
+        "plan": plan,
+        "fits": stored.fits.to_dict("records"),
     }
+    if (stored.weights != 1).any():
+        description |= {"version": 2, "weights": stored.weights}
     description[SEAL] = seal(description)
     write_atomically(folder / "predictions.csv", table.encode())
     write_atomically(folder / "results.json", json.dumps(description, default=_plain).encode())
@@ -59,7 +75,8 @@ def _checksum(text: str) -> str:
 
 def seal(description: dict[str, Any]) -> str:
     """A checksum of the values, whatever their order and spacing in the file."""
-    values = {key: value for key, value in description.items() if key != SEAL}
+    values = dict(description)
+    values.pop(SEAL, None)
     return _checksum(json.dumps(values, sort_keys=True, default=_plain))
 
 
@@ -67,12 +84,13 @@ def read_description(file: Path, name: str, version: int) -> dict[str, Any]:
     """A JSON file of ours, if it has that format, in that version or an earlier one."""
     try:
         description = json.loads(file.read_bytes())
-        found = description["format"], description["version"]
+        found_name = description["format"]
+        found_version = description["version"]
     except (ValueError, KeyError, TypeError) as error:
         raise ValueError(f"{file} is damaged, or was not saved by clincompare.") from error
-    if found[0] != name or found[1] not in range(1, version + 1):
+    if found_name != name or found_version not in range(1, version + 1):
         raise ValueError(
-            f"{file.parent} has format {found[0]!r} version {found[1]}; this release reads "
+            f"{file.parent} has format {found_name!r} version {found_version}; this release reads "
             f"{name!r} version {version}. Upgrade clincompare to open it."
         )
     return description
@@ -90,7 +108,7 @@ def load(folder: Path) -> Stored:
         raise ValueError(f"{folder / 'predictions.csv'} was changed or cut short after saving.")
     try:
         stored = _parsed(description, table)
-        fault = next(_contradictions(description, *stored), None)
+        fault = next(_contradictions(description, stored), None)
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise ValueError(f"{damaged}: a part is missing or malformed ({error}).") from error
     if fault:
@@ -116,13 +134,16 @@ def _parsed(description: dict[str, Any], table: str) -> Stored:
         description.get("stratified", False),
         tuple(description.get("centres", ())),
     )
-    return rows, fits, plan, np.array(description["truth"])
+    truth = np.array(description["truth"])
+    weights = np.ones(len(truth))
+    if description["version"] >= 2:
+        weights = checked_weights(description["weights"], len(truth))
+    return Stored(rows, fits, plan, truth, weights)
 
 
-def _contradictions(
-    description: dict[str, Any], rows: pd.DataFrame, fits: pd.DataFrame, plan: Plan, truth: Any
-) -> Iterator[str]:
+def _contradictions(description: dict[str, Any], stored: Stored) -> Iterator[str]:
     """Where the description disagrees with the predictions. For 0.1.0's, this is the only check."""
+    rows, fits, plan, truth, _ = stored
     if "predictions_sha256" not in description:
         yield "it has no checksum of the predictions"
     if len(truth) != len(plan.groups) or (truth[rows["row"]] != rows["truth"]).any():
@@ -130,14 +151,15 @@ def _contradictions(
     n_repeats = {BOOTSTRAP: 1, CROSS_VALIDATION: plan.held_out.sum(axis=0), HOLDOUT: len(plan)}
     if np.any(n_repeats.get(plan.kind, 0) != plan.n_repeats):
         yield "its plan is not of the kind that it says"
-    tested = dict(enumerate(plan.test))
-    tested |= {ALL_ROWS: np.arange(len(truth))} if plan.with_replacement else {}
+
+    splits = splits_of(plan)
     tasks = list(zip(fits["method"], fits["resample"], strict=True))
-    if sorted(tasks) != sorted(product(set(fits["method"]), tested)):
+    if sorted(tasks) != sorted(product(set(fits["method"]), splits)):
         yield "it does not list one fit for each method and resample"
     if rows["method"].isna().any() or fits[["parameters", "warnings"]].isna().any(axis=None):
         yield "a method, or part of a fit's record, is missing"
     predicted = {task: sorted(part) for task, part in rows.groupby(["method", "resample"])["row"]}
-    for task, failure in zip(tasks, fits["failure"], strict=True):
-        if predicted.get(task, []) != (list(tested[task[1]]) if failure is None else []):
-            yield f"resample {task[1]} does not test the rows that were predicted"
+    for (method, resample), failure in zip(tasks, fits["failure"], strict=True):
+        expected = list(splits[resample].test) if failure is None else []
+        if predicted.get((method, resample), []) != expected:
+            yield f"resample {resample} does not test the rows that were predicted"

@@ -7,26 +7,14 @@ and is one whose constructor only stores values. skops itself trusts scikit-lear
 from collections.abc import Collection
 from importlib import import_module
 
+from ..design.preparation import Encoding, Preparation
+from ..design.risks import Guess
+from ..design.tuning import Tuned
+from .portable import KNOWN
+
+_OURS = [*KNOWN.values(), Encoding, Guess, Preparation, Tuned]
 _BY_MODULE = {
-    "clincompare.classifiers._significance_tree": "Node",
-    "clincompare.classifiers.boosting": "Boosting",
-    "clincompare.classifiers.chaid": "CHAID Grouping",
-    "clincompare.classifiers.discriminant": "LDA PDA QDA StabilisedLDA",
-    "clincompare.classifiers.ensembles": "Bagging Bundling RandomForest",
-    "clincompare.classifiers.grower": "Tree",  # as models of commit 01d4fe3 name it
-    "clincompare.classifiers.kernels.grower": "Tree",
-    "clincompare.classifiers.logistic": "Logistic LogisticDiscrimination",
-    "clincompare.classifiers.mars": "FDAMARS",
-    "clincompare.classifiers.mixture": "MDA",
-    "clincompare.classifiers.neighbours": "KNN LVQ",
-    "clincompare.classifiers.networks": "DecayMLP RBFNetwork TanhMLP",
-    "clincompare.classifiers.penalised": "RidgeLogistic Splines",
-    "clincompare.classifiers.quest": "Cut QUEST",
-    "clincompare.classifiers.svm": "SVM",
-    "clincompare.classifiers.trees": "CART RPart",
-    "clincompare.design.preparation": "Encoding Preparation Recipe",
-    "clincompare.design.risks": "Calibrated GivenRisk",
-    "clincompare.design.tuning": "Tuned",
+    "clincompare.classifiers.grower": "Tree",  # As models of commit 01d4fe3 name it.
     "numpy": "dtype",
     "sklearn._loss.loss": "HalfTweedieLossIdentity",
     "sklearn.calibration": "_CalibratedClassifier _SigmoidCalibration _TemperatureScaling",
@@ -65,6 +53,8 @@ _BY_MODULE = {
 def is_trusted(full_name: str, by_user: Collection[str] = ()) -> bool:
     """Whether a type is listed here, is named by the user, or belongs to a package that is."""
     module, _, name = full_name.rpartition(".")
+    if any(kind.__module__ == module and kind.__name__ == name for kind in _OURS):
+        return True
     if name in _BY_MODULE.get(module, "").split() or full_name in by_user:
         return True
     package = module.partition(".")[0]

@@ -14,8 +14,10 @@ from scipy.special import ndtr, ndtri
 
 from .metrics import named
 
-ALPHA, POWER, MARGIN = 0.05, 0.8, 0.02
-N_DRAWS = 4000
+ALPHA = 0.05
+POWER = 0.8
+MARGIN = 0.02  # A gap in a metric that is too small to matter.
+N_DRAWS = 4000  # replays of a study
 GROWTH = np.geomspace(1, 10_000, 700)  # The sizes tried, in multiples of the present study.
 
 
@@ -51,9 +53,8 @@ def verdicts(differences: pd.DataFrame, metric: str, margin: float) -> pd.Series
     """For the first method of each pair: "better", "worse", "equivalent" or "undecided"."""
     require_margin(margin)
     within = (differences["low"] > -margin) & (differences["high"] < margin)
-    lead = named(metric).direction * differences["difference"].where(
-        differences["p_adjusted"] < ALPHA
-    )
+    is_significant = differences["p_adjusted"] < ALPHA
+    lead = named(metric).direction * differences["difference"].where(is_significant)
     found = np.select([within, lead > 0, lead < 0], ["equivalent", "better", "worse"], "undecided")
     return pd.Series(found, differences.index, name="verdict")
 
@@ -65,12 +66,13 @@ def contenders(differences: pd.DataFrame, estimates: pd.Series, metric: str) -> 
     so those are what is allowed for. A pair that differs after Holm's adjustment counts too.
     """
     level = min(ALPHA, 2 * ALPHA / max(len(estimates) - 1, 1))
-    p, adjusted = (differences[name].to_numpy(dtype=float) for name in ("p", "p_adjusted"))
+    p = differences["p"].to_numpy(dtype=float)
+    adjusted = differences["p_adjusted"].to_numpy(dtype=float)
     differ = _square(differences, estimates, (p < level) | (adjusted < ALPHA))
     merit = named(metric).direction * estimates.to_numpy()
-    beaten = (differ & (merit[:, None] < merit)).any(axis=1)
-    methods = estimates.index.tolist()
-    return [methods[i] for i in np.argsort(-merit, kind="stable") if not beaten[i]]
+    is_beaten = (differ & (merit[:, None] < merit)).any(axis=1)
+    best_first = np.argsort(-merit, kind="stable")
+    return estimates.index[best_first[~is_beaten[best_first]]].tolist()
 
 
 def winner(differences: pd.DataFrame, estimates: pd.Series, metric: str) -> Winner:
@@ -84,7 +86,8 @@ def winner(differences: pd.DataFrame, estimates: pd.Series, metric: str) -> Winn
         raise ValueError(f"No method has an estimate of the {metric}.")
     noise = _draws(len(merit)) @ _root_covariance(differences, estimates)
     picked = (merit + noise).argmax(axis=1)
-    luck, best = noise[np.arange(N_DRAWS), picked].mean(), int(merit.argmax())
+    luck = noise[np.arange(N_DRAWS), picked].mean()
+    best = int(merit.argmax())
     corrected = float(named(metric).direction * (merit[best] - luck))
     if named(metric).scale == "share":
         corrected = float(np.clip(corrected, 0, 1))
@@ -105,8 +108,10 @@ def p_any_better(differences: pd.DataFrame, reference: str, metric: str) -> floa
     the study in which no method leads. Methods that err together then cost little more than one.
     """
     p = p_better(differences, reference, metric)
-    if len(p) < 2:
-        return float(p.min()) if len(p) else 1.0
+    if p.empty:
+        return 1.0
+    if len(p) == 1:
+        return float(p.min())
     methods = pd.Series(0.0, [reference, *p.index])
     noise = _draws(len(methods)) @ _root_covariance(differences, methods)
     leads = noise[:, 1:] - noise[:, :1]
@@ -122,18 +127,22 @@ def patients_needed(differences: pd.DataFrame, margin: float, n_patients: int) -
     The chance allows for the true gap being anywhere in today's interval. Standard errors are
     taken to fall with the square root of the size. It is missing if no size in reach would do.
     """
+    # Each array has a row for each pair, and a column for each size that is tried.
     gap = differences["difference"].to_numpy(dtype=float)[:, None]
-    today = _standard_errors(differences)[:, None]
-    error = today / np.sqrt(GROWTH)
-    differ = error * ndtri(1 - ALPHA / 2 / max(differences["p"].count(), 1))
-    agree = np.clip(margin - error * ndtri(1 - ALPHA / 2), 0, differ)
+    error_today = _standard_errors(differences)[:, None]
+    error_then = error_today / np.sqrt(GROWTH)
+    n_pairs = max(differences["p"].count(), 1)
+    differ = error_then * ndtri(1 - ALPHA / 2 / n_pairs)  # A gap beyond this will be significant.
+    agree = np.clip(margin - error_then * ndtri(1 - ALPHA / 2), 0, differ)  # One within, too small.
 
     def within(limit: np.ndarray) -> np.ndarray:
-        spread = np.hypot(today, error)
+        """The chance that the new study's gap is within the limit."""
+        spread = np.hypot(error_today, error_then)
         return ndtr((limit - gap) / spread) - ndtr((-limit - gap) / spread)
 
     enough = 1 - within(differ) + within(agree) >= POWER
-    needed = [float(f"{n_patients * GROWTH[row.argmax()]:.2g}") for row in enough]
+    least_sizes = n_patients * GROWTH[enough.argmax(axis=1)]
+    needed = [float(f"{size:.2g}") for size in least_sizes]
     found = pd.Series(needed, differences.index, dtype=float, name="patients")
     return found.where(enough.any(axis=1)).round().astype("Int64")
 
@@ -146,16 +155,15 @@ def _draws(n_methods: int) -> np.ndarray:
 
 
 def _standard_errors(differences: pd.DataFrame) -> np.ndarray:
-    low, high = (differences[end].to_numpy(dtype=float) for end in ("low", "high"))
-    return (high - low) / (2 * ndtri(1 - ALPHA / 2))
+    width = (differences["high"] - differences["low"]).to_numpy(dtype=float)
+    return width / (2 * ndtri(1 - ALPHA / 2))
 
 
 def _square(differences: pd.DataFrame, estimates: pd.Series, values: np.ndarray) -> np.ndarray:
     """Each pair's value in a symmetric table of the methods that have `estimates`; 0 if none."""
     place = {method: i for i, method in enumerate(estimates.index.tolist())}
     table = np.zeros((len(place), len(place)), values.dtype)
-    firsts, seconds = differences["method_a"].tolist(), differences["method_b"].tolist()
-    for a, b, value in zip(firsts, seconds, values, strict=True):
+    for a, b, value in zip(differences["method_a"], differences["method_b"], values, strict=True):
         if a in place and b in place and not np.isnan(value):
             table[place[a], place[b]] = table[place[b], place[a]] = value
     return table

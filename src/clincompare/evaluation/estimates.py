@@ -1,39 +1,46 @@
-"""Performance from held-out predictions.
+"""Performance from held-out predictions of one event: a 0/1 truth with a weight for each row.
 
 Predictions come as arrays with a row for each resample and a column for each row of the study,
-and NaN wherever a row was not predicted.
+and NaN wherever a row was not predicted. A whole-number weight gives the estimate that so many
+copies of the row would. The row still counts as one patient in a variance.
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
-from .._kernels import compiled
 from . import influence, metrics
+from .means import divide_or_zero, mean_of_known
 
 
-class Tally(NamedTuple):
-    """For each row of the study, the mean of its known cells and how many they are."""
-
-    means: np.ndarray
-    times: np.ndarray
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Measured:
-    """One metric of one method."""
+    """One metric of one method.
 
-    values: np.ndarray  # for each resample
-    # For each resample and row, the row's own value: its loss, its hit, or for the AUC the share
-    # of the other class that it is ranked correctly against. NaN where the row has no part.
+    Attributes
+    ----------
+    values : ndarray of shape (n_resamples,)
+        The metric in each resample.
+    cells : ndarray of shape (n_resamples, n_rows)
+        Each prediction's own value: its loss, its hit, or for the AUC its placement. NaN where
+        the row has no part.
+    strata : tuple of ndarray of shape (n_rows,)
+        Masks of the rows that the metric averages over. The AUC has one for each class.
+    metric : str
+    prevalence_effect : float
+        See `influence.prevalence_effect`. Only one class's rate has any.
+    weights : ndarray of shape (n_rows,), or 1 for all
+    """
+
+    values: np.ndarray
     cells: np.ndarray
-    # The rows that the metric averages over; the AUC averages over each class separately.
     strata: tuple[np.ndarray, ...]
     metric: str = "error"
-    lean: float = 0.0  # See `influence.lean`; only one class's rate has any.
+    prevalence_effect: float = 0.0
+    weights: Any = 1.0
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.values, self.cells, self.strata))
@@ -48,14 +55,14 @@ class Measured:
         return ~np.isnan(self.cells)
 
     @cached_property
-    def tested(self) -> np.ndarray:
-        """Which rows have a value in some resample."""
-        return self.by_row.times > 0
+    def times(self) -> np.ndarray:
+        """In how many resamples each row has a value."""
+        return self.known.sum(axis=0)
 
     @cached_property
-    def by_row(self) -> Tally:
-        """Each row's mean result, and how often it was tested."""
-        return Tally(*_column_means(self.cells))
+    def tested(self) -> np.ndarray:
+        """Which rows have a value in some resample."""
+        return self.times > 0
 
     @cached_property
     def n_scored(self) -> int:
@@ -65,78 +72,39 @@ class Measured:
     @cached_property
     def expansion(self) -> influence.Expansion:
         """The one estimate that readers see, and what each row adds to it."""
-        return influence.expand(self.cells, self._weights(), len(self.strata), self.lean)
+        weights = self._weights_of_cells()
+        return influence.expand(self.cells, weights, len(self.strata), self.prevalence_effect)
 
-    def _weights(self) -> np.ndarray:
-        equal, times = metrics.named(self.metric).equal_weight, self.by_row.times
-        if equal == "resample":
-            classes = np.array(self.strata, dtype=float)
-            sizes = self.known @ classes.T
-            return 1 / np.maximum(sizes * self.n_scored, 1) @ classes
-        if equal == "prediction":
-            return np.full((1, len(times)), 1 / max(times.sum(), 1))
-        return 1 / np.maximum(times * np.count_nonzero(times), 1)[None]
+    def _weights_of_cells(self) -> np.ndarray:
+        """Each known cell's share of the estimate, by the metric's `equal_weight`."""
+        equal_weight = metrics.named(self.metric).equal_weight
+        if equal_weight == "row":
+            return divide_or_zero(self.weights, self.times * (self.weights * self.tested).sum())
+        if equal_weight == "prediction":
+            return divide_or_zero(self.weights * self.tested, (self.weights * self.times).sum())
+        in_stratum = np.array(self.strata) * self.weights  # (n_strata, n_rows)
+        held_out_weight = self.known @ in_stratum.T  # (n_resamples, n_strata)
+        return divide_or_zero(1, held_out_weight * self.n_scored) @ in_stratum
 
 
 class Gap(Measured):
     """Two methods' difference. Its values and cells are missing where either method's are."""
 
-    first: Measured
-    second: Measured
-
     def __init__(self, first: Measured, second: Measured) -> None:
-        values, strata, metric = first.values - second.values, first.strata, first.metric
-        vars(self).update(first=first, second=second, values=values, strata=strata, metric=metric)
-
-    @cached_property
-    def cells(self) -> np.ndarray:
-        """Formed only on request, since the default test does without them."""
-        return self.first.cells - self.second.cells
-
-    @cached_property
-    def tested(self) -> np.ndarray:
-        """Which rows have a value from both methods in some resample."""
-        return (self.first.known & self.second.known).any(axis=0)
+        super().__init__(
+            first.values - second.values,
+            first.cells - second.cells,
+            first.strata,
+            first.metric,
+            weights=first.weights,
+        )
+        self.first = first
+        self.second = second
 
     @cached_property
     def expansion(self) -> influence.Expansion:
         """The difference of the two estimates that readers see, even where a fit failed."""
         return self.first.expansion.minus(self.second.expansion)
-
-
-def mean_of_known(values: np.ndarray, axis: int | None = None) -> np.ndarray:
-    """The mean without the NaNs, and NaN without a warning where nothing is left."""
-    if np.ndim(values) == 2 and axis is not None:
-        table = np.ascontiguousarray(values, dtype=float)
-        return _row_means(table) if axis % 2 else _column_means(table)[0]
-    known = ~np.isnan(values)
-    with np.errstate(invalid="ignore"):
-        return np.where(known, values, 0).sum(axis) / known.sum(axis)
-
-
-# NumPy's `nanmean` takes ten times as long as these two.
-@compiled(error_model="numpy")
-def _column_means(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    sums, counts = np.zeros(table.shape[1]), np.zeros(table.shape[1], np.int64)
-    for b in range(len(table)):
-        for i in range(len(sums)):
-            value, known = table[b, i], not np.isnan(table[b, i])
-            sums[i] += value if known else 0.0
-            counts[i] += known
-    return sums / counts, counts
-
-
-@compiled(error_model="numpy", fastmath={"reassoc"})
-def _row_means(table: np.ndarray) -> np.ndarray:
-    means = np.empty(len(table))
-    for b in range(len(table)):
-        total, count = 0.0, 0
-        for i in range(table.shape[1]):
-            value, known = table[b, i], not np.isnan(table[b, i])
-            total += value if known else 0.0
-            count += known
-        means[b] = total / count
-    return means
 
 
 def measure(
@@ -146,68 +114,98 @@ def measure(
     score: np.ndarray,
     risk: Any = np.nan,
     threshold: float | None = None,
+    weights: np.ndarray | None = None,
 ) -> Measured:
     """A metric for each resample; missing where a resample lacks the class that it needs.
 
-    With a `threshold`, a row is called positive if its risk is at least that.
+    Parameters
+    ----------
+    metric : str
+    truth : ndarray of shape (n_rows,)
+    predicted, score, risk : ndarray of shape (n_resamples, n_rows)
+        The labels, the scores that rank, and the probabilities. Only what the metric needs is read.
+    threshold : float, optional
+        A row is then called positive if its risk is at least this, whatever its label.
+    weights : ndarray of shape (n_rows,), optional
+        A row of weight 0 has no part.
     """
-    record, lean = metrics.named(metric), 0.0
+    record = metrics.named(metric)
+    truth = np.asarray(truth)
+    weights = np.ones(len(truth)) if weights is None else np.asarray(weights, dtype=float)
+    given = np.where(weights > 0, _needed(record, predicted, score, risk, threshold), np.nan)
+
+    value = partial(record.value, weights=weights) if record.takes_weights else record.value
+    cells = value(truth, given, threshold) if record.takes_threshold else value(truth, given)
+    if record.denominator:
+        # A ratio in one resample is not the mean of its cells, which pool all resamples.
+        each_alone = value(truth, given[:, None])[:, 0]
+        values = mean_of_known(each_alone, axis=1, weights=weights)
+        return Measured(values, cells, (record.denominator(truth, given),), metric, weights=weights)
+
+    strata = tuple(_rows_of(classes, truth) for classes in record.strata)
+    prevalence_effect = 0.0
+    if len(strata) == 1 and not strata[0].all():
+        prevalence_effect = _prevalence_effect(cells, strata[0], weights)
+        cells = np.where(strata[0], cells, np.nan)
+    # Each class's placements have the AUC as their mean, and so have both together.
+    values = mean_of_known(cells, axis=1, weights=weights)
+    return Measured(values, cells, strata, metric, prevalence_effect, weights)
+
+
+def _needed(
+    record: metrics.Metric, predicted: Any, score: Any, risk: Any, threshold: float | None
+) -> np.ndarray:
+    """The labels, the scores or the risks, as the metric needs."""
     if threshold is not None:
         metrics.require_threshold(threshold)
-        if record.needs == "labels":
-            predicted = np.where(np.isnan(risk), np.nan, risk >= threshold)
+        predicted = np.where(np.isnan(risk), np.nan, risk >= threshold)
     elif record.takes_threshold:
         raise ValueError(f"The {record.label} needs a threshold, such as 0.2.")
-    given = {"labels": predicted, "scores": score, "risks": risk}[record.needs]
-    truth, given = np.asarray(truth), np.ascontiguousarray(given, dtype=float)
-    cells = record.value(truth, given, *([threshold] if record.takes_threshold else []))
-    if record.rests_on:
-        each_alone = record.value(truth, given[:, None])[:, 0]
-        values = mean_of_known(each_alone, axis=1)
-        return Measured(values, cells, (record.rests_on(truth, given),), metric)
-    strata = tuple(
-        truth == classes[0] if len(classes) == 1 else np.ones(len(truth), bool)
-        for classes in record.strata
-    )
-    if len(strata) == 1 and (n := int(np.count_nonzero(strata[0]))) < len(truth):
-        rate, other_rate = _rates(cells, strata[0])
-        lean = influence.lean(rate, other_rate, n, len(truth) - n)
-        cells = cells * np.where(strata[0], 1, np.nan)
-    # Each class's placements have the AUC as their mean, and so have both together.
-    return Measured(mean_of_known(cells, axis=1), cells, strata, metric, lean)
+    return {"labels": predicted, "scores": score, "risks": risk}[record.needs]
 
 
-@compiled(error_model="numpy")
-def _rates(cells: np.ndarray, rows: np.ndarray) -> tuple[float, float]:
-    """The mean of the known cells of `rows`, and that of the other rows."""
-    means, times = _column_means(cells)
-    sums = means * times
-    return np.nansum(sums[rows]) / times[rows].sum(), np.nansum(sums[~rows]) / times[~rows].sum()
+def _rows_of(classes: tuple[int, ...], truth: np.ndarray) -> np.ndarray:
+    return truth == classes[0] if len(classes) == 1 else np.ones(len(truth), bool)
+
+
+def _prevalence_effect(hits: np.ndarray, in_class: np.ndarray, weights: np.ndarray) -> float:
+    rate = mean_of_known(hits[:, in_class], weights=weights[in_class])
+    other_rate = mean_of_known(hits[:, ~in_class], weights=weights[~in_class])
+    n = np.count_nonzero(weights[in_class])
+    n_other = np.count_nonzero(weights[~in_class])
+    return influence.prevalence_effect(float(rate), float(other_rate), int(n), int(n_other))
 
 
 def overall(metric: str, measured: Measured) -> float:
     """The value in `summary`: the AUC is averaged over resamples, and a rate pools its cells."""
-    by_resample = metrics.named(metric).equal_weight == "resample"
-    return float(mean_of_known(measured.values if by_resample else measured.cells))
+    if metrics.named(metric).equal_weight == "resample":
+        return float(mean_of_known(measured.values))
+    return float(mean_of_known(measured.cells, weights=measured.weights))
 
 
-def out_of_bag_error(losses: np.ndarray) -> float:
-    """Each row's mean loss over the samples that lack it, averaged over the rows."""
-    return float(mean_of_known(mean_of_known(losses, axis=0)))
+def out_of_bag_error(losses: np.ndarray, weights: Any = 1.0) -> float:
+    """Each row's mean loss over the samples that lack it, averaged over the rows.
+
+    This is the leave-one-out bootstrap of Efron (1983). `losses` has shape (n_resamples, n_rows).
+    """
+    return float(mean_of_known(mean_of_known(losses, axis=0), weights=weights))
 
 
-def monte_carlo_error(losses: np.ndarray) -> float:
+def monte_carlo_error(losses: np.ndarray, weights: Any = 1.0) -> float:
     """The standard error of `out_of_bag_error` that more samples would remove, by the jackknife."""
     known = ~np.isnan(losses)
-    sums, counts = np.where(known, losses, 0), known.astype(float)
+    losses_or_zero = np.where(known, losses, 0)
+    other_losses = losses_or_zero.sum(axis=0) - losses_or_zero
+    n_others = known.sum(axis=0) - known
     with np.errstate(invalid="ignore"):
-        without = mean_of_known((sums.sum(axis=0) - sums) / (counts.sum(axis=0) - counts), axis=1)
-    return float(np.sqrt((len(losses) - 1) * without.var()))
+        without_each_sample = mean_of_known(other_losses / n_others, axis=1, weights=weights)
+    return float(np.sqrt((len(losses) - 1) * without_each_sample.var()))
 
 
-def no_information_rate(truth: np.ndarray, predicted: np.ndarray) -> float:
-    """The error if the predictions were shuffled among the rows."""
-    p, q = np.mean(truth), np.mean(predicted)
+def no_information_rate(truth: Any, predicted: Any, weights: np.ndarray | None = None) -> float:
+    """The error if the predicted labels were shuffled among the rows."""
+    p = np.average(truth, weights=weights)
+    q = np.average(predicted, weights=weights)
     return float(p * (1 - q) + (1 - p) * q)
 
 

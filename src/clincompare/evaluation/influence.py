@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from .._kernels import compiled
+from .means import divide_or_zero, mean_of_known
 
 Plan = Any  # A `design.plan.Plan`, of which only arrays and counts are read.
 
@@ -24,20 +24,33 @@ class Allowance(NamedTuple):
 
 
 # Chosen by simulation, on other seeds than those of the calibration study.
-FLICKER = 0.25
+INSTABILITY = 0.25  # The share of the patients' part that a wholly unstable rule adds.
 RANKING = Allowance(drift=1.0, least_drift=0.0, tested_once=1.0)
 OVERALL = Allowance(drift=2.5, least_drift=0.0, tested_once=1.0)
 ONE_CLASS = Allowance(drift=2.5, least_drift=0.6, tested_once=2.0)
 
 
 class Expansion(NamedTuple):
-    """An estimate, split into what each row and each prediction adds to it."""
+    """An estimate, split into what each row and each prediction adds to it.
+
+    Attributes
+    ----------
+    estimate : float
+    influence : ndarray of shape (n_rows,)
+        The row's results less the estimate, weighted and added up: u in the manual.
+    residuals : ndarray of shape (n_resamples, n_rows)
+        Each result less the mean of the row's other results, weighted: W in the manual.
+    times : ndarray of shape (n_rows,)
+        How often each row was tested.
+    prevalence_effect : float
+        How far the estimate moves with one standard error in the share of cases.
+    """
 
     estimate: float
-    influence: np.ndarray  # for each row: its weighted mean result, less the estimate
-    residuals: np.ndarray  # for each resample and row: the result, less the row's other results
-    times: np.ndarray  # how often each row was tested
-    lean: float  # how far the estimate moves with one standard error in the share of cases
+    influence: np.ndarray
+    residuals: np.ndarray
+    times: np.ndarray
+    prevalence_effect: float
 
     def minus(self, other: "Expansion") -> "Expansion":
         """The difference of two estimates, each from its own predictions."""
@@ -46,136 +59,109 @@ class Expansion(NamedTuple):
             self.influence - other.influence,
             self.residuals - other.residuals,
             np.minimum(self.times, other.times),
-            self.lean - other.lean,
+            self.prevalence_effect - other.prevalence_effect,
         )
 
 
-def expand(cells: np.ndarray, weights: np.ndarray, n_strata: int, lean: float) -> Expansion:
-    """Expand a weighted mean of the known `cells`, whose weights add up to 1 in each stratum.
+def expand(
+    cells: np.ndarray, weights: np.ndarray, n_strata: int, prevalence_effect: float
+) -> Expansion:
+    """The first-order expansion of a weighted mean.
 
-    `weights` has a row for each resample, or one that serves them all.
+    Parameters
+    ----------
+    cells : ndarray of shape (n_resamples, n_rows)
+        Each prediction's result, and NaN where there is none.
+    weights : ndarray of that shape, or of shape (n_rows,)
+        Over the known cells they add up to 1 in each stratum.
+    n_strata : int
+        2 for the AUC, of which each class gives the whole; otherwise 1.
+    prevalence_effect : float
+        As in `Expansion`.
     """
-    weighted, sums, times, means = _weigh(cells, weights)
-    estimate = float(weighted.sum()) / n_strata if np.count_nonzero(times) else np.nan
-    del weighted  # Its memory then serves for the residuals.
-    # Each class's placements have the resample's AUC as their mean, so it would count twice.
-    twice = (means - estimate) / 2 if n_strata == 2 else np.zeros(len(cells))
-    influence, residuals = _split(cells, weights, estimate, sums, times, twice)
-    return Expansion(estimate, influence, residuals, times, lean)
+    tested = ~np.isnan(cells)
+    times = tested.sum(axis=0)
+    results = np.where(tested, cells, 0)
+    weights = weights * tested
+    estimate = float((weights * results).sum()) / n_strata if times.any() else np.nan
+    influence = (weights * (results - np.nan_to_num(estimate))).sum(axis=0)
+
+    # This form of "less the mean of the others" is exactly 0 for a label that never changes.
+    deviations = divide_or_zero(times * results - results.sum(axis=0), times - 1)
+    if n_strata == 2:
+        # Each class's placements hold the whole effect of the resample, which should count once.
+        resample_effect = np.nan_to_num(mean_of_known(cells, 1, weights) - estimate)
+        deviations -= np.outer(resample_effect / 2, times > 1)
+    return Expansion(estimate, influence, weights * deviations, times, prevalence_effect)
 
 
-@compiled(error_model="numpy", fastmath={"reassoc"})
-def _weigh(cells: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, ...]:
-    """The weighted results, the sum and number of each row's results, and each resample's mean."""
-    n_resamples, n = cells.shape
-    weighted, means = np.empty(cells.shape), np.empty(n_resamples)
-    sums, times = np.zeros(n), np.zeros(n, np.int64)
-    for b in range(n_resamples):
-        w, total, count = weights[b % len(weights)], 0.0, 0
-        for i in range(n):
-            tested = not np.isnan(cells[b, i])
-            result = cells[b, i] if tested else 0.0
-            weighted[b, i] = w[i] * result
-            sums[i] += result
-            times[i] += tested
-            total += result
-            count += tested
-        means[b] = total / count
-    return weighted, sums, times, means
-
-
-@compiled(error_model="numpy")
-def _split(
-    cells: np.ndarray,
-    weights: np.ndarray,
-    estimate: float,
-    sums: np.ndarray,
-    times: np.ndarray,
-    twice: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's influence u, and each prediction's residual W."""
-    n_resamples, n = cells.shape
-    u, W, others = np.zeros(n), np.empty(cells.shape), times - 1.0
-    for b in range(n_resamples):
-        w = weights[b % len(weights)]
-        for i in range(n):
-            result, tested = cells[b, i], not np.isnan(cells[b, i])
-            own = w[i] * (result - estimate)
-            # The result less the mean of the row's other results.
-            residual = w[i] * ((times[i] * result - sums[i]) / others[i] - twice[b])
-            u[i] += own if tested else 0.0
-            W[b, i] = residual if tested & (others[i] > 0) else 0.0
-    return u, W
-
-
-def lean(rate: float, other_rate: float, n: int, n_other: int) -> float:
+def prevalence_effect(rate: float, other_rate: float, n: int, n_other: int) -> float:
     """How far one class's rate moves when its log odds in training move by a standard error.
 
     A method that favours the larger class is taken to do so in proportion to the log odds, but
     never faster than Bayes' rule would between two normal classes with these rates.
+
+    Parameters
+    ----------
+    rate, other_rate : float
+        The shares that are called rightly, in this class and in the other.
+    n, n_other : int
+        The sizes of the two classes.
     """
     if math.isnan(rate + other_rate):
         return 0.0
-    z = ndtri(min(max(rate, 0.5 / n), 1 - 0.5 / n))
-    z_other = ndtri(min(max(other_rate, 0.5 / n_other), 1 - 0.5 / n_other))
+    z = _probit(rate, n)
+    z_other = _probit(other_rate, n_other)
     standard_error = math.sqrt(1 / n + 1 / n_other)
     favour = abs(z - z_other) / 2 + standard_error
-    shift = standard_error / max(abs(math.log(n / n_other)) / favour, z + z_other, 1e-9)
+    log_odds_per_probit = max(abs(math.log(n / n_other)) / favour, z + z_other, 1e-9)
+    shift = standard_error / log_odds_per_probit
     return float(ndtr(z + shift) - ndtr(z - shift)) / 2
+
+
+def _probit(rate: float, n: int) -> float:
+    """Half a patient from 0 and from 1, so that it is finite."""
+    return ndtri(np.clip(rate, 0.5 / n, 1 - 0.5 / n))
 
 
 def expansion_variance(
     expansion: Expansion, plan: Plan, n_patients: int, n_resamples: int, allowance: Allowance
 ) -> float:
-    """The estimate's variance between studies."""
-    _, influence, residuals, times, lean = expansion
-    if plan.held_out.shape != residuals.shape:  # Compiled code checks no bounds.
-        raise ValueError("The predictions must have the plan's resamples and rows.")
-    squares, once = _between_patients(influence, times, plan.groups)
-    patients = squares * n_patients / (n_patients - 1)
-    untried = allowance.tested_once * once * n_patients / (n_patients - 1)
-    # Stratified folds hold the share of cases fixed, where a bootstrap varies it.
-    class_share = 0.0 if plan.with_replacement else lean**2 * len(times) / plan.n_patients
-    products, totals, flips = _between_resamples(influence, residuals, plan.held_out)
-    if not flips:
-        return patients + untried + class_share
-    if plan.n_patients < len(times):
-        flips = float(np.square(plan.by_patient(residuals)).sum())
+    """The estimate's variance between studies: P + C + R + T in the manual.
 
-    held_out = plan.share_held_out
-    cross = -2 * products / held_out
+    `n_patients` and `n_resamples` count those that have a part in the estimate.
+    """
+    _, influence, residuals, times, prevalence_effect = expansion
+    if plan.held_out.shape != residuals.shape:
+        raise ValueError("The predictions must have the plan's resamples and rows.")
+
+    def between_patients(of_rows: np.ndarray) -> float:
+        of_patients = np.bincount(plan.groups, of_rows)
+        return np.square(of_patients).sum() * n_patients / (n_patients - 1)
+
+    patients = between_patients(influence)
+    tested_once = allowance.tested_once * between_patients(influence * (times == 1))
+    # Stratified folds hold the share of cases fixed, where a bootstrap varies it.
+    prevalence = 0.0
+    if not plan.with_replacement:
+        prevalence = prevalence_effect**2 * len(times) / plan.n_patients
+    if not residuals.any():
+        return patients + tested_once + prevalence
+
+    share = plan.share_held_out
+    by_resample = residuals.sum(axis=1)
+    cross = -2 * by_resample @ (plan.held_out @ influence) / share
+
     # A residual also holds the noise of the mean that it is measured from, so two tests at least.
     repeated = times[times > 1]
-    own_noise = 1 - 1 / (int(repeated.sum()) / len(repeated) if len(repeated) else 2)
-    resampling, separate = own_noise * totals, own_noise * flips
+    own_noise = 1 - 1 / (repeated.mean() if len(repeated) else 2)
+    resampling = own_noise * np.square(by_resample).sum()
+    separate = own_noise * np.square(plan.by_patient(residuals)).sum()
     common = max(resampling - separate, 0)
 
     steadiness = patients / (patients + n_resamples * separate) if patients else 0.0
     surviving = allowance.drift * steadiness * (common / resampling) ** 2 if common else 0.0
     surviving = max(surviving, allowance.least_drift)
-    drift = surviving * n_resamples * common * (1 - held_out) / held_out
-    training = untried + FLICKER * (1 - steadiness) * patients + drift
-    return patients + max(cross, 0) + training + resampling + class_share
-
-
-@compiled()
-def _between_patients(u: np.ndarray, times: np.ndarray, groups: np.ndarray) -> tuple[float, float]:
-    """The sum of the patients' squared influences: from all rows, and from those tested once."""
-    return (np.bincount(groups, u) ** 2).sum(), (np.bincount(groups, u * (times == 1)) ** 2).sum()
-
-
-@compiled(fastmath={"reassoc"})
-def _between_resamples(
-    u: np.ndarray, W: np.ndarray, held_out: np.ndarray
-) -> tuple[float, float, float]:
-    """The sums in C, R and S: of e times the held-out rows' u, of e squared, and of W squared."""
-    products = totals = flips = 0.0
-    for b in range(len(W)):
-        e = held_out_u = 0.0
-        for i in range(len(u)):
-            e += W[b, i]
-            held_out_u += held_out[b, i] * u[i]
-            flips += W[b, i] ** 2
-        products += e * held_out_u
-        totals += e**2
-    return products, totals, flips
+    drift = surviving * n_resamples * common * (1 - share) / share
+    training = tested_once + INSTABILITY * (1 - steadiness) * patients + drift
+    return patients + max(cross, 0) + training + resampling + prevalence

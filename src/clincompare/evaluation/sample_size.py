@@ -2,8 +2,11 @@
 
 from math import ceil, exp, log
 
-SHRINKAGE, OPTIMISM, PRECISION = 0.9, 0.05, 0.05
-MEAN_ERROR, MOST_PARAMETERS = 0.05, 30  # The error's formula was fitted up to 30 parameters.
+SHRINKAGE = 0.9  # Overfitting should shrink the coefficients by no smaller a factor.
+OPTIMISM = 0.05  # The most in Nagelkerke's R2.
+PRECISION = 0.05  # The margin of the overall risk.
+MEAN_ERROR = 0.05  # The most in a patient's risk, on average.
+MOST_PARAMETERS = 30  # The formula for that error was fitted up to here.
 UNKNOWN_SHARE = 0.15  # Of the largest possible R2: Riley's advice when no better guess exists.
 
 
@@ -22,10 +25,18 @@ def _for_mean_error(n_parameters: int, prevalence: float, mean_error: float) -> 
 def riley(
     n_parameters: int, prevalence: float, r2: float, mean_error: float | None = None
 ) -> dict[str, int]:
-    """The patients needed for each criterion, given the expected Cox-Snell `r2`.
+    """The patients needed for each criterion, by its name.
 
-    The fourth criterion needs the `mean_error` that risks may have, such as `MEAN_ERROR`, and has
-    no formula for a model of over `MOST_PARAMETERS`.
+    Parameters
+    ----------
+    n_parameters : int
+        The candidate slopes.
+    prevalence : float
+    r2 : float
+        The Cox-Snell R2 that is expected.
+    mean_error : float, optional
+        The error that risks may have, such as `MEAN_ERROR`. It adds a fourth criterion, which has
+        no formula for a model of over `MOST_PARAMETERS`.
     """
 
     def needed(shrinkage: float) -> int:

@@ -6,17 +6,17 @@ They ask whether methods differ on this table, and their p-values fall as resamp
 
 import string
 import warnings
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import stats
-from scipy.special import ndtr
 
 from .._checks import listing, require_known
 
 __all__ = ["Friedman", "friedman", "letters", "mean_rank_comparisons", "pairwise_wilcoxon"]
+FEW_BLOCKS = 13
 
 
 class Friedman(NamedTuple):
@@ -36,20 +36,23 @@ def mostly_scored(scores: pd.DataFrame) -> pd.DataFrame:
 
 def usable_methods(scores: pd.DataFrame) -> list[Any]:
     """The methods of `mostly_scored`. The others are named in a warning."""
-    left_out = list(scores.columns.drop(mostly_scored(scores).columns))
+    usable = mostly_scored(scores).columns
+    left_out = list(scores.columns.drop(usable))
     if left_out:
         message = f"Left out of the tests, for having mostly no score: {listing(left_out)}."
         warnings.warn(message, stacklevel=3)
-    return [method for method in scores if method not in left_out]
+    return list(usable)
 
 
 def _without_rounding_noise(values: np.ndarray, scale: float) -> np.ndarray:
     """21/72 - 20/72 and 10/72 - 9/72 differ in the last bit, and must tie all the same."""
     flat = values.ravel()
     order = np.argsort(flat)
-    starts = np.diff(flat[order], prepend=-np.inf) > 1e-12 * scale
+    ascending = flat[order]
+    is_new_value = np.diff(ascending, prepend=-np.inf) > 1e-12 * scale
+    distinct = ascending[is_new_value]
     tied = np.empty(len(flat))
-    tied[order] = flat[order][starts][starts.cumsum() - 1]
+    tied[order] = distinct[is_new_value.cumsum() - 1]
     return tied.reshape(values.shape)
 
 
@@ -67,6 +70,10 @@ def friedman(scores: Any) -> Friedman:
 
     SciPy's refuses two methods, and gives NaN where every score ties.
 
+    Parameters
+    ----------
+    scores : table of shape (n_resamples, n_methods)
+
     Examples
     --------
     >>> friedman([[1, 2, 3]] * 5).statistic
@@ -75,37 +82,42 @@ def friedman(scores: Any) -> Friedman:
     ranks = _ranks(scores)
     n, k = ranks.shape
     centred = ranks.to_numpy() - (k + 1) / 2
-    statistic = (k - 1) * (centred.sum(axis=0) ** 2).sum() / max((centred**2).sum(), 1e-12)
-    left_out = tuple(method for method in pd.DataFrame(scores) if method not in ranks)
+    between_methods = (centred.sum(axis=0) ** 2).sum()
+    total = max((centred**2).sum(), 1e-12)
+    statistic = (k - 1) * between_methods / total
+    left_out = tuple(pd.DataFrame(scores).columns.drop(ranks.columns))
     return Friedman(float(statistic), k - 1, float(stats.chi2.sf(statistic, k - 1)), n, left_out)
 
 
 def wilcoxon_p(a: np.ndarray, b: np.ndarray) -> float:
-    """The two-sided signed-rank p-value on the blocks that both have; 1 if they never differ."""
+    """The two-sided signed-rank p-value on the blocks that both have; 1 if they never differ.
+
+    `a` and `b` are two methods' scores, of shape (n_resamples,). Zeros are dropped. As in
+    SciPy, the test is exact up to 13 blocks, or up to 50 with no tie or zero.
+    """
     both = ~np.isnan(a - b)
     if not both.any():
         return np.nan
-    differences, scale = (a - b)[both], np.abs([a[both], b[both]]).max()
+    differences = (a - b)[both]
+    scale = np.abs([a[both], b[both]]).max()
+    # With a zero beside them, sizes that are only rounding noise become zero.
     sizes = _without_rounding_noise(np.append(np.abs(differences), 0), scale)[:-1]
-    return _signed_rank_p(np.sign(differences) * sizes) if sizes.any() else 1.0
+    if not sizes.any():
+        return 1.0
+    signed = np.sign(differences) * sizes
+    if len(signed) <= FEW_BLOCKS:
+        return _exact_signed_rank_p(signed[signed != 0])
+    return float(stats.wilcoxon(signed).pvalue)
 
 
-def _signed_rank_p(differences: np.ndarray) -> float:
-    """As SciPy's `wilcoxon` with its defaults, which is too slow for the calibration study.
-
-    Zeros are dropped. It is exact up to 13 blocks, or up to 50 with no tie or zero.
-    """
-    signed = differences[differences != 0]
-    _, size, tied = np.unique(np.abs(signed), return_inverse=True, return_counts=True)
-    ranks = (2 * tied.cumsum() - tied + 1)[size]  # Doubled, so that mid-ranks are whole.
-    smaller = min(ranks[signed > 0].sum(), ranks[signed < 0].sum())
-    if len(differences) > (50 if len(tied) == len(differences) else 13):
-        return float(2 * ndtr((2 * smaller - ranks.sum()) / np.linalg.norm(ranks)))
-    ways = np.zeros(ranks.sum() + 1)  # to reach each sum of ranks, over all choices of signs
-    ways[0] = 1
+def _exact_signed_rank_p(differences: np.ndarray) -> float:
+    """Over every choice of signs. With ties SciPy does the same, in 0.3 s for ten folds."""
+    ranks = stats.rankdata(np.abs(differences))
+    smaller_sum = min(ranks[differences > 0].sum(), ranks[differences < 0].sum())
+    every_sum = np.zeros(1)
     for rank in ranks:
-        ways[rank:] = ways[rank:] + ways[:-rank]
-    return float(min(2 * ways[: smaller + 1].sum() / ways.sum(), 1))
+        every_sum = np.append(every_sum, every_sum + rank)
+    return float(min(2 * np.mean(every_sum <= smaller_sum), 1))
 
 
 def pairwise_wilcoxon(scores: Any) -> pd.DataFrame:
@@ -128,24 +140,50 @@ def mean_rank_comparisons(scores: Any, adjust: str | None = "bonferroni") -> pd.
     ranks = _ranks(scores)
     n, k = ranks.shape
     means = ranks.mean().to_numpy()
-    p_values = 2 * stats.norm.sf(np.abs(means[:, None] - means) / np.sqrt(k * (k + 1) / (6 * n)))
-    p_values = np.minimum(p_values * (k * (k - 1) / 2 if adjust else 1), 1)
+    standard_error = np.sqrt(k * (k + 1) / (6 * n))
+    p_values = 2 * stats.norm.sf(np.abs(means[:, None] - means) / standard_error)
+    if adjust:
+        n_pairs = k * (k - 1) / 2
+        p_values = np.minimum(p_values * n_pairs, 1)
     return pd.DataFrame(p_values, index=ranks.columns, columns=ranks.columns)
 
 
 def letters(p_values: Any, alpha: float = 0.05) -> pd.Series:
     """Letters such that two methods share one exactly when they do not differ significantly.
 
-    This is Piepho's (2004) insert-and-absorb. A missing p-value counts as no difference.
+    Parameters
+    ----------
+    p_values : square table
+        With the methods as its index and its columns. A missing p-value counts as no difference.
+    alpha : float
+
+    Returns
+    -------
+    Series
+        Each method's letters. Past z, a number follows the letter.
     """
     p_values = pd.DataFrame(p_values)
     differ = p_values.loc[p_values.columns].to_numpy(dtype=float) < alpha
-    groups = {frozenset(range(len(differ)))}
-    for a, b in zip(*np.nonzero(np.triu(differ | differ.T, 1)), strict=True):
-        groups = {g - {gone} if {a, b} <= g else g for g in groups for gone in (a, b)}
-        groups = {g for g in groups if not any(g < other for other in groups)}
-    # Past z, a number follows the letter.
-    names = [string.ascii_lowercase[i % 26] + str(i // 26 or "") for i in range(len(groups))]
-    named = list(zip(names, sorted(groups, key=sorted), strict=True))
-    found = ["".join(name for name, group in named if i in group) for i in range(len(differ))]
+    found = [""] * len(differ)
+    for number, group in enumerate(_groups_that_do_not_differ(differ | differ.T)):
+        rounds, place = divmod(number, len(string.ascii_lowercase))
+        for method in group:
+            found[method] += string.ascii_lowercase[place] + str(rounds or "")
     return pd.Series(found, index=p_values.columns, name="letters")
+
+
+def _groups_that_do_not_differ(differ: np.ndarray) -> list[frozenset[int]]:
+    """The largest such groups, by Piepho's (2004) insert-and-absorb."""
+    groups = {frozenset(range(len(differ)))}
+    for a, b in np.argwhere(np.triu(differ, 1)):
+        inserted = set()
+        for group in groups:
+            if a in group and b in group:
+                inserted |= {group - {a}, group - {b}}
+            else:
+                inserted.add(group)
+        groups = set(inserted)
+        for smaller, larger in permutations(inserted, 2):
+            if smaller < larger:
+                groups.discard(smaller)
+    return sorted(groups, key=sorted)

@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score
 
 from ..data.study import Study
 from ..design.plan import Plan
-from ..design.tuning import fit_with_groups
+from ..design.weighted_fit import fit_with_groups
 from ..engine.fitting import one_thread, seeded
 
 N_RESAMPLES = 10

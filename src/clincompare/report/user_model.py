@@ -18,7 +18,7 @@ from .._text import quoted
 from ..data.study import Study
 from ..design.preparation import Encoding, Preparation, prepared
 from ..design.risks import raw_scores
-from ..design.tuning import fit_with_groups
+from ..design.weighted_fit import fit_with_groups
 from ..engine.model_storage import USER_MODULE
 
 TRIAL_ROWS = 150  # Of each class.

@@ -1,39 +1,9 @@
 """What readers call each method."""
 
-LABELS = {
-    "lda": "LDA",
-    "slda": "Stabilised LDA",
-    "pda": "Penalised DA",
-    "qda": "QDA",
-    "fda_mars1": "FDA/MARS (degree 1)",
-    "fda_mars2": "FDA/MARS (degree 2)",
-    "mda": "Mixture DA",
-    "logistic": "Logistic regression",
-    "ridge_logistic": "Ridge logistic regression",
-    "elastic_net": "Elastic-net logistic regression",
-    "spline_logistic": "Logistic regression with splines",
-    "gradient_boosting": "Gradient boosting",
-    "mlp": "Multilayer perceptron",
-    "rbf": "RBF network",
-    "svm": "Support vector machine",
-    "knn": "k nearest neighbours",
-    "lvq": "Learning vector quantisation",
-    "rpart": "Tree (RPART)",
-    "cart": "CART",
-    "chaid": "CHAID",
-    "quest": "QUEST",
-    "bagging": "Bagging",
-    "random_forest": "Random forest",
-    "bundling_lda": "Bundling (LDA)",
-    "bundling_slda": "Bundling (sLDA)",
-    "bundling_ld": "Bundling (LD)",
-    "bundling_all": "Bundling (LD, sLDA, 5-NN, 10-NN)",
-    "lda_maroco": "LDA (Maroco)",
-    "logistic_maroco": "Logistic regression (Maroco)",
-    "mlp_maroco": "Multilayer perceptron (Maroco)",
-    "svm_maroco": "Support vector machine (Maroco)",
-    "random_forest_maroco": "Random forest (Maroco)",
-    "svm_report": "Support vector machine (small grid)",
+from ..design.methods import METHODS
+
+# What the studies and the report set beside the built-in methods.
+_COMPARATORS = {
     "majority": "Majority rule",
     "existing_score": "The existing score",
     "age_alone": "Age alone",
@@ -45,8 +15,18 @@ LABELS = {
     "small_forest": "Small random forest",
     "lda_equal_priors": "LDA with equal priors",
 }
+LABELS = {key: method.label for key, method in METHODS.items()} | _COMPARATORS
 
 
 def label(key: str) -> str:
     """A method's full name; a key that is in no roster stands for itself."""
     return LABELS.get(key, str(key))
+
+
+def spelt_out(key: str) -> str:
+    """A method as it stands in a manuscript's sentence."""
+    if key in METHODS and METHODS[key].in_prose:
+        return METHODS[key].in_prose
+    name = label(key)
+    keeps_its_case = name == key or name[:2].isupper()
+    return name if keeps_its_case else name[0].lower() + name[1:]

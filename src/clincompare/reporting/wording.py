@@ -8,33 +8,9 @@ import pandas as pd
 from .._text import in_words
 from ..evaluation.metrics import named
 from .intervals import interval_text
-from .names import label
+from .names import spelt_out
 
 _DECIMALS = {"brier": 3, "log_loss": 3, "net_benefit": 3}
-_SPELT_OUT = {
-    "lda": "linear discriminant analysis",
-    "slda": "stabilised linear discriminant analysis",
-    "pda": "penalised discriminant analysis",
-    "qda": "quadratic discriminant analysis",
-    "mda": "mixture discriminant analysis",
-    "fda_mars1": "flexible discriminant analysis with additive regression splines",
-    "fda_mars2": "flexible discriminant analysis with interacting regression splines",
-    "rbf": "a radial basis function network",
-    "mlp": "a multilayer perceptron",
-    "svm": "a support vector machine",
-    "random_forest": "a random forest",
-    "rpart": "a classification tree (RPART)",
-    "cart": "a classification tree (CART)",
-    "chaid": "a classification tree (CHAID)",
-    "quest": "a classification tree (QUEST)",
-}
-
-
-def spelt_out(key: str) -> str:
-    """A method as it stands in a manuscript's sentence."""
-    name = label(key)
-    as_it_is = name == key or name[:2].isupper()
-    return _SPELT_OUT.get(key) or (name if as_it_is else name[0].lower() + name[1:])
 
 
 def listed(methods: Iterable[str], last: str = "and") -> str:

@@ -10,7 +10,8 @@ import pandas as pd
 
 from ..._checks import listing, option, require_known
 from ..._text import counted, quoted
-from ..study import Notation, Outcome
+from ..outcome import OutcomeLabels
+from ..study import Notation
 from .cells import (
     GAP_MARKS,
     NO_STORED_VALUE,
@@ -176,7 +177,7 @@ class Columns:
             self.notes.append(f"In {quoted(name)}, these were read as another spelling: {where}.")
         return labels
 
-    def take_outcome(self, name: str, positive: Any) -> tuple[np.ndarray, Outcome]:
+    def take_outcome(self, name: str, positive: Any) -> tuple[np.ndarray, OutcomeLabels]:
         """The 0/1 outcome, and what it stands for. Rows without one leave the table."""
         labels = self.labels(name, np.arange(len(self[name])))
         filled = pd.concat([cells.notna() for cells in self.cells.values()], axis=1).any(axis=1)
@@ -197,7 +198,7 @@ class Columns:
             found = ", ".join(f"{quoted(label[:40])} ({n})" for label, n in counts.items())
             label = f"The positive label {quoted(positive)}"
             raise ValueError(f"{label} is not in {quoted(name)}, which has {found}.")
-        outcome = Outcome(name, chosen, *counts.index.drop(chosen))
+        outcome = OutcomeLabels(name, chosen, *counts.index.drop(chosen))
         return (labels.dropna() == chosen).to_numpy(), outcome
 
     def patients(self, name: str, kind: str = "patient") -> np.ndarray:

@@ -13,7 +13,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from ..._text import quoted
-from ...data.study import Outcome
+from ...data.outcome import OutcomeLabels
 from ...engine.results import Results
 from ...reporting.labels import fitted
 from ...reporting.style import BLUE, COLOURS, GREY, LINE_HEIGHT, RED, method_names, row_axes
@@ -162,7 +162,9 @@ def decision_curve(results: Results, methods: Sequence[str], threshold: float) -
     return ax
 
 
-def risks_by_outcome(results: Results, method: str, outcome: Outcome, threshold: float) -> Axes:
+def risks_by_outcome(
+    results: Results, method: str, outcome: OutcomeLabels, threshold: float
+) -> Axes:
     """A histogram of one method's held-out risks for each class, with the `threshold` marked."""
     predictions = results.only([method]).predictions
     highest = max(predictions["probability"].max(), threshold)

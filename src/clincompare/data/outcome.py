@@ -1,0 +1,114 @@
+"""What is to be predicted. An outcome hides its kind from the rest of the code."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
+
+
+class OutcomeLabels(NamedTuple):
+    """What 1 and 0 stand for: the outcome's column in the user's table, and their labels."""
+
+    column: str
+    positive: str
+    negative: str
+
+
+class Event(NamedTuple):
+    """Something that happens or not. Every metric, interval, figure and table works on one.
+
+    Attributes
+    ----------
+    name : str
+    truth : ndarray of shape (n_rows,)
+        1 where it happened, and otherwise 0.
+    weights : ndarray of shape (n_rows,)
+        How many patients each row stands for. A row whose truth is unknown has weight 0.
+    """
+
+    name: str
+    truth: np.ndarray
+    weights: np.ndarray
+
+    @property
+    def prevalence(self) -> float:
+        """The weighted share of cases."""
+        return float(np.average(self.truth, weights=self.weights))
+
+
+class Outcome(Protocol):
+    """What plans, fits and metrics ask of any kind of outcome."""
+
+    def take(self, rows: np.ndarray) -> Self:
+        """The outcome of these rows, given by number. A row may come several times."""
+
+    def strata(self) -> np.ndarray:
+        """A number from 0 for each row. Folds get equal shares of each, and need one of each."""
+
+    def for_fit(self) -> tuple[np.ndarray, np.ndarray | None]:
+        """The `y` and the `sample_weight` that a fit receives, worked out from these rows alone.
+
+        Without weights, which is None, any classifier will do.
+        """
+
+    def events(self) -> list[Event]:
+        """What the predictions are scored on."""
+
+
+@dataclass(frozen=True, eq=False)
+class TwoClasses:
+    """A class to detect, and another.
+
+    Attributes
+    ----------
+    y : ndarray of shape (n_rows,)
+        1 for the class to detect, and 0 for the other.
+    weights : ndarray of shape (n_rows,), or None
+        How many patients each row stands for, as in a sample that takes too many cases.
+    name : str
+        What to call the class to detect.
+    """
+
+    y: np.ndarray
+    weights: np.ndarray | None = None
+    name: str = "1"
+
+    def __post_init__(self) -> None:
+        if not np.isin(self.y, [0, 1]).all():
+            raise ValueError("y must be 0 or 1; read_study takes an outcome with other labels.")
+        object.__setattr__(self, "y", np.asarray(self.y, dtype=int))
+        if self.weights is not None:
+            object.__setattr__(self, "weights", checked_weights(self.weights, len(self.y)))
+
+    def take(self, rows: np.ndarray) -> Self:
+        """The outcome of these rows."""
+        weights = None if self.weights is None else self.weights[rows]
+        return type(self)(self.y[rows], weights, self.name)
+
+    def strata(self) -> np.ndarray:
+        """The classes."""
+        return self.y
+
+    def for_fit(self) -> tuple[np.ndarray, np.ndarray | None]:
+        """The classes, and the weights unless all are 1."""
+        if self.weights is None or (self.weights == 1).all():
+            return self.y, None
+        return self.y, self.weights
+
+    def events(self) -> list[Event]:
+        """One event: being of the class to detect."""
+        weights = np.ones(len(self.y)) if self.weights is None else self.weights
+        return [Event(self.name, self.y, weights)]
+
+
+def checked_weights(weights: Any, n_rows: int) -> np.ndarray:
+    """Weights as floats. Refuse any that are missing, negative, or not one for each row."""
+    weights = np.asarray(weights, dtype=float)
+    if weights.shape != (n_rows,):
+        raise ValueError(f"Give a weight for each of the {n_rows} rows, not {weights.size}.")
+    wrong = np.flatnonzero(~np.isfinite(weights) | (weights < 0))
+    if wrong.size:
+        raise ValueError(
+            f"Row {wrong[0]} has the weight {weights[wrong[0]]:g}; a weight is a number from 0 up."
+        )
+    return weights
