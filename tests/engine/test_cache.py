@@ -9,9 +9,11 @@ from pathlib import Path
 
 import pytest
 from helpers import ROOT, run, toy_study
+from sklearn.linear_model import LogisticRegression
 
 import clincompare as cc
 from clincompare.classifiers import KNN, LDA
+from clincompare.data.outcome import TwoClasses
 from clincompare.engine import comparison
 
 STUDY = toy_study()
@@ -33,6 +35,18 @@ def n_fitted(tmp_path, monkeypatch):
 
     monkeypatch.setattr(comparison, "run_tasks", counting)
     return count
+
+
+def test_other_weights_are_other_fits(n_fitted):
+    methods = {"ridge": LogisticRegression()}
+
+    def weighted(weights):
+        return STUDY.with_outcome(TwoClasses(STUDY.y, weights))
+
+    assert n_fitted(methods) == 4
+    assert n_fitted(methods, weighted(1 + STUDY.y)) == 4
+    assert n_fitted(methods, weighted(1.0 + STUDY.y)) == 0
+    assert n_fitted(methods, weighted(2 - STUDY.y)) == 4
 
 
 def test_only_what_is_new_is_computed(n_fitted):

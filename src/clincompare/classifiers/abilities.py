@@ -15,7 +15,7 @@ class Abilities(NamedTuple):
     takes_groups: bool = False  # Declared by a parameter `groups` of `fit`.
     scores_risks: bool = False  # It has `predict_proba_grid`, which may decline by giving None.
     holds_patients: bool = True  # Once fitted, it may keep the values of some training rows.
-    takes_weights: bool = False  # Declared by a parameter `sample_weight` of `fit`.
+    takes_weights: bool = False  # A parameter `sample_weight` of `fit` declares it too.
     cuts_at_half: bool = False  # Its labels are its risks over a half, so one pass gives both.
     # The attribute that holds a fitted model inside it. It then has `around(model)`, which gives
     # what is to be saved once that model is in its saved form.
@@ -28,7 +28,7 @@ def abilities_of(estimator: Any) -> Abilities:
     declared = vars(family).get("abilities", Abilities())
     return declared._replace(
         takes_groups=_fit_takes(family, "groups"),
-        takes_weights=_fit_takes(family, "sample_weight"),
+        takes_weights=declared.takes_weights or _fit_takes(family, "sample_weight"),
     )
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn.utils import _safe_indexing
 
+from ..data.outcome import checked_weights
 from .weighted_fit import fit_with_groups, require_two_classes
 
 
@@ -27,10 +28,10 @@ class Rows(NamedTuple):
     weights: np.ndarray | None = None
 
     @classmethod
-    def of(cls, X: Any, y: Any, groups: Any, weights: Any) -> "Rows":
+    def of(cls, X: Any, y: Any, groups: Any, sample_weight: Any = None) -> "Rows":
         """From the arguments of a `fit`. Without groups, each row is a patient."""
         groups = np.arange(len(y)) if groups is None else np.asarray(groups)
-        weights = None if weights is None else np.asarray(weights, dtype=float)
+        weights = None if sample_weight is None else checked_weights(sample_weight, len(y))
         return cls(X, np.asarray(y), groups, weights)
 
     @property

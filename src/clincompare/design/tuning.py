@@ -155,9 +155,9 @@ class Tuned(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     log_loss: bool = False
     max_rows: int | None = None
 
-    abilities = Abilities(wraps="best_estimator_")
+    abilities = Abilities(takes_weights=True, wraps="best_estimator_")
 
-    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any, groups: Any = None, **options: Any) -> Self:
         """Choose a candidate and refit it.
 
         Parameters
@@ -166,14 +166,15 @@ class Tuned(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         y : array of shape (n_rows,)
         groups : array of shape (n_rows,), optional
             Each row's patient, or the row that it is a copy of.
-        sample_weight : array of shape (n_rows,), optional
-            They weigh the rows in each fit, and in the errors that decide.
+        **options
+            Only `sample_weight`, which weighs the rows in each fit and in the errors that decide.
+            As in `GridSearchCV` it is not named, since copies of rows would fall into other folds.
         """
         y = column_or_1d(y, warn=True)
         y = check_array(y, ensure_2d=False, dtype=None, input_name="y")
         check_classification_targets(y)
         X = X if hasattr(X, "shape") else np.asarray(X)
-        rows = Rows.of(*indexable(X, y, groups, sample_weight))
+        rows = Rows.of(*indexable(X, y, groups), **options)
         require_two_classes(rows.y, rows.weights)
 
         named, candidates = self.candidates()

@@ -65,6 +65,7 @@ def require_takes_weights(method: Any) -> None:
 
 def require_two_classes(y: np.ndarray, weights: np.ndarray | None = None) -> None:
     """The one policy for every method: a training part with a single class is a failed fit."""
-    counted = y if weights is None else y[weights > 0]
-    if len(np.unique(counted)) < 2:
+    if len(np.unique(y)) < 2:
         raise ValueError("The training rows hold only one class.")
+    if weights is not None and len(np.unique(y[weights > 0])) < 2:
+        raise ValueError("The training rows hold only one class with weights above zero, or none.")

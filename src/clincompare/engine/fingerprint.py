@@ -25,7 +25,7 @@ import joblib
 _LIBRARY_FOLDERS = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 _NUMERIC_LIBRARIES = ("numpy", "scipy", "sklearn", "pandas", "numba")
 # Attributes that Python and scikit-learn put on a class at some point after it is defined.
-_BOOKKEEPING = ("_abc_", "_sklearn_auto_wrap")
+_BOOKKEEPING = ("__", "_abc_", "_sklearn_auto_wrap")
 
 
 def fingerprint(*values: Any) -> str:
@@ -50,6 +50,7 @@ def _is_library(module: str) -> bool:
 
 
 def _tokens(value: Any, seen: dict[int, Any]) -> Iterator[str]:
+    """A value as pieces of text. An object that was `seen` before is only referred to."""
     if isinstance(value, str | bytes | int | float | complex | range | None):
         yield repr(value)
     elif isinstance(value, set | frozenset):
@@ -99,12 +100,11 @@ def _contents(value: Any) -> Any:
 
 
 def _class_contents(cls: type) -> Any:
-    members = {
-        name: member
-        for name, member in vars(cls).items()
-        if (isinstance(member, FunctionType) or not name.startswith(("__", *_BOOKKEEPING)))
-        and not name.endswith("_request")
-    }
+    members = {}
+    for name, member in vars(cls).items():
+        is_bookkeeping = name.startswith(_BOOKKEEPING) and not isinstance(member, FunctionType)
+        if not is_bookkeeping and not name.endswith("_request"):  # scikit-learn's routing
+            members[name] = member
     return cls.__qualname__, cls.__bases__, members
 
 
@@ -114,33 +114,53 @@ def _instructions(code: CodeType) -> list[dis.Instruction]:
 
 
 def _function_contents(function: FunctionType) -> Any:
-    codes = [function.__code__]
-    for code in codes:
-        codes += [constant for constant in code.co_consts if isinstance(constant, CodeType)]
-    instructions = [step for code in codes for step in _instructions(code)]
-    used = {
-        step.argval: function.__globals__[step.argval]
-        for step in instructions
-        if step.opname == "LOAD_GLOBAL" and step.argval in function.__globals__
-    }
+    """Its code and defaults, and the value of every name that it, or a function inside it, uses."""
+    instructions = []
+    names: set[str] = set()
+    for code in _with_inner_code(function.__code__):
+        instructions += _instructions(code)
+        names.update(code.co_names)
+    used = {}
+    for step in instructions:
+        if step.opname == "LOAD_GLOBAL" and step.argval in function.__globals__:
+            used[step.argval] = function.__globals__[step.argval]
     closure = list(inspect.getclosurevars(function).nonlocals.values())
     modules = [value for value in [*used.values(), *closure] if isinstance(value, ModuleType)]
     modules += _imported_inside(function, instructions)
-    names = sorted({name for code in codes for name in code.co_names})
-    attributes = []
-    for module in modules:  # `helpers.scale(x)` depends on `scale`, which is not a global.
-        if not _is_library(module.__name__):
-            found = [vars(module)[name] for name in names if name in vars(module)]
-            modules += [m for m in found if isinstance(m, ModuleType) and m not in modules]
-            attributes += found
     defaults = function.__defaults__, function.__kwdefaults__
-    return function.__code__, defaults, closure, used, modules, attributes
+    return function.__code__, defaults, closure, used, modules, _attributes(modules, sorted(names))
+
+
+def _with_inner_code(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _with_inner_code(constant)
+
+
+def _attributes(modules: list[ModuleType], names: list[str]) -> list[Any]:
+    """What those names hold in the user's modules: `helpers.scale(x)` depends on `scale`."""
+    found = []
+    to_search = list(modules)
+    for module in to_search:
+        if _is_library(module.__name__):
+            continue
+        for name in names:
+            if name in vars(module):
+                value = vars(module)[name]
+                found.append(value)
+                if isinstance(value, ModuleType) and value not in to_search:
+                    to_search.append(value)
+    return found
 
 
 def _imported_inside(function: FunctionType, steps: list[dis.Instruction]) -> Iterator[ModuleType]:
     for place, step in enumerate(steps):
         if step.opname == "IMPORT_NAME":
-            relative = "." * steps[place - 2].argval + step.argval
+            # The two steps before an import load its number of dots and the names that it takes.
+            n_dots = steps[place - 2].argval
+            taken = steps[place - 1].argval or ()
+            relative = "." * n_dots + step.argval
             name = resolve_name(relative, function.__globals__.get("__package__"))
             if find_spec(name.partition(".")[0]):
-                yield __import__(name, fromlist=steps[place - 1].argval or ())
+                yield __import__(name, fromlist=taken)
