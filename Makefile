@@ -1,5 +1,5 @@
 # The studies always run when asked: their cache, not file dates, decides what to recompute.
-.PHONY: help env reproduce quick verify test lab compare site course readme bench scaling lock
+.PHONY: help env reproduce quick verify lint check test released lab compare site course readme bench scaling lock
 .NOTPARALLEL:
 
 PYTHON ?= python3
@@ -9,6 +9,7 @@ WORKERS ?= -1
 SAMPLES ?= 4
 RUN = --workers $(WORKERS) $(if $(SCHEDULER),--scheduler $(SCHEDULER))
 WHICH = $(if $(ONLY),--only $(ONLY))
+PYTEST = OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile
 SETTINGS = $(RUN) $(WHICH) $(if $(PARAMS),-p $(PARAMS)) --cache .cache/fits
 
 help: ## This list
@@ -33,12 +34,20 @@ quick: $(ENV) ## The same with few resamples, into scratch/quick/
 verify: $(ENV) ## Recompute without the cache and compare with reports/
 	$(BIN)/clincompare verify --reports reports $(RUN) $(WHICH)
 
-test: $(ENV) ## Lint, types, layout, tests, and every notebook at small size [FRESH=1]
+lint: $(ENV) ## Style, types and layout
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
-	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile $(if $(FRESH),,-m "not fresh")
+
+check: lint ## Lint, and the quick tests
+	$(PYTEST) -q -m "not slow and not fresh"
+
+test: lint ## Lint, all tests, and every notebook at small size [FRESH=1]
+	$(PYTEST) $(if $(FRESH),,-m "not fresh")
+
+released: $(ENV) ## Run the notebooks of each release against today's library
+	$(BIN)/python tests/released_notebooks.py
 
 lab: $(ENV) ## Open JupyterLab on the overview
 	PATH="$(CURDIR)/$(BIN):$$PATH" JUPYTER_PREFER_ENV_PATH=1 $(BIN)/jupyter lab \
