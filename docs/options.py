@@ -3,7 +3,6 @@
 import json
 from pathlib import Path
 
-from clincompare._text import in_words
 from clincompare.report.request import OPTIONS, options_by_group
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -35,18 +34,8 @@ def as_typed(option):
 
 
 def description(option):
-    text = option.help[0].upper() + option.help[1:]
-    if option.choices:
-        text += f": {as_code(option.choices)}"
-    if option.examples:
-        text += f", such as {as_code(option.examples)}"
-    if option.shown_default:
-        text += f" (default: `{option.shown_default}`)"
-    return f"{text}. {option.detail}".strip()
-
-
-def as_code(values):
-    return in_words([f"`{value}`" for value in values], "or")
+    summary = option.summary(mark="`")
+    return f"{summary[0].upper()}{summary[1:]}. {option.detail}".strip()
 
 
 def refreshed_notebook(text):

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from .._checks import require_whole
-from .._text import in_words
 from ..report.options import Option
 
 # A list of words, which may be given in several parts: `--drop a b --drop c`.
@@ -30,7 +29,7 @@ def add_command(
 
 def add_option(parser: Any, option: Option) -> None:
     """Add the flag of a declared option to a parser, or to a group of its arguments."""
-    help = _help_of(option).replace("%", "%%")  # argparse formats it.
+    help = option.summary().replace("%", "%%")  # argparse formats it.
     if option.positional:
         parser.add_argument(option.name, help=help)
         return
@@ -44,17 +43,6 @@ def add_option(parser: Any, option: Option) -> None:
     parser.add_argument(
         option.flag, dest=option.name, required=option.required, help=help, **settings
     )
-
-
-def _help_of(option: Option) -> str:
-    text = option.help
-    if option.choices:
-        text += f": {in_words(list(option.choices), 'or')}"
-    if option.examples:
-        text += f", such as {in_words(list(option.examples), 'or')}"
-    if option.shown_default:
-        text += f" (default: {option.shown_default})"
-    return text
 
 
 def value_of(option: Option, arguments: argparse.Namespace) -> Any:

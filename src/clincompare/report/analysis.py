@@ -24,7 +24,7 @@ from .prose.verdicts import Verdict, on_validation
 from .request import Request
 from .screening.leaks import Leak, find_leaks
 
-# Those that the notebook takes from other modules.
+# What the notebook takes from other modules by way of this one.
 __all__ = [
     "AT_THRESHOLD",
     "INTERNAL",

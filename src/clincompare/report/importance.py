@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
+from ..data.outcome import Event
 from ..data.study import Study
 from ..design.plan import Plan
-from ..design.weighted_fit import fit_with_groups
-from ..engine.fitting import one_thread, seeded
+from ..engine.fitting import fit_outcome, one_thread, seeded
 
 N_RESAMPLES = 10
 
@@ -22,6 +22,7 @@ def importance(method: Any, study: Study, plan: Plan) -> pd.DataFrame:
     method : estimator
         Unfitted, and giving risks. It is fitted again on each training set.
     study : Study
+        Its rows' weights count in the fits and in the AUC.
     plan : Plan
         Its first `N_RESAMPLES` resamples with both classes on each side are used.
 
@@ -39,15 +40,17 @@ def importance(method: Any, study: Study, plan: Plan) -> pd.DataFrame:
     for number, (train, test) in enumerate(_usable_splits(study, plan)):
         model = seeded(method, plan.seed, "", number)
         X_test = study.X.take(test)
+        event = _event_in(study, test)
+        outcome = study.response.take(train)
         with one_thread():
             try:
-                fit_with_groups(model, study.X.take(train), study.y[train], study.groups[train])
-                intact = _auc(model, X_test, study.y[test])
+                fit_outcome(model, study.X.take(train), outcome, study.groups[train])
+                intact = _auc(model, X_test, event)
             except ValueError:  # The comparison has counted such failures.
                 continue
             lost = []
             for name in X_test:
-                lost.append(intact - _auc(model, _shuffled(X_test, name, rng), study.y[test]))
+                lost.append(intact - _auc(model, _shuffled(X_test, name, rng), event))
         losses.append(lost)
     return pd.DataFrame(losses, columns=study.X.columns, dtype=float)
 
@@ -55,19 +58,25 @@ def importance(method: Any, study: Study, plan: Plan) -> pd.DataFrame:
 def _usable_splits(study: Study, plan: Plan) -> list[tuple[np.ndarray, np.ndarray]]:
     splits = []
     for train, test in plan:
-        if not _has_one_class(study, train) and not _has_one_class(study, test):
+        if _has_both_classes(study, train) and _has_both_classes(study, test):
             splits.append((train, test))
         if len(splits) == N_RESAMPLES:
             break
     return splits
 
 
-def _has_one_class(study: Study, rows: np.ndarray) -> bool:
-    return len(np.unique(study.y[rows])) == 1
+def _event_in(study: Study, rows: np.ndarray) -> Event:
+    return study.response.take(rows).events()[0]
 
 
-def _auc(model: Any, X: pd.DataFrame, truth: np.ndarray) -> float:
-    return roc_auc_score(truth, model.predict_proba(X)[:, 1])
+def _has_both_classes(study: Study, rows: np.ndarray) -> bool:
+    event = _event_in(study, rows)
+    return len(np.unique(event.truth[event.weights > 0])) == 2
+
+
+def _auc(model: Any, X: pd.DataFrame, event: Event) -> float:
+    risks = model.predict_proba(X)[:, 1]
+    return roc_auc_score(event.truth, risks, sample_weight=event.weights)
 
 
 def _shuffled(X: pd.DataFrame, name: Any, rng: np.random.Generator) -> pd.DataFrame:

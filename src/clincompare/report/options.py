@@ -6,6 +6,7 @@ from types import NoneType, UnionType
 from typing import Any, get_args, get_origin
 
 from .._checks import require_known
+from .._text import in_words
 
 
 @dataclass(frozen=True)
@@ -73,12 +74,21 @@ class Option:
         """Whether it takes a list of words."""
         return list in self.types
 
-    @property
-    def shown_default(self) -> str:
-        """The default as a reader is told it; empty if there is nothing to tell."""
-        if self.required or self.default is False or self.default in (None, "", ()):
-            return ""
-        return str(self.default)
+    def summary(self, mark: str = "") -> str:
+        """The help, with any choices, examples and default. Each value stands between `mark`s."""
+
+        def listed(values: tuple[Any, ...]) -> str:
+            return in_words([f"{mark}{value}{mark}" for value in values], "or")
+
+        text = self.help
+        if self.choices:
+            text += f": {listed(self.choices)}"
+        if self.examples:
+            text += f", such as {listed(self.examples)}"
+        is_unset = self.default is False or self.default in (None, "", ())
+        if not self.required and not is_unset:
+            text += f" (default: {listed((self.default,))})"
+        return text
 
     def from_parameter(self, value: Any) -> Any:
         """A notebook's value as a request holds it: a list frozen, and "" for a number as None."""

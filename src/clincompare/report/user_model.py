@@ -18,7 +18,7 @@ from .._text import quoted
 from ..data.study import Study
 from ..design.preparation import Encoding, Preparation, prepared
 from ..design.risks import raw_scores
-from ..design.weighted_fit import fit_with_groups
+from ..engine.fitting import fit_outcome
 from ..engine.model_storage import USER_MODULE
 
 TRIAL_ROWS = 150  # Of each class.
@@ -90,7 +90,7 @@ def _takes_gaps(method: Any, study: Study) -> bool:
     X = study.X.take(rows)
     try:
         with warnings.catch_warnings(action="ignore"):
-            fitted = fit_with_groups(clone(method), X, study.y[rows], study.groups[rows])
+            fitted = fit_outcome(clone(method), X, study.response.take(rows), study.groups[rows])
             has_risks = hasattr(fitted, "predict_proba")
             scores = fitted.predict_proba(X) if has_risks else raw_scores(fitted, X)
     except Exception:  # Whatever it raises, it gets filled gaps; any other fault will show there.
@@ -102,9 +102,10 @@ def _trial_rows(study: Study) -> np.ndarray:
     """Rows of each class, evenly spaced from those with the most gaps to those with the fewest."""
     n_gaps = study.X.isna().sum(axis=1).to_numpy()
     most_gaps_first = np.argsort(-n_gaps, kind="stable")
+    strata = study.response.strata()
     chosen = []
-    for label in (0, 1):
-        of_class = most_gaps_first[study.y[most_gaps_first] == label]
-        spacing = len(of_class) // TRIAL_ROWS + 1
-        chosen.append(of_class[::spacing])
+    for stratum in np.unique(strata):
+        members = most_gaps_first[strata[most_gaps_first] == stratum]
+        spacing = len(members) // TRIAL_ROWS + 1
+        chosen.append(members[::spacing])
     return np.sort(np.concatenate(chosen))

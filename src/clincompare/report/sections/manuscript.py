@@ -7,6 +7,7 @@ from ..entries import Entry
 from ..layout.assembly import Paper
 from ..prose import findings, tripod
 from ..prose.advice import Advice
+from ..prose.methods_section import methods_text
 from .further import Answers
 
 
@@ -21,7 +22,7 @@ def paragraphs(
 ) -> None:
     """Methods and Results with their references, and the checklist."""
     paper.step("manuscript", "manuscript")
-    methods, references = findings.methods_text(advice, _methods_of(compared), answers.methods)
+    methods, references = methods_text(advice, _methods_of(compared), answers.methods)
     paper.text("Methods. " + " ".join(methods), "methods")
     paper.text("Results. " + findings.results_text(advice, answers.findings), "results")
     paper.items(references)
