@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.linalg.lapack import dposv
 from scipy.spatial.distance import cdist
-from scipy.special import softmax
 
 from ._inputs import distinct_rows, draw_seed, require_counts
 from .abilities import Abilities
 from .base import Candidates, GridLabels, ProbabilityClassifier, estimator, varies_only
 from .discriminant import RANK_TOLERANCE, whitening
 from .kernels.hartigan import k_means
+from .kernels.softmax import share_out
 
 # Slopes and intercepts of each subclass's log weight, and whether it is of the positive class.
 # A plain tuple, since a saved model holds it.
@@ -82,13 +82,6 @@ def _within_inverse(gram: np.ndarray) -> np.ndarray:
     return (vectors / np.maximum(1 - values, RANK_TOLERANCE)) @ vectors.T
 
 
-def _memberships(log_weights: np.ndarray) -> np.ndarray:
-    """The softmax of each row; (n_rows, n_subclasses) both in and out."""
-    # NumPy sums down columns much sooner than along short rows.
-    by_subclass = np.ascontiguousarray(log_weights.T)
-    return np.ascontiguousarray(softmax(by_subclass, axis=0).T)
-
-
 def em_steps(Z: np.ndarray, y: np.ndarray, start: _Start) -> Iterator[Mixture]:
     """The mixture after each EM step, without end, for whitened inputs `Z`.
 
@@ -110,15 +103,15 @@ def em_steps(Z: np.ndarray, y: np.ndarray, start: _Start) -> Iterator[Mixture]:
             intercepts = np.log(shares) - (slopes * means).sum(axis=1) / 2
 
             # Expectation: each row is shared among the subclasses of its own class.
-            previous = membership
-            membership = _memberships(np.where(own_class, Z @ slopes.T + intercepts, -np.inf))
-            settled = np.abs(membership - previous).max() < SETTLED
+            settled = share_out(Z @ slopes.T, intercepts, own_class, membership) < SETTLED
         yield slopes, intercepts, start.positive
 
 
 def _positive_share(Z: np.ndarray, mixture: Mixture) -> np.ndarray:
     slopes, intercepts, positive = mixture
-    return np.minimum(_memberships(Z @ slopes.T + intercepts) @ positive, 1)
+    membership = np.zeros((len(Z), len(positive)))
+    share_out(Z @ slopes.T, intercepts, np.ones(membership.shape, dtype=bool), membership)
+    return np.minimum(membership @ positive, 1)
 
 
 @estimator

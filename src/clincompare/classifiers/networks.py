@@ -1,5 +1,6 @@
 """Neural networks with one hidden layer: R's nnet, and the MLP and RBF network of SPSS."""
 
+from copy import copy
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,7 +12,7 @@ from sklearn.cluster import KMeans
 
 from ._inputs import distinct_rows, draw_seed, require_counts, standardisation
 from .abilities import Abilities
-from .base import ProbabilityClassifier, estimator
+from .base import Candidates, GridLabels, ProbabilityClassifier, estimator
 from .kernels.bfgs import network_output, train, training_table, with_ones
 
 NNET_RANGE = 0.7  # R's nnet draws its starting weights within this of zero.
@@ -23,6 +24,11 @@ TANH_LEAST_GAIN = 1e-4
 TANH_MAX_STEPS = 500
 HELD_OUT_ONE_IN = 5
 LEAST_VARIANCE = 1e-12  # A cluster with less is one point.
+
+
+def _distinct_table(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    rows, _, counts = distinct_rows(X, y)
+    return training_table(X[rows], y[rows], counts)
 
 
 @estimator
@@ -62,13 +68,30 @@ class DecayMLP(ProbabilityClassifier):
     abilities = Abilities(scores_grid=True, compiled=True, holds_patients=False)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
+        self._train(_distinct_table(X, y), X.shape[1])
+
+    def _train(self, table: np.ndarray, n_predictors: int) -> None:
         require_counts(n_hidden=self.n_hidden, n_iter=self.n_iter)
-        rows, _, counts = distinct_rows(X, y)
-        table = training_table(X[rows], y[rows], counts)
         rng = np.random.default_rng(draw_seed(self.random_state))
-        n_weights = self.n_hidden * (X.shape[1] + 2) + 1
+        n_weights = self.n_hidden * (n_predictors + 2) + 1
         start = rng.uniform(-NNET_RANGE, NNET_RANGE, n_weights)
         self.weights_ = train(table, start, self.n_hidden, self.decay, self.n_iter)
+
+    def _grid(
+        self, candidates: Candidates, X: np.ndarray, y: np.ndarray, X_test: np.ndarray
+    ) -> GridLabels:
+        """One table of distinct rows serves every candidate."""
+        table = _distinct_table(X, y)
+        found: GridLabels = []
+        for candidate in candidates:
+            model = copy(self)
+            model.__dict__.update(candidate)
+            try:
+                model._train(table, X.shape[1])
+                found.append(model._is_positive(X_test))
+            except ValueError as error:
+                found.append(error)
+        return found
 
     def _probability(self, X: np.ndarray) -> np.ndarray:
         return network_output(with_ones(X), self.weights_, self.n_hidden)

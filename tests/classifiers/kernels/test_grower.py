@@ -33,7 +33,7 @@ def plain_tree(X, y, counts, class_weights=(1, 1), min_leaf=1):
 @pytest.mark.parametrize(
     "n, p, options",
     [
-        (150, 40, {}),  # Swept roughly first.
+        (150, 40, {}),
         (150, 17, {"min_leaf": 7}),
         (300, 6, {"class_weights": (0.3, 1.1)}),
         (9000, 5, {"min_leaf": 20}),  # Ranks in blocks of several words.
@@ -51,7 +51,7 @@ def test_the_grower_against_sorting_at_every_node(n, p, options):
     assert all((leaves[nodes[k]] == k).all() for k in np.flatnonzero(tree.predictor == LEAF))
 
 
-def test_the_grower_on_counts_too_large_for_its_rough_sweep():
+def test_large_counts_give_the_tree_of_small_ones():
     X, y = gaussian(n=100, p=20, shift=0.3)
     columns = as_columns(X)
     few, many = (grow(columns, rank_columns(columns), y, np.full(100, k)) for k in (1.0, 1000.0))

@@ -10,30 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from .compiling import compiled
-from .splits import (
-    HALF,
-    LOW_HALF,
-    MET,
-    UP_TO,
-    WORK_ROWS,
-    rough_gains,
-    tally_every_rank,
-    tally_marked_ranks,
-    tally_two_ranks,
-)
+from .splits import HALF, LOW_HALF, MET, UP_TO, WORK_ROWS, tally_every_rank, tally_marked_ranks
 
 LEAF = -1
 # Just short of the midpoint, so that rounding never decides the side of a value on it.
 CUT = 0.5 - 1e-7
 UNLIMITED = 2**31 - 1
 DENSE_RANKS = 3  # Below this many ranks a row, it pays to visit every rank.
-# A rough sweep of all columns pays below this many ranks a value, while its bins fit the cache.
-SWEPT_RANKS = 0.35
-SWEPT_CELLS = 2**16
-SWEPT_SIZE = 2**15  # What its short tallies can count.
-SWEPT_BLOCK = 16  # Its columns are padded to a multiple of this.
 ROUNDING = 1e-12
-ROUGHLY = 0.999  # Far more than single precision can lose.
 
 
 class Tree(NamedTuple):
@@ -162,21 +146,13 @@ def _grow(
 
     tried = np.zeros(p, np.int64)  # The predictors, shuffled as they are drawn.
     top_ranks = np.zeros(p, np.int64)
-    n_ranks = 0
     for column in range(p):
         top = np.uint32(0)
         for row in range(len(y)):
             top = max(top, ranks[column, row])
         tried[column] = column
         top_ranks[column] = top
-        n_ranks = max(n_ranks, top_ranks[column] + 1)
-
-    # Room for the exact search, and for the rough sweep.
     work = np.zeros((WORK_ROWS, len(y) + 1), np.int64)
-    width = p + -p % SWEPT_BLOCK
-    sweeps = max_features == 0 and weight_0 == weight_1 and n_ranks * width <= SWEPT_CELLS
-    bins = np.zeros((1 + sweeps * n_ranks, width), np.int32)
-    gains = np.zeros(width, np.float32)
 
     max_nodes = 2 * n + 1
     predictor = np.zeros(max_nodes, np.int64)
@@ -200,27 +176,18 @@ def _grow(
         # That rise, times the total, is `gap`^2 over the product of the children's totals.
         total = controls + cases
         best = _beyond(min_gain / 2 * total, cases)
-        last_left = n_ranks  # The greatest rank that goes left.
+        last_left = 0  # The greatest rank that goes left.
         left_tally = 0
         places = range(np.uint64(start), np.uint64(end))
-        rough_best = 0.0
-        # Only the columns that come near the best in the rough sweep are searched exactly.
-        if sweeps and size < SWEPT_SIZE and n_ranks <= SWEPT_RANKS * p * (end - start):
-            rough_best = rough_gains(ranks, rows, tallies, places, tally, min_leaf, bins, gains)
         for draw in range(max_features or p):
             if max_features:
                 other = np.random.randint(draw, p)  # noqa: NPY002
                 tried[draw], tried[other] = tried[other], tried[draw]
             j = np.uint64(tried[draw])
             # Nothing beats a perfect split, but the draws go on.
-            if best > cases * controls or gains[j] < ROUGHLY * rough_best:
+            if best > cases * controls:
                 continue
-            if top_ranks[j] <= 1:
-                low = tally_two_ranks(ranks, j, rows, tallies, places)
-                n_cuts = int(0 < low < tally)
-                work[MET, 0] = 0
-                work[UP_TO, 0] = low
-            elif top_ranks[j] < DENSE_RANKS * (end - start):
+            if top_ranks[j] < DENSE_RANKS * (end - start):
                 n_cuts = tally_every_rank(ranks, j, top_ranks[j], rows, tallies, places, work) - 1
             else:
                 n_cuts = tally_marked_ranks(ranks, j, top_ranks[j], rows, tallies, places, work) - 1

@@ -15,12 +15,10 @@ import numpy as np
 from numba import boolean
 from numba.extending import intrinsic
 
-from .compiling import FUSED, compiled
+from .compiling import compiled
 
 HALF = 32
 LOW_HALF = 2**HALF - 1
-SHORT_HALF = 16  # The same for the tallies of the rough sweep.
-SHORT_LOW_HALF = 2**SHORT_HALF - 1
 WORD_SHIFT = 6
 WORD_BITS = 2**WORD_SHIFT
 ONE = np.uint64(1)
@@ -45,17 +43,6 @@ def _count_trailing_zeros(context: Any, word: Any) -> Any:
 
 
 _lowest_bit: Any = intrinsic(_count_trailing_zeros)
-
-
-@compiled(forceinline=True)
-def tally_two_ranks(
-    ranks: np.ndarray, j: int, rows: np.ndarray, tallies: np.ndarray, places: range
-) -> int:
-    """The tally of the rows that have the lower of column `j`'s two values."""
-    low = 0
-    for place in places:
-        low += tallies[place] & (np.int64(ranks[j, rows[place]]) - 1)
-    return low
 
 
 @compiled(forceinline=True)
@@ -136,51 +123,3 @@ def tally_marked_ranks(
         work[UP_TO, n_met] = low
         n_met += ONE
     return np.int64(n_met)
-
-
-@compiled(fastmath=FUSED)
-def rough_gains(
-    ranks: np.ndarray,
-    rows: np.ndarray,
-    tallies: np.ndarray,
-    places: range,
-    tally: int,
-    min_leaf: int,
-    bins: np.ndarray,
-    gains: np.ndarray,
-) -> np.float32:
-    """Put each column's best gain in `gains`, in single precision, and give the greatest.
-
-    All columns are swept at once with vector instructions, for classes of equal weight. `bins`
-    holds tallies of 32 bits by (rank, column), and their sums last; it is found and left empty.
-    """
-    for place in places:
-        row = rows[place]
-        short = np.int32(tallies[place] | tallies[place] >> (HALF - SHORT_HALF))
-        for j in range(len(ranks)):
-            bins[ranks[j, row], j] += short
-
-    size = np.float32(tally & LOW_HALF)
-    cases = np.float32(tally >> HALF)
-    least = np.float32(max(min_leaf, 1))
-    last = np.uint64(len(bins) - 1)
-    for j in range(len(gains)):
-        gains[j] = 0
-    for rank in range(last):
-        for j in range(len(gains)):
-            low = np.int32(bins[last, j] + bins[rank, j])
-            bins[last, j] = low
-            bins[rank, j] = 0
-            low_size = np.float32(np.int32(low & SHORT_LOW_HALF))
-            low_cases = np.float32(np.int32(low >> SHORT_HALF))
-            high_size = size - low_size
-            gap = low_cases * size - low_size * cases
-            gain = gap * gap / (low_size * high_size)
-            best = gains[j]
-            gains[j] = gain if (low_size >= least) & (high_size >= least) & (gain > best) else best
-
-    greatest = np.float32(0)
-    for j in range(len(ranks)):
-        bins[last, j] = 0
-        greatest = max(greatest, gains[j])
-    return greatest
