@@ -14,11 +14,13 @@ from ._text import quoted
 # Set by the command, in the environment, so that the notebook which it runs knows too.
 ON_COMMAND_LINE = "CLINCOMPARE_COMMAND_LINE"
 _RENAMED: ContextVar[Mapping[str, str]] = ContextVar("renamed options")
+_LONGEST_VALUE = 60  # In characters.
 
 
 def option(name: str) -> str:
     """An option as its user would write it: a flag, a notebook's parameter, or else both."""
-    name = _RENAMED.get({}).get(name, name)
+    renamed = _RENAMED.get({})
+    name = renamed.get(name, name)
     flag = "--" + name.replace("_", "-")
     if os.environ.get(ON_COMMAND_LINE):
         return flag
@@ -38,22 +40,37 @@ def options_renamed(names: Mapping[str, str]) -> Iterator[None]:
 
 
 def listing(values: Iterable[Any], most: int = 12) -> str:
-    """Values in quotes, cut short when there are many."""
-    shown = [quoted(str(value)[:60]) for value in values]
-    rest = f" and {len(shown) - most} more" if len(shown) > most else ""
-    return ", ".join(shown[:most]) + rest
+    """Values in quotation marks, with only a count of those after the first `most`."""
+    shown = [quoted(str(value)[:_LONGEST_VALUE]) for value in values]
+    text = ", ".join(shown[:most])
+    if len(shown) > most:
+        text += f" and {len(shown) - most} more"
+    return text
 
 
 def require_known(kind: str, value: Any, known: Iterable[Any], most: int = 60) -> None:
-    """Refuse a name that is not among the known ones: suggest the nearest, and list the `most`."""
+    """Refuse a name that is not among the known ones, and suggest the nearest.
+
+    Parameters
+    ----------
+    kind : str
+        What the message calls such a name, such as "column".
+    value
+        The name that the user gave.
+    known : iterable
+        The names that are allowed.
+    most : int
+        How many of them the message lists.
+    """
     known = list(known)
-    if value not in known:
-        by_case = {str(name).casefold(): name for name in known}
-        near = get_close_matches(str(value).casefold(), by_case, n=1)
-        hint = f" Did you mean {quoted(by_case[near[0]])}?" if near else ""
-        raise ValueError(
-            f"Unknown {kind} {quoted(value)}.{hint} There are: {listing(known, most)}."
-        )
+    if value in known:
+        return
+    by_lower_case = {str(name).casefold(): name for name in known}
+    nearest = get_close_matches(str(value).casefold(), by_lower_case, n=1)
+    hint = ""
+    if nearest:
+        hint = f" Did you mean {quoted(by_lower_case[nearest[0]])}?"
+    raise ValueError(f"Unknown {kind} {quoted(value)}.{hint} There are: {listing(known, most)}.")
 
 
 def require_whole(name: str, value: Any, least: int) -> None:

@@ -1,4 +1,4 @@
-"""Keeping users' text as text in each kind of output."""
+"""Numbers and lists as people write them, and users' text kept as text in each kind of output."""
 
 import re
 from typing import Any
@@ -7,30 +7,46 @@ import numpy as np
 import pandas as pd
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_COMMAS_FROM = 10_000  # Smaller numbers may be years.
+_DIGITS_OF_A_YEAR = 4
 
 
 def quoted(value: Any) -> str:
     """Text in quotation marks, as written, apart from characters that would steer a terminal."""
-    return "'" + _CONTROL.sub("\ufffd", value) + "'" if isinstance(value, str) else str(value)
+    if not isinstance(value, str):
+        return str(value)
+    printable = _CONTROL_CHARACTER.sub("\ufffd", value)
+    return f"'{printable}'"
 
 
 def plain_number(value: float, digits: int = 4) -> str:
     """A number to some significant digits, without an exponent: "248,200" or "0.00001235"."""
-    text = np.format_float_positional(value + 0.0, digits, fractional=False, trim="-")
-    whole, point, decimals = text.partition(".")
-    return f"{int(whole):,}{point}{decimals}" if abs(value) >= 10_000 else text
+    value = value + 0.0  # This turns -0.0 into 0.0.
+    text = np.format_float_positional(value, digits, fractional=False, trim="-")
+    if abs(value) >= _COMMAS_FROM:
+        whole, point, decimals = text.partition(".")
+        return f"{int(whole):,}{point}{decimals}"
+    return text
 
 
 def digits_for(values: pd.Series, least: int = 3) -> int:
-    """The significant digits that tell these values apart: years need four, and so may a pH."""
-    low, high = values.quantile([0.25, 0.75])
-    size, spread = max(abs(low), abs(high)), (high - low) or (values.max() - values.min())
+    """The significant digits that tell these values apart: years need four, and so may a pH.
+
+    They reach down to the first digit of the interquartile range, or of the whole range where the
+    quartiles are equal, and are never fewer than `least`.
+    """
+    lower_quartile, upper_quartile = values.quantile([0.25, 0.75])
+    size = max(abs(lower_quartile), abs(upper_quartile))
+    spread = upper_quartile - lower_quartile
+    if spread == 0:
+        spread = values.max() - values.min()
     if not (size > 0 and spread > 0):
-        return max(least, 4)
+        return max(least, _DIGITS_OF_A_YEAR)
+
     whole_digits = int(np.floor(np.log10(size))) + 1
     to_show_spread = whole_digits - int(np.floor(np.log10(spread)))
-    return max(least, min(whole_digits, 4), to_show_spread)
+    return max(least, min(whole_digits, _DIGITS_OF_A_YEAR), to_show_spread)
 
 
 def plain_warning(message: Any, *_: Any, **__: Any) -> str:
@@ -40,12 +56,13 @@ def plain_warning(message: Any, *_: Any, **__: Any) -> str:
 
 def not_a_formula(value: Any) -> Any:
     """Put a spreadsheet's text mark before text that it would run as a formula."""
-    risky = isinstance(value, str) and value.lstrip("'").startswith(_FORMULA_STARTS)
-    return f"'{value}" if risky else value
+    if isinstance(value, str) and value.lstrip("'").startswith(_FORMULA_STARTS):
+        return f"'{value}"
+    return value
 
 
 def csv_text(table: pd.DataFrame) -> str:
-    """A table as CSV, without its index."""
+    """A table as CSV, without its index, and with nothing that a spreadsheet would run."""
     safe = table.astype(object).map(not_a_formula).rename(columns=not_a_formula)
     return safe.to_csv(index=False, lineterminator="\n")
 
@@ -56,12 +73,16 @@ def not_math(text: Any) -> str:
 
 
 def counted(number: int | str, noun: str) -> str:
-    """ "1 predictor", "2 predictors". The number may be already written out."""
-    return f"{number} {noun}" if number in (1, "1") else f"{number} {noun}s"
+    """A number with its noun: "1 predictor", "2 predictors". It may be already written out."""
+    if number in (1, "1"):
+        return f"{number} {noun}"
+    return f"{number} {noun}s"
 
 
 def in_words(items: list[str], last: str = "and") -> str:
-    """ "a", "a and b", "a, b and c"; "none" for an empty list."""
-    if len(items) < 2:
-        return items[0] if items else "none"
+    """A list for a sentence: "a", "a and b" or "a, b and c", and "none" if it is empty."""
+    if not items:
+        return "none"
+    if len(items) == 1:
+        return items[0]
     return f"{', '.join(items[:-1])} {last} {items[-1]}"

@@ -11,6 +11,7 @@ from scipy.stats import beta
 
 from .._checks import require_known
 from .._paths import DATA
+from .._text import in_words
 from .study import Study
 
 PAQUID_TESTS = ["MMSE", "BVRT", "IST", "HIER", "CESD"]
@@ -32,6 +33,8 @@ SIMULATED_TESTS = pd.DataFrame(
     columns=["test", "top_score", "stable_mean", "stable_sd", "convert_mean", "convert_sd"],
 ).set_index("test")
 SIMULATED_CORRELATION = 0.35
+_N_STABLE = 262
+_N_CONVERTING = 121
 
 
 def load_study(name: str = "paquid", **options: Any) -> Study:
@@ -45,6 +48,11 @@ def load_study(name: str = "paquid", **options: Any) -> Study:
     **options
         For "paquid", `mmse_max` (27) and `horizon` (5 years); for "simulated_mci", `seed`.
 
+    Returns
+    -------
+    Study
+        For the three dementia cohorts, its `flow` counts the people who are left at each step.
+
     Examples
     --------
     >>> load_study("glaucoma").X.shape
@@ -56,7 +64,8 @@ def load_study(name: str = "paquid", **options: Any) -> Study:
         "adrc": _adrc,
         "simulated_mci": _simulated_mci,
     }
-    loaders |= {key: partial(_clinical_table, key) for key in catalogue().index}
+    for key in catalogue().index:
+        loaders[key] = partial(_clinical_table, key)
     require_known("study", name, loaders)
     return loaders[name](**options)
 
@@ -69,25 +78,37 @@ def catalogue() -> pd.DataFrame:
 def published(name: str) -> pd.DataFrame:
     """A table of the papers' or R's numbers from `data/published`, for comparison only."""
     folder = DATA / "published"
-    require_known("published table", name, sorted(path.stem for path in folder.glob("*.csv")))
+    names = sorted(path.stem for path in folder.glob("*.csv"))
+    require_known("published table", name, names)
     return pd.read_csv(folder / f"{name}.csv")
 
 
 def reference_samples() -> np.ndarray:
-    """The 100 bootstrap samples of the glaucoma study on which R was run, one a row."""
+    """The 100 bootstrap samples of the glaucoma study on which R was run.
+
+    Returns
+    -------
+    ndarray of shape (100, 196)
+        Each row holds the row numbers of one sample.
+    """
     return np.loadtxt(DATA / "glaucoma_samples.csv", delimiter=",", dtype=int)
 
 
 def _flow(steps: dict[str, int]) -> pd.DataFrame:
+    """The `people` who remain after each step, and how many the step `left_out`."""
     flow = pd.DataFrame({"people": steps}).rename_axis("step")
     return flow.assign(left_out=-flow["people"].diff().fillna(0).astype(int))
 
 
 def _clinical_table(key: str) -> Study:
-    table, entry = pd.read_csv(DATA / "tables" / f"{key}.csv"), catalogue().loc[key]
-    y, text = table.pop("outcome"), table.columns.difference(table.select_dtypes("number").columns)
+    entry = catalogue().loc[key]
+    X = pd.read_csv(DATA / "tables" / f"{key}.csv")
+    y = X.pop("outcome")
+    types: dict[str, Any] = dict.fromkeys(X, "category")
+    for name in X.select_dtypes("number"):
+        types[name] = float
     return Study(
-        table.astype(dict.fromkeys(table, float) | dict.fromkeys(text, "category")),
+        X.astype(types),
         y,
         name=key,
         positive="case",
@@ -103,14 +124,18 @@ def _glaucoma() -> Study:
 
 
 def _paquid(mmse_max: int = 27, horizon: float = 5) -> Study:
+    """Each person's first visit with an MMSE of at most `mmse_max`, and dementia after it."""
     visits = pd.read_csv(DATA / "paquid.csv").sort_values(["ID", "age"])
     complete = visits.dropna(subset=PAQUID_TESTS)
+    # `agedem` is the age at diagnosis, or at the last contact for those without dementia.
     at_risk = complete[complete["age"] < complete["agedem"]]
     eligible = at_risk[at_risk["MMSE"] <= mmse_max].drop_duplicates("ID")
-    within_horizon = eligible["agedem"] - eligible["age"] <= horizon
-    converted = (eligible["dem"] == 1) & within_horizon
-    followed = eligible["agedem"] - eligible["age"] >= horizon
-    cohort = eligible[converted | followed].reset_index(drop=True)
+
+    years_followed = eligible["agedem"] - eligible["age"]
+    converted = (eligible["dem"] == 1) & (years_followed <= horizon)
+    outcome_is_known = converted | (years_followed >= horizon)
+    cohort = eligible[outcome_is_known].reset_index(drop=True)
+
     steps = {
         "In the PAQUID extract": visits["ID"].nunique(),
         "With all five tests at one visit": complete["ID"].nunique(),
@@ -120,7 +145,7 @@ def _paquid(mmse_max: int = 27, horizon: float = 5) -> Study:
     }
     return Study(
         cohort[PAQUID_TESTS].astype(float),
-        converted[converted | followed],
+        converted[outcome_is_known],
         name="PAQUID",
         positive="dementia",
         negative="no dementia",
@@ -130,12 +155,18 @@ def _paquid(mmse_max: int = 27, horizon: float = 5) -> Study:
 
 
 def _adrc() -> Study:
+    """Mild against very mild dementia, among the people who have all ten tests."""
     table = pd.read_csv(DATA / "adrc_al.csv")
     tests = [column for column in table if column.startswith("z")]
     impaired = table[table["group"] != "D-"]
     cohort = impaired.dropna(subset=tests)
-    before, after = (part["group"].value_counts() for part in (impaired, cohort))
-    lost = " and ".join(f"{before[g] - after[g]} of {before[g]} {g}" for g in ("D+", "D0"))
+
+    before = impaired["group"].value_counts()
+    after = cohort["group"].value_counts()
+    lost = []
+    for group in ("D+", "D0"):
+        lost.append(f"{before[group] - after[group]} of {before[group]} {group}")
+
     steps = {
         "In the ADRC table": len(table),
         "With a clinical dementia rating of 0.5 (D0) or 1 (D+)": len(impaired),
@@ -147,42 +178,59 @@ def _adrc() -> Study:
         name="ADRC",
         positive="D+",
         negative="D0",
-        notes=(f"Keeping complete cases drops {lost}.",),
+        notes=(f"Keeping complete cases drops {in_words(lost)}.",),
         flow=_flow(steps),
     )
 
 
 def _simulated_mci(seed: int = 2011) -> Study:
+    """A stand-in for the cohort of Maroco et al. (2011), with its class sizes."""
     rng = np.random.default_rng(seed)
-    y = np.repeat([0, 1], [262, 121])
-    shared, own = rng.normal(size=(len(y), 1)), rng.normal(size=(len(y), len(SIMULATED_TESTS)))
-    latent = np.sqrt(SIMULATED_CORRELATION) * shared + np.sqrt(1 - SIMULATED_CORRELATION) * own
-    mean, sd = (
-        SIMULATED_TESTS[[f"stable_{moment}", f"convert_{moment}"]].to_numpy().T[y]
-        for moment in ("mean", "sd")
-    )
-    size = mean * (1 - mean) / sd**2 - 1
-    shares = beta.ppf(ndtr(latent), mean * size, (1 - mean) * size)
-    scores = pd.DataFrame(shares, columns=list(SIMULATED_TESTS.index))
-
-    def skewed(means: list[float], sds: list[float]) -> np.ndarray:
-        mean, sd = np.array(means)[y], np.array(sds)[y]
-        return rng.gamma((mean / sd) ** 2, sd**2 / mean)
-
-    details = {  # Drawn to the moments of the paper's Table 1.
-        "age": rng.normal(np.array([68.3, 71.1])[y], np.array([8.5, 8.6])[y]),
-        "male": (rng.random(len(y)) < np.array([157 / 260, 75 / 121])[y]).astype(int),
-        "schooling_years": skewed([8.2, 8.6], [4.7, 5.0]),
-        "years_between_assessments": skewed([2.4, 2.4], [1.6, 1.7]),
-    }
+    y = np.repeat([0, 1], [_N_STABLE, _N_CONVERTING])
+    scores = _simulated_scores(y, rng)
+    details = _simulated_details(y, rng)
     return Study(
-        (scores * SIMULATED_TESTS["top_score"]).round(),
+        scores,
         y,
         name="Simulated MCI",
         positive="dementia",
         negative="stable MCI",
         notes=("These people are simulated. Their test scores follow assumptions, not data.",),
         flow=_flow({"Simulated": len(y)}),
-        details=pd.DataFrame(details),
+        details=details,
         simulated=True,
     )
+
+
+def _simulated_scores(y: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
+    """Whole scores with beta margins, joined by a Gaussian copula with one common factor."""
+    common = rng.normal(size=(len(y), 1))
+    specific = rng.normal(size=(len(y), len(SIMULATED_TESTS)))
+    latent = np.sqrt(SIMULATED_CORRELATION) * common + np.sqrt(1 - SIMULATED_CORRELATION) * specific
+
+    # Both have a row for each person, and a column for each test.
+    mean = SIMULATED_TESTS[["stable_mean", "convert_mean"]].to_numpy().T[y]
+    sd = SIMULATED_TESTS[["stable_sd", "convert_sd"]].to_numpy().T[y]
+    concentration = mean * (1 - mean) / sd**2 - 1  # By the method of moments.
+    shares = beta.ppf(ndtr(latent), mean * concentration, (1 - mean) * concentration)
+
+    scores = pd.DataFrame(shares, columns=list(SIMULATED_TESTS.index))
+    return (scores * SIMULATED_TESTS["top_score"]).round()
+
+
+def _simulated_details(y: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
+    """Age, sex, schooling and follow-up, drawn to the moments of the paper's Table 1."""
+
+    def by_class(stable: float, converting: float) -> np.ndarray:
+        return np.where(y == 1, converting, stable)
+
+    def gamma(mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
+        return rng.gamma((mean / sd) ** 2, sd**2 / mean)
+
+    details = {
+        "age": rng.normal(by_class(68.3, 71.1), by_class(8.5, 8.6)),
+        "male": (rng.random(len(y)) < by_class(157 / 260, 75 / 121)).astype(int),
+        "schooling_years": gamma(mean=by_class(8.2, 8.6), sd=by_class(4.7, 5.0)),
+        "years_between_assessments": gamma(mean=by_class(2.4, 2.4), sd=by_class(1.6, 1.7)),
+    }
+    return pd.DataFrame(details)

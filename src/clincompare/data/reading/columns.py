@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..._checks import listing, option, require_known
+from ..._checks import listing, require_known
 from ..._text import counted, quoted
-from ..outcome import OutcomeLabels
 from ..study import Notation
 from .cells import (
     GAP_MARKS,
@@ -20,7 +19,6 @@ from .cells import (
     label_key,
     natural_order,
     one_spelling,
-    shown,
     tidy,
     value_key,
 )
@@ -28,49 +26,108 @@ from .grid import RawTable
 from .identifiers import NAMELESS
 
 SHOWN_FROM = 5  # A label that fewer patients have could point to one of them, and is never printed.
+_MOST_ROWS_NAMED = 8
+_MOST_COLUMNS_NAMED = 20
 
 
 def as_list(values: Any) -> list[Any]:
     """Nothing, one value or several, as a list."""
     if values is None:
         return []
-    return [values] if isinstance(values, str | Real) else list(values)
+    if isinstance(values, str | Real):
+        return [values]
+    return list(values)
 
 
 def gap_codes(missing: Any) -> list[tuple[str | None, Any]]:
-    """Each code for a gap, with its column if it is for only one."""
+    """The option `missing` as pairs of a column and a code. The column is None for all columns.
+
+    Examples
+    --------
+    >>> gap_codes([999, "age=-1", "<=5"])
+    [(None, 999), ('age', '-1'), (None, '<=5')]
+    """
+    pairs: list[tuple[str | None, Any]] = []
     if isinstance(missing, Mapping):
-        return [(column, code) for column in missing for code in as_list(missing[column])]
-    parts = [(code, *str(code).rpartition("=")) for code in as_list(missing)]
-    return [(column, own) if column.strip("<>") else (None, code) for code, column, _, own in parts]
+        for column, codes in missing.items():
+            for code in as_list(codes):
+                pairs.append((column, code))
+        return pairs
+
+    for entry in as_list(missing):
+        column, _, code = str(entry).rpartition("=")
+        if column.strip("<>"):
+            pairs.append((column, code))
+        else:
+            pairs.append((None, entry))
+    return pairs
 
 
-def _rows(index: Iterable[Any]) -> str:
-    return "row " + ", ".join(map(str, list(index)[:8]))
+def named_rows(index: Iterable[Any]) -> str:
+    """The first few of these rows, for a message: "row 3, 8"."""
+    numbers = [str(number) for number in index]
+    return "row " + ", ".join(numbers[:_MOST_ROWS_NAMED])
 
 
 class Columns:
-    """The columns by name, and notes on what was done to them. It `warns` of any left out."""
+    """A table's tidied columns by name, and a record of what has been done in reading them.
+
+    Parameters
+    ----------
+    raw : RawTable
+    warns : bool
+        Whether a column that is left out raises a warning, as well as getting a note.
+
+    Attributes
+    ----------
+    cells : dict of Series
+        Each named column. Indexing the table itself gives the same, but refuses a faulty column.
+    nameless : dict of Series
+        The columns that hold something and have no name, as "column 3".
+    notes : list of str
+        What was changed or left out.
+    delimiter, dates, value_labels, missing_ranges
+        As in `RawTable`.
+    categorical : dict
+        A frame's own categories, in their order.
+    repeated : set of str
+        The names that several columns have.
+    filled : set of str
+        The columns that hold something on any row, with an outcome or without.
+    gap_codes : list
+        Each code that was read as a gap, after its column or None.
+    units, decimals : dict
+        The unit and the decimal mark of each column that was read as numbers.
+    case_kept : set of str
+        The columns whose labels are told apart by their letter case.
+    n_without_outcome : int
+        The rows that were left out for that reason.
+    """
 
     def __init__(self, raw: RawTable, warns: bool = True) -> None:
         if raw.cells.empty:
             raise ValueError("The table is empty.")
         self.warns = warns
-        self.notes, self.delimiter, self.dates = list(raw.notes), raw.delimiter, raw.dates
-        self.value_labels = {as_text(name): labels for name, labels in raw.value_labels.items()}
+        self.notes = list(raw.notes)
+        self.delimiter = raw.delimiter
+        self.dates = raw.dates
+        self.value_labels = _with_tidy_names(raw.value_labels)
+        self.missing_ranges = _with_tidy_names(raw.missing_ranges)
+
         self.cells: dict[str, pd.Series] = {}
         self.nameless: dict[str, pd.Series] = {}
-        self.missing_ranges = {as_text(name): each for name, each in raw.missing_ranges.items()}
-        self.categorical: dict[str, list[str]] = {}  # A frame's own categories, in their order.
+        self.categorical: dict[str, list[str]] = {}
         self.repeated: set[str] = set()
+        self.filled: set[str] = set()
+        self.gap_codes: list[tuple[str | None, str]] = []
         self.units: dict[str, str] = {}
         self.decimals: dict[str, str] = {}
         self.case_kept: set[str] = set()
-        self.gap_codes: list[tuple[str | None, str]] = []
         self.n_without_outcome = 0
-        self.filled: set[str] = set()  # On any row, with an outcome or without.
+
         for place, (heading, column) in enumerate(raw.cells.items(), 1):
-            name, cells = as_text(heading), pd.Series(map(tidy, column), column.index, object)
+            name = as_text(heading)
+            cells = pd.Series([tidy(cell) for cell in column], index=column.index, dtype=object)
             if NAMELESS.fullmatch(name):
                 if cells.notna().any():
                     self.nameless[f"column {place}"] = cells
@@ -79,78 +136,126 @@ class Columns:
             if name in self.cells:
                 self.repeated.add(name)
             if isinstance(column.dtype, pd.CategoricalDtype):
-                self.categorical[name] = list(map(as_text, column.cat.categories))
+                self.categorical[name] = [as_text(level) for level in column.cat.categories]
             self.cells[name] = cells
-
-    def leave_out(self, reason: str, advice: str = "") -> None:
-        """Note, and warn, that a column is not used."""
-        self.notes.append(f"{reason}, and is not used. {advice}".strip())
-        if self.warns:
-            warnings.warn(self.notes[-1], stacklevel=4)
-
-    def find(self, name: Any) -> str:
-        """The column of that name, whatever its case and spacing if only one fits."""
-        alike = [column for column in self.cells if label_key(column) == label_key(name)]
-        name = alike[0] if len(alike) == 1 else as_text(name)
-        require_known("column", name, self.cells, most=20)
-        return name
 
     def __getitem__(self, name: str) -> pd.Series:
         if name in self.repeated:
             raise ValueError(f"Several columns are called {quoted(name)}. Rename all but one.")
         cells = self.cells[name]
-        if (unknown := cells == NO_STORED_VALUE).any():
+        has_no_value = cells == NO_STORED_VALUE
+        if has_no_value.any():
             raise ValueError(
                 f"Column {quoted(name)} has formulas with no stored value, in "
-                f"{_rows(cells.index[unknown])}. Open the workbook in a spreadsheet program and "
-                "save it, which works them out."
+                f"{named_rows(cells.index[has_no_value])}. Open the workbook in a spreadsheet "
+                "program and save it, which works them out."
             )
         return cells
 
+    def find(self, name: Any) -> str:
+        """The column of that name, whatever its case and spacing if only one fits."""
+        alike = [column for column in self.cells if label_key(column) == label_key(name)]
+        found = alike[0] if len(alike) == 1 else as_text(name)
+        require_known("column", found, self.cells, most=_MOST_COLUMNS_NAMED)
+        return found
+
+    def find_all(self, names: Any) -> list[str]:
+        """`find` for no name, one name or several."""
+        return [self.find(name) for name in as_list(names)]
+
+    def leave_out(self, reason: str, advice: str = "") -> None:
+        """Note, and warn, that a column is not used."""
+        note = f"{reason}, and is not used. {advice}".strip()
+        self.notes.append(note)
+        if self.warns:
+            warnings.warn(note, stacklevel=4)
+
+    def keep_rows(self, is_kept: pd.Series) -> None:
+        """Remove the other rows from every column."""
+        for columns in (self.cells, self.nameless):
+            for name, cells in columns.items():
+                columns[name] = cells[is_kept]
+
     def declare_missing(self, missing: Any, spare: str | None) -> None:
-        """Empty the cells that hold a code for a gap. Codes for all columns pass over `spare`."""
-        pairs = [(column and self.find(column), code) for column, code in gap_codes(missing)]
-        self.gap_codes = [(column, as_text(code)) for column, code in pairs]
+        """Empty the cells that hold one of the usual marks for a gap, or a code in `missing`.
+
+        A code for all columns passes over the column `spare`: 999 may be a patient's number.
+        """
+        self.gap_codes = []
+        for column, code in gap_codes(missing):
+            if column:
+                column = self.find(column)
+            self.gap_codes.append((column, as_text(code)))
+
+        self.filled = set()
         for name, cells in self.cells.items():
-            codes = {value_key(code) for c, code in pairs if c == name or not (c or name == spare)}
-            gaps = [c for c in cells.dropna().unique() if codes and value_key(c) in codes]
-            self.cells[name] = cells.mask(cells.isin([*gaps, *GAP_MARKS]))
-        self.filled = {name for name, cells in self.cells.items() if cells.notna().any()}
+            keys = set()
+            for column, code in self.gap_codes:
+                if column == name or (not column and name != spare):
+                    keys.add(value_key(code))
+            self.cells[name] = _without_gap_codes(cells, keys)
+            if self.cells[name].notna().any():
+                self.filled.add(name)
+
+    def labels_of(self, name: str) -> dict[Any, str]:
+        """The label of each code, if the file has any."""
+        return self.value_labels.get(name, {})
 
     def text(self, name: str) -> pd.Series:
         """A column as text, with its file's label in the place of each code."""
-        named = self.labels_of(name)
-        return self[name].map(lambda cell: as_text(named.get(cell, cell)), "ignore")
+        labels = self.labels_of(name)
+        return self[name].map(lambda cell: as_text(labels.get(cell, cell)), na_action="ignore")
 
     def labels(self, name: str, patients: np.ndarray | None = None) -> pd.Series:
-        """A column as text, with one spelling for each label. `patients` lets a note show them."""
+        """A column as text, with one spelling for each label.
+
+        Given each row's patient, the note on changed spellings can show those of common labels.
+        """
         text = self.text(name)
         if case_matters(text):
             self.case_kept.add(name)
             self.notes.append(f"{quoted(name)} looks like genotypes, so its letter case was kept.")
             return text
-        return self._respelled(name, text, one_spelling(text), patients)
+        labels = one_spelling(text)
+        self._note_spellings(name, text, labels, patients)
+        return labels
+
+    def patients(self, name: str, kind: str = "patient") -> np.ndarray:
+        """Each row's patient, or centre, as text: 007 and 7 are two people."""
+        text = self.text(name)
+        if text.isna().any():
+            rows = named_rows(text.index[text.isna()])
+            raise ValueError(f"The {kind} column {quoted(name)} is empty in {rows}.")
+        ids = one_spelling(text, label_key)
+        self._note_spellings(name, text, ids, patients=None)
+        return ids.to_numpy(dtype=object)
 
     def in_order(self, name: str, labels: pd.Series) -> pd.Series:
         """Labels as categories: in the frame's order, by their codes, or else as people sort."""
-        order_of = self.categorical.get(name)
-        if order_of is None and name in self.value_labels:
-            codes = self[name].groupby(labels).first().map(as_text)
-            order_of = sorted(codes.index, key=lambda label: natural_order(codes[label]))
+        order = self.categorical.get(name)
+        if order is None and name in self.value_labels:
+            code_of = self[name].groupby(labels).first().map(as_text)
+            order = sorted(code_of.index, key=lambda label: natural_order(code_of[label]))
         levels = sorted(labels.dropna().unique(), key=natural_order)
-        if order_of is not None:
-            levels.sort(key=order_of.index)
+        if order is not None:
+            levels.sort(key=order.index)
         return labels.astype("category").cat.reorder_categories(levels)
 
     def notation(self, name: str) -> Notation:
         """How the file wrote a column that has been read."""
-        labels = {as_text(code): as_text(text) for code, text in self.labels_of(name).items()}
-        ranges = [pair for pair in self.missing_ranges.get(name, []) if isinstance(pair[0], Real)]
-        return Notation(self.decimals.get(name, ""), name in self.case_kept, labels, ranges)
-
-    def labels_of(self, name: str) -> dict[Any, str]:
-        """The label of each code, if the file has any."""
-        return self.value_labels.get(name, {})
+        labels = {}
+        for code, label in self.labels_of(name).items():
+            labels[as_text(code)] = as_text(label)
+        numeric_ranges = []
+        for low, high in self.missing_ranges.get(name, []):
+            if isinstance(low, Real):
+                numeric_ranges.append([low, high])
+        return Notation(
+            decimal=self.decimals.get(name, ""),
+            keeps_case=name in self.case_kept,
+            labels=labels,
+            missing_ranges=numeric_ranges,
+        )
 
     def declared_gaps(self) -> list[tuple[str | None, str]]:
         """The texts that stand for the file's own missing values, once it is saved as a CSV."""
@@ -164,62 +269,30 @@ class Columns:
                         found.append((name, as_text(label)))
         return found
 
-    def _respelled(
-        self, name: str, text: pd.Series, labels: pd.Series, patients: np.ndarray | None = None
-    ) -> pd.Series:
-        changed = text.notna() & (text != labels)
-        if changed.any():
-            where = f"{counted(changed.sum(), 'cell')} ({_rows(text.index[changed])})"
-            if patients is not None:
-                holders = pd.Series(patients, text.index).groupby(labels.to_numpy()).nunique()
-                if labels[changed].map(holders).min() >= SHOWN_FROM:
-                    where = listing(sorted(set(text[changed])))
-            self.notes.append(f"In {quoted(name)}, these were read as another spelling: {where}.")
-        return labels
-
-    def take_outcome(self, name: str, positive: Any) -> tuple[np.ndarray, OutcomeLabels]:
-        """The 0/1 outcome, and what it stands for. Rows without one leave the table."""
-        labels = self.labels(name, np.arange(len(self[name])))
-        filled = pd.concat([cells.notna() for cells in self.cells.values()], axis=1).any(axis=1)
-        if n_lacking := int((filled & labels.isna()).sum()):
-            self.n_without_outcome = n_lacking
-            rows = "1 row has" if n_lacking == 1 else f"{n_lacking} rows have"
-            self.notes.append(f"{rows} no outcome and cannot be used.")
-        for columns in (self.cells, self.nameless):
-            columns.update({column: cells[labels.notna()] for column, cells in columns.items()})
-        counts = labels.value_counts()
-        if len(counts) != 2:
-            raise ValueError(_not_two_classes(name, labels))
-        keys = {value_key(code): value_key(text) for code, text in self.labels_of(name).items()}
-        by_key = {value_key(label): label for label in counts.index}
-        chosen = by_key.get(value_key(positive)) or by_key.get(keys.get(value_key(positive), ""))
-        chosen = positive if positive in list(counts.index) else chosen
-        if chosen is None:
-            found = ", ".join(f"{quoted(label[:40])} ({n})" for label, n in counts.items())
-            label = f"The positive label {quoted(positive)}"
-            raise ValueError(f"{label} is not in {quoted(name)}, which has {found}.")
-        outcome = OutcomeLabels(name, chosen, *counts.index.drop(chosen))
-        return (labels.dropna() == chosen).to_numpy(), outcome
-
-    def patients(self, name: str, kind: str = "patient") -> np.ndarray:
-        """Each row's patient, or centre, as text: 007 and 7 are two people."""
-        text = self.text(name)
-        if text.isna().any():
-            rows = _rows(text.index[text.isna()])
-            raise ValueError(f"The {kind} column {quoted(name)} is empty in {rows}.")
-        return self._respelled(name, text, one_spelling(text, label_key)).to_numpy(dtype=object)
+    def _note_spellings(
+        self, name: str, before: pd.Series, after: pd.Series, patients: np.ndarray | None
+    ) -> None:
+        """Note the spellings that were changed, or only their rows if a label may be rare."""
+        changed = before.notna() & (before != after)
+        if not changed.any():
+            return
+        which = f"{counted(changed.sum(), 'cell')} ({named_rows(before.index[changed])})"
+        if patients is not None:
+            n_patients = pd.Series(patients, before.index).groupby(after.to_numpy()).nunique()
+            if after[changed].map(n_patients).min() >= SHOWN_FROM:
+                which = listing(sorted(set(before[changed])))
+        self.notes.append(f"In {quoted(name)}, these were read as another spelling: {which}.")
 
 
-def _not_two_classes(name: str, labels: pd.Series) -> str:
-    counts = labels.value_counts()
-    start = f"The outcome {quoted(name)} must have two classes, and has {len(counts)}"
-    if len(counts) > 8 and counts.iloc[0] < SHOWN_FROM:
-        return f"{start}."
-    found = [
-        f"{quoted(label[:40])} ({n})"
-        if n >= SHOWN_FROM
-        else f"{shown(label)} ({_rows(labels.index[labels == label])})"
-        for label, n in counts[:8].items()
-    ]
-    advice = f" A code for a gap can be named with {option('missing')}." if len(counts) > 2 else ""
-    return f"{start}: {', '.join(found) or 'nothing'}.{advice}"
+def _with_tidy_names(by_column: Mapping[str, Any]) -> dict[str, Any]:
+    return {as_text(name): value for name, value in by_column.items()}
+
+
+def _without_gap_codes(cells: pd.Series, keys: set[str]) -> pd.Series:
+    """The cells, emptied where they hold a usual mark for a gap or have one of these keys."""
+    gaps = list(GAP_MARKS)
+    if keys:
+        for cell in cells.dropna().unique():
+            if value_key(cell) in keys:
+                gaps.append(cell)
+    return cells.mask(cells.isin(gaps))

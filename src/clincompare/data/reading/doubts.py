@@ -9,29 +9,44 @@ import pandas as pd
 from ..._checks import listing, option
 from ..._text import counted, quoted
 from .cells import QUANTITY, as_text
-from .identifiers import are_unrounded
+from .identifiers import FEW_VALUES, FIVE_DIGITS, are_unrounded, are_whole
 
-_GAP_CODE = re.compile(r"-?(9+[78]?|9{2,}\.9+|8{2,}|7{2,})|-[178]")
-_ERROR = re.compile(r"#[^\s#]+[!?]|Err:\d+")
+UNITS_ADVICE = "If it is a measurement, write all of it in one unit, and without signs."
+
+_GAP_CODE = re.compile(r"-?(9+[78]?|9{2,}\.9+|8{2,}|7{2,})|-[178]")  # 999, 98, 99.9, -88, -1
+_SPREADSHEET_ERROR = re.compile(r"#[^\s#]+[!?]|Err:\d+")
+_MOST_GAP_CODES = 3  # At each end of a column's values, such as 97, 98 and 99.
+_MOST_STEPS_OF_A_SCALE = 4  # With units, such as doses of "5 mg" and "1 g".
 
 
 def doubts(name: str, x: pd.Series, labels: Mapping[Any, str]) -> Iterator[str]:
     """What to tell the user about one predictor. `labels` are an SPSS or Stata file's."""
     if x.dtype == "category":
-        if has_mixed_units(x):
-            yield f"{mixed_units(name)}, and was read as categories. {UNITS_ADVICE}"
-        if errors := [level for level in x.cat.categories if _ERROR.fullmatch(level)]:
-            yield (
-                f"In {quoted(name)}, the spreadsheet's error {listing(errors)} was read as a "
-                f"category. If it is a gap, say so with {option('missing')}."
-            )
-        return
-    for code in _gap_codes(x.dropna(), labels):
-        label = f", labelled {quoted(labels[code])}," if code in labels else ""
+        return _doubts_of_categories(name, x)
+    return _doubts_of_numbers(name, x, labels)
+
+
+def _doubts_of_categories(name: str, x: pd.Series) -> Iterator[str]:
+    if has_mixed_units(x):
+        yield f"{mixed_units(name)}, and was read as categories. {UNITS_ADVICE}"
+    errors = [level for level in x.cat.categories if _SPREADSHEET_ERROR.fullmatch(level)]
+    if errors:
         yield (
-            f"In {quoted(name)}, {as_text(code)}{label} is far from the other values, and was used "
-            f"as a number in {counted((x == code).sum(), 'row')}. If it stands for a gap, give "
-            f"{quoted(f'{name}={as_text(code)}')} to {option('missing')}."
+            f"In {quoted(name)}, the spreadsheet's error {listing(errors)} was read as a "
+            f"category. If it is a gap, say so with {option('missing')}."
+        )
+
+
+def _doubts_of_numbers(name: str, x: pd.Series, labels: Mapping[Any, str]) -> Iterator[str]:
+    for code in _likely_gap_codes(x, labels):
+        value = as_text(code)
+        setting = quoted(f"{name}={value}")
+        if code in labels:
+            value += f", labelled {quoted(labels[code])},"
+        rows = counted((x == code).sum(), "row")
+        yield (
+            f"In {quoted(name)}, {value} is far from the other values, and was used as a number in "
+            f"{rows}. If it stands for a gap, give {setting} to {option('missing')}."
         )
     if could_be_serial(x):
         yield (
@@ -40,40 +55,57 @@ def doubts(name: str, x: pd.Series, labels: Mapping[Any, str]) -> Iterator[str]:
         )
 
 
-def _gap_codes(x: pd.Series, labels: Mapping[Any, str]) -> list[float]:
+def _likely_gap_codes(x: pd.Series, labels: Mapping[Any, str]) -> list[float]:
     """Values such as 999 or -99, and labelled ones, that lie well outside the rest."""
-    values = pd.Series(x.unique()).sort_values()
-    ends = {*values[:3], *values[-3:]}
-    codes = sorted(v for v in ends if v in labels or _GAP_CODE.fullmatch(as_text(v)))
+    values = pd.Series(x.dropna().unique()).sort_values()
+    extremes = {*values.head(_MOST_GAP_CODES), *values.tail(_MOST_GAP_CODES)}
+    suspects = []
+    for value in sorted(extremes):
+        if value in labels or _GAP_CODE.fullmatch(as_text(value)):
+            suspects.append(value)
 
-    def is_far(code: float) -> bool:
-        rest = values[~values.isin([c for c in codes if abs(c) >= abs(code) / 2])]
-        gap = max(code - rest.max(), rest.min() - code)
-        return len(rest) > 1 and (
-            gap > (rest.max() - rest.min()) / 2 or code < -1 < 0 <= rest.min()
-        )
+    codes = []
+    for suspect in suspects:
+        # Neither 998 nor 9999 may hide that 999 is far out, but a 9 may be a true value.
+        fellow_codes = [other for other in suspects if abs(other) >= abs(suspect) / 2]
+        if _is_far_from(suspect, values[~values.isin(fellow_codes)]):
+            codes.append(suspect)
+    return codes
 
-    return [code for code in codes if is_far(code)]
+
+def _is_far_from(value: float, rest: pd.Series) -> bool:
+    """Whether it is over half their range away from the `rest`, or is alone in being negative."""
+    if len(rest) < 2:
+        return False
+    low = rest.min()
+    high = rest.max()
+    distance = max(value - high, low - value)
+    return distance > (high - low) / 2 or (value < -1 and low >= 0)
 
 
 def could_be_serial(x: pd.Series) -> bool:
     """Whether a column of numbers would pass for ids or dates, though also for counts."""
     known = x.dropna()
-    long = known.quantile(0.25) >= 10_000 and known.min() > 0 and (known % 1 == 0).all()
-    return bool(long and known.nunique() > max(10, len(known) / 5) and are_unrounded(known))
-
-
-UNITS_ADVICE = "If it is a measurement, write all of it in one unit, and without signs."
+    are_long = known.quantile(0.25) >= FIVE_DIGITS and known.min() > 0 and are_whole(known)
+    seldom_repeat = known.nunique() > max(FEW_VALUES, len(known) / 5)
+    return bool(are_long and seldom_repeat and are_unrounded(known))
 
 
 def mixed_units(name: str) -> str:
-    """The start of a sentence on such a column."""
+    """The start of a sentence on a column that `has_mixed_units`."""
     return f"Column {quoted(name)} holds numbers with different units or signs beside them"
 
 
 def has_mixed_units(cells: pd.Series) -> bool:
     """Whether most of a column's values are quantities, and more of them than a scale has."""
-    values = [as_text(cell).lstrip("<>≤≥=~ ") for cell in cells.dropna().unique()]
-    found = [match for match in map(QUANTITY.fullmatch, values) if match]
-    units = {match["unit"] for match in found}
-    return len(found) > len(values) / 2 and len({m["number"] for m in found}) > max(4, len(units))
+    values = cells.dropna().unique()
+    n_quantities = 0
+    numbers = set()
+    units = set()
+    for value in values:
+        parts = QUANTITY.fullmatch(as_text(value).lstrip("<>≤≥=~ "))
+        if parts:
+            n_quantities += 1
+            numbers.add(parts["number"])
+            units.add(parts["unit"])
+    return n_quantities > len(values) / 2 and len(numbers) > max(_MOST_STEPS_OF_A_SCALE, len(units))

@@ -6,47 +6,95 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ..._checks import option
 from .cells import as_text
 
-Row = tuple[int, list[Any]]  # with the line or row number that the user sees
+# Both pair a row's cells with the line or row number that the user sees.
+Row = tuple[int, list[Any]]
 Rows = dict[int, list[Any]]
-HEAD_ROWS, HEAD_CELLS = 50, 500_000
+
+HEAD_ROWS = 50  # The header is looked for among these.
+HEAD_CELLS = 500_000  # The most that is held in memory before a table's size has been checked.
+_FEWEST_HEAD_ROWS = 3
+
+
+class Calendar(NamedTuple):
+    """How a file writes a date as a number: as so many steps since an origin."""
+
+    origin: datetime
+    step: timedelta
 
 
 @dataclass
 class RawTable:
-    """Named columns of cells. The index is the line or row number that the user sees."""
+    """Named columns of cells, with what their file says about them.
+
+    Attributes
+    ----------
+    cells : DataFrame
+        Its index is the line or row number that the user sees.
+    value_labels : dict
+        For a column of an SPSS or Stata file, the label of each code.
+    delimiter : str or None
+        A text file's delimiter.
+    notes : list of str
+        What was skipped or assumed in reading.
+    name : str
+        The file's name.
+    dates : frozenset of str
+        The columns of numbers that the file declares to be dates.
+    encoding_note : str
+        Which encoding was taken. It is added to a refusal, since garbled names may be its cause.
+    missing_ranges : dict
+        For a column, the lowest and highest value of each range that is declared to be missing.
+    calendars : dict
+        For a column of `dates`, what its numbers count.
+    empty_rows : tuple of int
+        The empty lines among new patients. They are not in `cells`.
+    """
 
     cells: pd.DataFrame
     value_labels: dict[str, dict[Any, str]] = field(default_factory=dict)
     delimiter: str | None = None
     notes: list[str] = field(default_factory=list)
     name: str = "study"
-    dates: frozenset[str] = frozenset()  # Columns of numbers that the file declares to be dates.
-    encoding_note: str = ""  # Added to a refusal, since garbled names may be its cause.
-    # For each column, the lowest and highest value of each range that is declared to be missing.
+    dates: frozenset[str] = frozenset()
+    encoding_note: str = ""
     missing_ranges: dict[str, list[list[Any]]] = field(default_factory=dict)
-    # For a column of `dates`, the day from which it counts, and its step.
-    calendars: dict[str, tuple[datetime, timedelta]] = field(default_factory=dict)
-    empty_rows: tuple[int, ...] = ()  # Among new patients; they are not in `cells`.
+    calendars: dict[str, Calendar] = field(default_factory=dict)
+    empty_rows: tuple[int, ...] = ()
 
 
 @dataclass(eq=False)
 class Grid:
-    """One way to read a file, with its header still to be found: a sheet, or a delimiter."""
+    """One way to read a file, with its header still to be found: a sheet, or a delimiter.
+
+    Attributes
+    ----------
+    read : callable
+        Gives each line's number and its list of cells, from the start, whenever it is called.
+    height : callable
+        Gives a number that is at least that of the rows.
+    about : RawTable
+        All that is known of the table but its cells.
+    sheet : str or None
+        The sheet's name, in a workbook.
+    """
 
     read: Callable[[], Iterable[Row]]
-    height: Callable[[], float]  # At least the number of rows.
-    about: RawTable  # All but the cells.
+    height: Callable[[], float]
+    about: RawTable
     sheet: str | None = None
 
     def rows(self) -> Iterator[Row]:
         """The rows that hold something, one at a time, so that a huge file need not be kept."""
-        return ((line, row) for line, row in self.read() if any(map(as_text, row)))
+        for line, row in self.read():
+            if holds_something(row):
+                yield line, row
 
     @cached_property
     def head(self) -> Rows:
@@ -58,10 +106,26 @@ class Grid:
         return found
 
 
+def holds_something(cells: Iterable[Any]) -> bool:
+    """Whether any of the cells is more than a gap or spaces."""
+    return any(as_text(cell) for cell in cells)
+
+
 def first_rows(rows: Iterable[Row], most: int) -> Iterator[Row]:
-    """The first rows; fewer if they are very long."""
+    """The first rows; fewer than `most` if they are very long."""
     n_cells = 0
-    for place, (line, row) in enumerate(islice(rows, most)):
-        if (n_cells := n_cells + len(row)) > HEAD_CELLS and place > 2:
+    for n_given, (line, row) in enumerate(islice(rows, most)):
+        n_cells += len(row)
+        if n_cells > HEAD_CELLS and n_given >= _FEWEST_HEAD_ROWS:
             return
         yield line, row
+
+
+def encoding_note(file_name: str, encoding: str | None) -> str:
+    """What to tell the user about the encoding that a file was read in; nothing for UTF-8."""
+    if not encoding or encoding.lower() == "utf-8":
+        return ""
+    return (
+        f"{file_name} is not UTF-8, and was read as {encoding}. If its letters look wrong, name "
+        f"its encoding with {option('encoding')}."
+    )

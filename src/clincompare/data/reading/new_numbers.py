@@ -13,33 +13,66 @@ import pandas as pd
 
 from ..._checks import option
 from ..._text import plain_number, quoted
-from .cells import ambiguous_mark, is_number, read_number, split_unit, stray_cells, value_key
+from .cells import DECIMAL_MARKS, is_number, read_number, split_unit, value_key
+from .numeric_columns import ambiguous_mark, stray_cells
 from .rules import Predictor
+
+_SURELY_PERCENT_FROM = 10  # Bare numbers that reach this are no fractions.
+_PLAUSIBLE_FACTOR = 3  # How far beyond the training range a percentage may be.
 
 
 def marks_in(columns: Iterable[pd.Series], delimiter: str | None) -> set[str]:
-    """The decimal marks that a file shows, in cells that can be read in only one way."""
+    """The decimal marks that a file shows, in cells that can be read in only one way.
+
+    Failing any, semicolons between the cells speak for a comma.
+    """
     marks: set[str] = set()
     for cells in columns:
         for cell in cells.dropna().unique():
-            if isinstance(cell, str) and len(readings := _readings(split_unit(cell)[0])) == 1:
+            if not isinstance(cell, str):
+                continue
+            readings = _readings(split_unit(cell).bare)
+            if len(readings) == 1:
                 marks.update(readings)
-    return marks or ({","} if delimiter == ";" else set())
+    if not marks and delimiter == ";":
+        return {","}
+    return marks
 
 
 def as_numbers_like(
-    cells: pd.Series, predictor: Predictor, decimal: str | None, in_file: set[str]
+    cells: pd.Series, predictor: Predictor, decimal: str | None, marks_in_file: set[str]
 ) -> pd.Series:
-    """A column as floats. `decimal` is the user's mark, and `in_file` is from `marks_in`."""
-    codes = {value_key(label): code for code, label in predictor.notation.labels.items()}
+    """A new column as floats, in the unit that it had in training.
+
+    Parameters
+    ----------
+    cells : Series
+    predictor : Predictor
+        The column as it was in training.
+    decimal : str or None
+        The decimal mark, if the user named it.
+    marks_in_file : set of str
+        What `marks_in` gives for the new file.
+
+    Raises
+    ------
+    ValueError
+        If a cell is no number, has another unit, or could stand for two numbers.
+    """
+    code_of_label = {}
+    for code, label in predictor.notation.labels.items():
+        code_of_label[value_key(label)] = code
 
     @lru_cache(maxsize=None, typed=True)  # Typed, as a percent cell equals its bare fraction.
     def number_of(cell: Any) -> float:
-        if not is_number(cell) and value_key(cell) in codes:
-            return read_number(codes[value_key(cell)], ".")
+        if not is_number(cell) and value_key(cell) in code_of_label:
+            return read_number(code_of_label[value_key(cell)], ".")
         bare, unit = split_unit(cell)
-        number = read_number(bare, decimal or _mark_of(bare, predictor, in_file))
-        return number if np.isnan(number) else _in_training_unit(number, unit, predictor)
+        mark = decimal or _mark_of(bare, predictor, marks_in_file)
+        number = read_number(bare, mark)
+        if np.isnan(number):
+            return number
+        return _in_training_unit(number, unit, predictor)
 
     known = cells.dropna()
     numbers = pd.Series([number_of(cell) for cell in known], known.index, dtype=float)
@@ -54,50 +87,65 @@ def as_numbers_like(
 
 def _readings(cell: Any) -> dict[str, float]:
     """A cell's number with each decimal mark that gives one."""
-    found = {mark: read_number(cell, mark) for mark in ".,"}
-    return {mark: number for mark, number in found.items() if not np.isnan(number)}
+    readings = {}
+    for mark in DECIMAL_MARKS:
+        number = read_number(cell, mark)
+        if not np.isnan(number):
+            readings[mark] = number
+    return readings
 
 
-def _mark_of(cell: Any, predictor: Predictor, in_file: set[str]) -> str:
+def _mark_of(cell: Any, predictor: Predictor, marks_in_file: set[str]) -> str:
     """The decimal mark of one cell. Only one such as 3.500 needs the training table's."""
     readings = _readings(cell)
-    if len(set(readings.values())) < 2:
-        return next(iter(readings), ".")
-    nearest = min(readings, key=lambda mark: _distance(readings[mark], predictor))
-    mark = predictor.notation.decimal or nearest
-    if in_file - {mark}:
+    if "," not in readings:
+        return "."
+    if "." not in readings:
+        return ","
+    if readings["."] == readings[","]:
+        return "."
+
+    mark = predictor.notation.decimal
+    if not mark:  # Training showed none, so take the reading that is nearer to its numbers.
+        mark = min(readings, key=lambda each: _distance_outside(readings[each], predictor))
+    if marks_in_file - {mark}:
         raise ValueError(ambiguous_mark(predictor.name, cell))
     return mark
 
 
-def _range(predictor: Predictor) -> tuple[float, float]:
-    return predictor.low or 0.0, predictor.high or 0.0
-
-
-def _distance(number: float, predictor: Predictor) -> float:
+def _distance_outside(number: float, predictor: Predictor) -> float:
     """How far a number is outside the training range, as a share of its own or the end's size."""
-    end = float(np.clip(number, *_range(predictor)))
-    return abs(number - end) / max(abs(number), abs(end))
+    low, high = predictor.whole_range
+    nearest = float(np.clip(number, low, high))
+    return abs(number - nearest) / max(abs(number), abs(nearest))
 
 
 def _in_training_unit(number: float, unit: str, predictor: Predictor) -> float:
-    name, (low, _) = quoted(predictor.name), _range(predictor)
-    if not unit and predictor.unit == "%" and 0 < number <= 1 and number < low / 10:
-        raise ValueError(
-            f"Column {name} was in '%' in training, and {plain_number(number)} looks like a "
-            "fraction. Write it with a percent sign."
-        )
-    if not unit or unit.casefold() == predictor.unit.casefold():
+    name = quoted(predictor.name)
+    if not unit:
+        low, _ = predictor.whole_range
+        looks_like_a_fraction = 0 < number <= 1 and number < low / 10
+        if predictor.unit == "%" and looks_like_a_fraction:
+            raise ValueError(
+                f"Column {name} was in '%' in training, and {plain_number(number)} looks like a "
+                "fraction. Write it with a percent sign."
+            )
+        return number
+
+    if unit.casefold() == predictor.unit.casefold():
         return number
     if predictor.unit:
         raise ValueError(
             f"Column {name} is in {quoted(unit)}, and the model was fitted on "
             f"{quoted(predictor.unit)}."
         )
+
+    # The cell has a unit, and the training table had bare numbers.
     if unit == "%":
         return _percentage_as_trained(number, predictor)
-    in_heading = re.search(rf"(?<![^\W_]){re.escape(unit)}(?![^\W_])", str(predictor.name), re.I)
-    if unit == "seconds" or in_heading:  # Times are always read in seconds.
+    if unit == "seconds":  # Times are always read in seconds.
+        return number
+    if _is_word_of(unit, str(predictor.name)):
         return number
     raise ValueError(
         f"Column {name} is in {quoted(unit)}, and in training it had numbers with no unit. If they "
@@ -105,18 +153,30 @@ def _in_training_unit(number: float, unit: str, predictor: Predictor) -> float:
     )
 
 
+def _is_word_of(unit: str, heading: str) -> bool:
+    """Whether a heading names the unit, as "weight_kg" names "kg" and does not name "g"."""
+    letter_or_digit = r"[^\W_]"
+    on_its_own = f"(?<!{letter_or_digit}){re.escape(unit)}(?!{letter_or_digit})"
+    return bool(re.search(on_its_own, heading, re.IGNORECASE))
+
+
 def _percentage_as_trained(number: float, predictor: Predictor) -> float:
     """45% as 45 or as 0.45, whichever the bare numbers of the training table were."""
-    low, high = _range(predictor)
-    if high >= 10:
+    low, high = predictor.whole_range
+    fraction = number / 100
+    if high >= _SURELY_PERCENT_FROM:
         return number
     if high <= 1 and "%" not in str(predictor.name):
-        return number / 100
-    plausible = {value for value in (number, number / 100) if low / 3 <= value <= 3 * high}
+        return fraction
+
+    plausible = set()
+    for value in (number, fraction):
+        if low / _PLAUSIBLE_FACTOR <= value <= _PLAUSIBLE_FACTOR * high:
+            plausible.add(value)
     if len(plausible) != 1:
         raise ValueError(
             f"Column {quoted(predictor.name)} had bare numbers from {plain_number(low)} to "
             f"{plain_number(high)} in training, so {plain_number(number)}% may stand for "
-            f"{plain_number(number)} or {plain_number(number / 100)}. Write it as it was there."
+            f"{plain_number(number)} or {plain_number(fraction)}. Write it as it was there."
         )
     return plausible.pop()

@@ -1,7 +1,7 @@
 """New patients' rows, read by the training table's rules: for `predict` and `--validate` alike."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,13 +10,23 @@ from ..._checks import listing
 from ..._text import quoted
 from ..study import Study
 from . import new_levels, new_numbers
-from .cells import label_key, read_number, require_decimal_mark
+from .cells import label_key, read_number
 from .columns import Columns, gap_codes
 from .grid import RawTable
-from .rules import HIDDEN, Predictor, predictors_of, without_rare_names  # noqa: F401 (released)
+from .numeric_columns import require_decimal_mark
+from .rules import Predictor, without_rare_names  # noqa: F401 (released)
 
-MISSING, OUTSIDE = "is missing", "is outside the training range"
+MISSING = "is missing"
+OUTSIDE = "is outside the training range"
 UNSEEN = "has a level unseen in training"
+
+
+class Flag(NamedTuple):
+    """One way in which a predictor can be unlike its training values, and whether each row is."""
+
+    predictor: Any
+    reason: str
+    rows: pd.Series
 
 
 def conformed(
@@ -27,16 +37,36 @@ def conformed(
     missing: Any = None,
     relabel: Any = None,
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The model's columns in its order, and for each row what is unlike the training rows."""
+    """Read new rows as a model's training table was read.
+
+    Parameters
+    ----------
+    raw : RawTable
+        The new rows. Columns that the model does not need are ignored.
+    predictors : sequence of Predictor
+        What the model remembers of each column.
+    gap_codes : sequence of tuple
+        The training table's codes for a gap, as in `Study.gap_codes`.
+    decimal, missing, relabel : optional
+        The user's options for the new rows, as in `Model.predict`.
+
+    Returns
+    -------
+    X : DataFrame
+        The model's columns, in its order and under its names.
+    flags : list of str
+        For each row, what is unlike the training rows; empty if nothing is.
+    """
     table = Columns(raw, warns=False)
     wanted = matched(table, predictors, raw.name)
     clean(table, wanted, gap_codes, missing, relabel)
     X = read_columns(table, wanted, decimal)
-    flags: list[list[str]] = [[] for _ in X.index]
-    for name, reason, rows in flagged(X, predictors):
-        for row in np.flatnonzero(rows):
-            flags[row].append(f"{quoted(name)} {reason}")
-    return X, ["; ".join(row) for row in flags]
+
+    reasons_by_row: list[list[str]] = [[] for _ in X.index]
+    for flag in flagged(X, predictors):
+        for row in np.flatnonzero(flag.rows):
+            reasons_by_row[row].append(f"{quoted(flag.predictor)} {flag.reason}")
+    return X, ["; ".join(reasons) for reasons in reasons_by_row]
 
 
 def with_units(study: Study) -> pd.DataFrame:
@@ -44,15 +74,22 @@ def with_units(study: Study) -> pd.DataFrame:
     X = study.X.copy()
     for name, unit in study.units:
         if name in X:
-            numbers = X[name].map(np.format_float_positional, "ignore", trim="-")
+            numbers = X[name].map(np.format_float_positional, na_action="ignore", trim="-")
             X[name] = numbers.astype(object) + f" {unit}"
     return X
 
 
 def matched(table: Columns, predictors: Sequence[Predictor], source: str) -> dict[str, Predictor]:
-    """Each predictor, under the name that its column has in the new table."""
-    present = set(map(label_key, table.cells))
-    if absent := [p.name for p in predictors if label_key(p.name) not in present]:
+    """Each predictor, under the name that its column has in the new table.
+
+    `source` is what a refusal calls that table.
+    """
+    present = {label_key(name) for name in table.cells}
+    absent = []
+    for predictor in predictors:
+        if label_key(predictor.name) not in present:
+            absent.append(predictor.name)
+    if absent:
         raise ValueError(f"{source} lacks columns that the model needs: {listing(absent)}.")
     return {table.find(predictor.name): predictor for predictor in predictors}
 
@@ -61,17 +98,21 @@ def clean(
     table: Columns, wanted: dict[str, Predictor], trained_gaps: Any, missing: Any, relabel: Any
 ) -> None:
     """Empty the cells that stand for a gap, in training or by `missing`, and apply `relabel`."""
-    codes: dict[str, list[Any]] = {name: [] for name in wanted}
+    codes: dict[str, list[Any]] = {}
     for name, predictor in wanted.items():
-        codes[name] += [code for column, code in trained_gaps if column in (None, predictor.name)]
+        codes[name] = []
+        for column, code in trained_gaps:
+            if column is None or column == predictor.name:
+                codes[name].append(code)
     for column, code in gap_codes(missing):
-        for name in [table.find(column)] if column else wanted:
+        names = [table.find(column)] if column else list(wanted)
+        for name in names:
             codes.setdefault(name, []).append(code)
     table.declare_missing(codes, spare=None)
 
     for name, predictor in wanted.items():
         for low, high in predictor.notation.missing_ranges:
-            numbers = table[name].map(lambda cell: read_number(cell, "."), "ignore").astype(float)
+            numbers = table[name].map(read_number, na_action="ignore", decimal=".").astype(float)
             table.cells[name] = table[name].mask(numbers.between(low, high))
     new_levels.relabel(table, wanted, relabel)
 
@@ -79,25 +120,28 @@ def clean(
 def read_columns(table: Columns, wanted: dict[str, Predictor], decimal: str | None) -> pd.DataFrame:
     """The `wanted` columns as numbers and categories, under their training names."""
     require_decimal_mark(decimal)
-    numeric = [table[name] for name, predictor in wanted.items() if predictor.levels is None]
-    in_file, X = new_numbers.marks_in(numeric, table.delimiter), {}
+    numeric_columns = []
     for name, predictor in wanted.items():
         if predictor.levels is None:
-            x = new_numbers.as_numbers_like(table[name], predictor, decimal, in_file)
+            numeric_columns.append(table[name])
+    marks_in_file = new_numbers.marks_in(numeric_columns, table.delimiter)
+
+    X = {}
+    for name, predictor in wanted.items():
+        if predictor.levels is None:
+            x = new_numbers.as_numbers_like(table[name], predictor, decimal, marks_in_file)
         else:
             x = new_levels.as_levels(table[name], table.labels_of(name), predictor)
         X[predictor.name] = x
     return pd.DataFrame(X)
 
 
-def flagged(
-    X: pd.DataFrame, predictors: Sequence[Predictor]
-) -> Iterator[tuple[Any, str, pd.Series]]:
-    """Each predictor's name, each reason for a flag, and whether each row has that reason."""
+def flagged(X: pd.DataFrame, predictors: Sequence[Predictor]) -> Iterator[Flag]:
+    """Each flag that a row of `X` could get, whether or not any does."""
     for predictor in predictors:
         x = X[predictor.name]
-        yield predictor.name, MISSING, x.isna()
+        yield Flag(predictor.name, MISSING, x.isna())
         if predictor.levels is None:
-            yield predictor.name, OUTSIDE, (x < predictor.low) | (x > predictor.high)
+            yield Flag(predictor.name, OUTSIDE, (x < predictor.low) | (x > predictor.high))
         else:
-            yield predictor.name, UNSEEN, x.notna() & ~x.isin(predictor.levels)
+            yield Flag(predictor.name, UNSEEN, x.notna() & ~x.isin(predictor.levels))

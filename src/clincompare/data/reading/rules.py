@@ -1,7 +1,7 @@
 """What a model remembers of its training table, so that it can read new rows in the same way."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -11,15 +11,31 @@ from ..study import Notation, Study
 from .cells import as_text, value_key
 from .columns import SHOWN_FROM
 
-HIDDEN = "rare level "
-USUAL = (0.05, 0.95)  # The quantiles between which a number is usual.
+RARE_LEVEL = "rare level "  # With a checksum after it, this stands for a rare level's name.
+_CHECKSUM_DIGITS = 8
+_USUAL_FROM = 0.05  # The quantiles between which a number is usual.
+_USUAL_TO = 0.95
 
 
 class Predictor(NamedTuple):
-    """A column as it was in training: numbers from `low` to `high`, or else `levels`.
+    """A column as it was in training. A saved model stores these fields by name.
 
-    `usual` is the range of the middle 90% of the numbers. A model of format 1 did not keep it, nor
-    `share_missing`.
+    Attributes
+    ----------
+    name
+        Its heading.
+    levels : list or None
+        A category's levels, in order; None for numbers.
+    low, high : float or None
+        The least and the greatest number.
+    unit : str
+        The unit that its cells had, if any.
+    notation : Notation
+        How the file wrote it.
+    usual : list of float or None
+        The range of the middle 90% of the numbers. A model of format 1 did not keep it.
+    share_missing : float or None
+        The share of the rows without a value. A model of format 1 did not keep it.
     """
 
     name: Any
@@ -31,22 +47,37 @@ class Predictor(NamedTuple):
     usual: list[float] | None = None
     share_missing: float | None = None
 
+    @property
+    def whole_range(self) -> tuple[float, float]:
+        """`low` and `high`, or zeros where there are none."""
+        return self.low or 0.0, self.high or 0.0
+
 
 def predictors_of(study: Study) -> list[Predictor]:
-    """What a model must remember of its table."""
-    units, found = dict(study.units), []
+    """What a model must remember of each column of `study.X`."""
+    units = dict(study.units)
+    predictors = []
     for name, x in study.X.infer_objects().items():
         notation = study.notations.get(str(name), Notation())
+        share_missing = float(x.isna().mean())
         if pd.api.types.is_numeric_dtype(x):
             x = x.astype(float)
-            usual = [x.quantile(USUAL[0], "lower"), x.quantile(USUAL[1], "higher")]
-            unit = units.get(str(name), "")
-            column = Predictor(name, None, float(x.min()), float(x.max()), unit, notation, usual)
+            predictor = Predictor(
+                name,
+                levels=None,
+                low=float(x.min()),
+                high=float(x.max()),
+                unit=units.get(str(name), ""),
+                notation=notation,
+                usual=[x.quantile(_USUAL_FROM, "lower"), x.quantile(_USUAL_TO, "higher")],
+                share_missing=share_missing,
+            )
         else:
             levels = levels_of(x)
-            column = Predictor(name, levels, notation=with_case_rule(notation, levels))
-        found.append(column._replace(share_missing=float(x.isna().mean())))
-    return found
+            notation = with_case_rule(notation, levels)
+            predictor = Predictor(name, levels, notation=notation, share_missing=share_missing)
+        predictors.append(predictor)
+    return predictors
 
 
 def levels_of(x: pd.Series) -> list[Any]:
@@ -58,27 +89,47 @@ def levels_of(x: pd.Series) -> list[Any]:
 
 def with_case_rule(notation: Notation, levels: Iterable[Any]) -> Notation:
     """The notation, which keeps letter case if that is all that tells two levels apart."""
-    keys = list(map(value_key, levels))
-    return replace(notation, keeps_case=notation.keeps_case or len(set(keys)) < len(keys))
+    keys = [value_key(level) for level in levels]
+    if len(set(keys)) < len(keys):
+        return replace(notation, keeps_case=True)
+    return notation
+
+
+def key_for(notation: Notation) -> Callable[[Any], str]:
+    """The function that gives one text for all the spellings of a level in this column."""
+    return as_text if notation.keeps_case else value_key
 
 
 def disguised(label: Any) -> str:
     """A checksum that stands for a label."""
-    return HIDDEN + hashlib.sha256(as_text(label).encode()).hexdigest()[:8]
+    checksum = hashlib.sha256(as_text(label).encode()).hexdigest()
+    return RARE_LEVEL + checksum[:_CHECKSUM_DIGITS]
 
 
 def without_rare_names(study: Study) -> Study:
-    """The study with a checksum for the name of each level that could point to a patient."""
-    X, notations = study.X.copy(), dict(study.notations)
+    """The study with a checksum for the name of each level that could point to a patient.
+
+    A model of this study can be shared, and still knows such a level when a new row has it.
+    """
+    X = study.X.copy()
+    notations = dict(study.notations)
     for name, x in study.X.select_dtypes("category").items():
         notation = with_case_rule(notations.get(str(name), Notation()), x.cat.categories)
-        key = as_text if notation.keeps_case else value_key
-        holders = pd.Series(study.groups).groupby(x, observed=False).nunique()
-        rare = holders.index[holders < SHOWN_FROM]
-        X[name] = x.cat.rename_categories({level: disguised(key(level)) for level in rare})
+        key = key_for(notation)
 
-        common, labels = set(map(key, holders.index.difference(rare))), {}
+        patients_per_level = pd.Series(study.groups).groupby(x, observed=False).nunique()
+        disguises = {}
+        common_keys = set()
+        for level, n_patients in patients_per_level.items():
+            if n_patients < SHOWN_FROM:
+                disguises[level] = disguised(key(level))
+            else:
+                common_keys.add(key(level))
+        X[name] = x.cat.rename_categories(disguises)
+
+        # An SPSS or Stata file's labels name the same levels, and any that no patient has.
+        labels = {}
         for code, label in notation.labels.items():
-            labels[code] = label if key(label) in common else disguised(key(label))
+            labels[code] = label if key(label) in common_keys else disguised(key(label))
         notations[str(name)] = replace(notation, labels=labels)
     return replace(study, X=X, notations=notations)

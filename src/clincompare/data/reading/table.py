@@ -1,6 +1,6 @@
 """Choose the outcome, the patients and the predictors from a table's columns."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +9,11 @@ import pandas as pd
 
 from ..._checks import listing
 from ..study import Study
-from .columns import Columns, as_list
+from .columns import Columns
 from .grid import RawTable
 from .header import read_file, told_of_encoding
-from .predictors import note_doubts, predictors, without_values
+from .outcome_column import take_outcome
+from .predictors import note_doubts, read_predictors, without_values
 
 Names = str | Iterable[str] | None
 
@@ -65,61 +66,109 @@ def read_study(
     aside : list of str, optional
         Columns to read into the study's `aside`, whether or not they are predictors.
 
+    Returns
+    -------
+    Study
+        Its `X` holds floats and categories, with a row for each row that has an outcome.
+
+    Raises
+    ------
+    ValueError
+        If the table cannot be read without a guess. The message names the place and the remedy.
+
     Examples
     --------
     >>> table = pd.DataFrame({"iop": [15, 28, 14, 31], "dx": ["ok", "ill", "ok", "Ill "]})
     >>> read_study(table, outcome="dx", positive="ill").y
     array([0, 1, 0, 1])
     """
-    if isinstance(source, pd.DataFrame):
-        source = RawTable(source.reset_index(drop=True))
-    elif not isinstance(source, RawTable):
-        source = read_file(Path(source), outcome, sheet, encoding)
-    with told_of_encoding(source):
-        table = Columns(source)
+    raw = _as_raw_table(source, outcome, sheet, encoding)
+    with told_of_encoding(raw):
+        table = Columns(raw)
+        # From here on, each name is spelled as the table spells it.
         outcome = table.find(outcome)
-        patient, centre = (None if name is None else table.find(name) for name in (patient, centre))
-        used, dropped, coded, trusted, apart = (
-            [table.find(name) for name in as_list(names)]
-            for names in (use, drop, categories, trust, aside)
-        )
-        roles = [name for name in (outcome, patient, centre) if name is not None]
-        if len(set(roles)) < len(roles) or {*roles} & {*used} or {outcome, patient} & {*apart}:
-            raise ValueError(
-                "The outcome, the patient, the centre and the predictors must be different columns."
-            )
+        patient = None if patient is None else table.find(patient)
+        centre = None if centre is None else table.find(centre)
+        use = table.find_all(use)
+        drop = table.find_all(drop)
+        categories = table.find_all(categories)
+        trust = table.find_all(trust)
+        aside = table.find_all(aside)
+        _require_different_columns(outcome, patient, centre, use, aside)
+
         table.declare_missing(missing, spare=patient)
-        y, found = table.take_outcome(outcome, positive)
+        y, labels = take_outcome(table, outcome, positive)
+
     patients = None if patient is None else table.patients(patient)
-    owners = np.arange(len(y)) if patients is None else patients
-    others = [name for name in table.cells if name not in roles]
-    chosen = [name for name in used or others if name not in dropped]
-    X = predictors(table, chosen, owners, coded, [*used, *trusted], decimal)
-    note_doubts(table, X, [*coded, *trusted])
-    if unused := [name for name in others if name not in chosen]:
+    groups = np.arange(len(y)) if patients is None else patients
+
+    candidates = _except(table.cells, [outcome, patient, centre])
+    chosen = _except(use or candidates, drop)
+    X = read_predictors(table, chosen, groups, categories, use + trust, decimal)
+    note_doubts(table, X, settled=categories + trust)
+    unused = _except(candidates, chosen)
+    if unused:
         table.notes.append(f"Left out as asked: {listing(unused)}.")
     if X.shape[1] == 0:
         raise ValueError(" ".join(["No column is left to predict from.", *table.notes]))
-    left_out = table.nameless | {name: table.cells[name] for name in others if name not in X}
-    details, identifiers = without_values(left_out, owners)
+
+    left_out = dict(table.nameless)
+    for name in _except(candidates, X.columns):
+        left_out[name] = table.cells[name]
+    details, identifiers = without_values(left_out, groups)
+
     centres = None if centre is None else table.patients(centre, "centre")
-    beside = predictors(table, apart, owners, coded, apart, decimal) if apart else None
+    set_aside = None
+    if aside:
+        set_aside = read_predictors(table, aside, groups, categories, aside, decimal)
+    notations = {name: table.notation(name) for name in (*X, *aside, outcome)}
     return Study(
         X,
         y,
         patients,
-        name=source.name,
-        positive=found.positive,
-        negative=found.negative,
-        notes=tuple(dict.fromkeys(table.notes)),
+        name=raw.name,
+        positive=labels.positive,
+        negative=labels.negative,
+        notes=tuple(dict.fromkeys(table.notes)),  # A column that is also set aside is read twice.
         details=details,
-        column=found.column,
+        column=labels.column,
         identifiers=identifiers,
-        trusted=tuple(trusted),
+        trusted=tuple(trust),
         centres=centres,
-        aside=beside,
+        aside=set_aside,
         gap_codes=(*table.gap_codes, *table.declared_gaps()),
         units=tuple(table.units.items()),
         n_without_outcome=table.n_without_outcome,
-        notations={name: table.notation(name) for name in (*X, *apart, outcome)},
+        notations=notations,
     )
+
+
+def _as_raw_table(
+    source: str | Path | pd.DataFrame | RawTable,
+    outcome: str,
+    sheet: str | int | None,
+    encoding: str | None,
+) -> RawTable:
+    if isinstance(source, RawTable):
+        return source
+    if isinstance(source, pd.DataFrame):
+        return RawTable(source.reset_index(drop=True))
+    return read_file(Path(source), outcome, sheet, encoding)
+
+
+def _require_different_columns(
+    outcome: str, patient: str | None, centre: str | None, use: list[str], aside: list[str]
+) -> None:
+    """Refuse a column with two roles. The centre may be set aside, to serve as a subgroup."""
+    roles = [name for name in (outcome, patient, centre) if name is not None]
+    has_two_roles = len(set(roles)) < len(roles)
+    is_also_predictor = not set(roles).isdisjoint(use)
+    is_also_aside = outcome in aside or patient in aside
+    if has_two_roles or is_also_predictor or is_also_aside:
+        raise ValueError(
+            "The outcome, the patient, the centre and the predictors must be different columns."
+        )
+
+
+def _except(names: Iterable[str], excluded: Container[str | None]) -> list[str]:
+    return [name for name in names if name not in excluded]

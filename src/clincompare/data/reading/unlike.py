@@ -3,7 +3,7 @@
 `benchmarks/second_table.py` counts the false alarms and the misses on real tables.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -11,16 +11,22 @@ import pandas as pd
 from ..._checks import listing, option
 from ..._text import plain_number, quoted
 from .cells import shown
-from .rules import HIDDEN, Predictor
+from .rules import RARE_LEVEL, Predictor
 
 FEWEST_ROWS = 10  # Fewer say too little of a column; each still gets its flags.
+
+# Shares of the rows.
 MOST = 0.5
 MANY_UNUSUAL = 0.3  # Of numbers, a tenth of which were unusual in training too.
 MANY_UNSEEN = 0.1
 
+_MOST_CODES = 10  # With more different numbers, a column is a measurement.
+_MOST_LABELS_SHOWN = 6
+_CROWDED_FACTOR = 10
+
 
 class Unlike(NamedTuple):
-    """One column that differs, and whether it does so in most rows."""
+    """One column that differs: its name, a sentence on it, and whether it does so in most rows."""
 
     name: Any
     text: str
@@ -28,60 +34,80 @@ class Unlike(NamedTuple):
 
 
 def unlike_columns(X: pd.DataFrame, predictors: Sequence[Predictor]) -> list[Unlike]:
-    """What is doubtful about each column of `X`, which has been read by the training rules."""
-    found: list[Unlike] = []
+    """What is doubtful about each column of `X`, which has been read by the training rules.
+
+    A column can be listed twice: for its gaps, and for its labels or numbers.
+    """
+    found = []
     for predictor in predictors:
         x = X[predictor.name]
-        if len(x) >= FEWEST_ROWS:
-            found += _gaps(x, predictor)
-        if x.count() >= FEWEST_ROWS:
-            check = _numbers if predictor.levels is None else _labels
-            found += check(x.dropna(), predictor)
+        for unlike in (_more_gaps(x, predictor), _other_values(x.dropna(), predictor)):
+            if unlike is not None:
+                found.append(unlike)
     return found
 
 
-def _gaps(x: pd.Series, predictor: Predictor) -> Iterator[Unlike]:
-    if predictor.share_missing is None:
-        return
-    if (excess := x.isna().mean() - predictor.share_missing) >= MANY_UNUSUAL:
-        text = (
-            f"{quoted(predictor.name)} is missing in {x.isna().sum()} of {len(x)} rows, and in "
-            f"training it was missing in {predictor.share_missing:.0%}."
-        )
-        yield Unlike(predictor.name, text, excess > MOST)
+def _more_gaps(x: pd.Series, predictor: Predictor) -> Unlike | None:
+    if len(x) < FEWEST_ROWS or predictor.share_missing is None:
+        return None
+    excess = x.isna().mean() - predictor.share_missing
+    if excess < MANY_UNUSUAL:
+        return None
+    text = (
+        f"{quoted(predictor.name)} is missing in {x.isna().sum()} of {len(x)} rows, and in "
+        f"training it was missing in {predictor.share_missing:.0%}."
+    )
+    return Unlike(predictor.name, text, mostly=excess > MOST)
 
 
-def _labels(x: pd.Series, predictor: Predictor) -> Iterator[Unlike]:
-    levels = predictor.levels or []
+def _other_values(known: pd.Series, predictor: Predictor) -> Unlike | None:
+    if len(known) < FEWEST_ROWS:
+        return None
+    if predictor.levels is None:
+        return _other_numbers(known, predictor)
+    return _other_labels(known, predictor.name, predictor.levels)
+
+
+def _other_labels(x: pd.Series, name: Any, levels: list[Any]) -> Unlike | None:
     unseen = x[~x.isin(levels)].astype(str)
-    if (share := len(unseen) / len(x)) >= MANY_UNSEEN:
-        examples = ", ".join(dict.fromkeys(map(shown, unseen.value_counts().index[:6])))
-        known = listing(level for level in levels if not str(level).startswith(HIDDEN))
-        text = (
-            f"{quoted(predictor.name)} has a label unseen in training in {len(unseen)} of {len(x)} "
-            f"rows: {examples}. Training had {known or 'only rare levels'}. If they mean the same, "
-            f"pair them with {option('relabel')}, as in Y=yes."
-        )
-        yield Unlike(predictor.name, text, share > MOST)
+    share = len(unseen) / len(x)
+    if share < MANY_UNSEEN:
+        return None
+
+    examples = []
+    for label in unseen.value_counts().index[:_MOST_LABELS_SHOWN]:
+        if shown(label) not in examples:  # Several may be shown only as "other text".
+            examples.append(shown(label))
+    named_levels = [level for level in levels if not str(level).startswith(RARE_LEVEL)]
+    in_training = listing(named_levels) or "only rare levels"
+    text = (
+        f"{quoted(name)} has a label unseen in training in {len(unseen)} of {len(x)} rows: "
+        f"{', '.join(examples)}. Training had {in_training}. If they mean the same, pair them with "
+        f"{option('relabel')}, as in Y=yes."
+    )
+    return Unlike(name, text, mostly=share > MOST)
 
 
-def _numbers(x: pd.Series, predictor: Predictor) -> Iterator[Unlike]:
-    whole_range = [predictor.low or 0.0, predictor.high or 0.0]
-    low, high = predictor.usual or whole_range
-    share = 1 - x.between(low, high).mean()
+def _other_numbers(x: pd.Series, predictor: Predictor) -> Unlike | None:
+    low, high = predictor.usual or predictor.whole_range
     start = f"{quoted(predictor.name)} may have another unit or other codes:"
-    trained = f"{plain_number(low)} to {plain_number(high)}"
-    only_codes = [low, high] == whole_range and x.nunique() <= FEWEST_ROWS
-    if share >= (MANY_UNSEEN if only_codes else MANY_UNUSUAL):
+    usual_range = f"{plain_number(low)} to {plain_number(high)}"
+
+    share_outside = 1 - x.between(low, high).mean()
+    are_codes = (low, high) == predictor.whole_range and x.nunique() <= _MOST_CODES
+    many = MANY_UNSEEN if are_codes else MANY_UNUSUAL
+    if share_outside >= many:
         text = (
-            f"{start} {round(share * len(x))} of its {len(x)} values lie outside its usual range "
-            f"in training, {trained}. Their median is {plain_number(x.median())}."
+            f"{start} {round(share_outside * len(x))} of its {len(x)} values lie outside its usual "
+            f"range in training, {usual_range}. Their median is {plain_number(x.median())}."
         )
-        yield Unlike(predictor.name, text, share > MOST)
-    elif x.nunique() > 2 and x.max() - x.min() < (high - low) / 10:
-        # A smaller unit leaves numbers inside a range that starts near zero, but crowds them.
+        return Unlike(predictor.name, text, mostly=share_outside > MOST)
+
+    # A smaller unit leaves numbers inside a range that starts near zero, but crowds them.
+    if x.nunique() > 2 and x.max() - x.min() < (high - low) / _CROWDED_FACTOR:
         text = (
             f"{start} its values run only from {plain_number(x.min())} to "
-            f"{plain_number(x.max())}, and its usual range in training was {trained}."
+            f"{plain_number(x.max())}, and its usual range in training was {usual_range}."
         )
-        yield Unlike(predictor.name, text, True)
+        return Unlike(predictor.name, text, mostly=True)
+    return None

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from ..._text import counted, quoted
 from ...engine.model import Model
 from .. import user_model
 from .kept_columns import kept_columns
-from .risk_file import HEADER, OWN_COLUMNS, require_room, write_risks  # noqa: F401 (released)
+from .risk_file import OWN_COLUMNS, require_room, write_risks
 
 EMPTY = "Check: the row is empty"
 
@@ -28,37 +27,73 @@ def predict_file(
     encoding: str | None = None,
     **reading: Any,
 ) -> str:
-    """Write the risks beside the columns to `keep`, and return what to say.
+    """Write each new patient's risk to a file.
 
-    Only an earlier file of risks is replaced. `reading` goes to `Model.predict`.
+    Parameters
+    ----------
+    report : Path
+        A report's folder, or that of a saved model.
+    file : Path
+        The new patients.
+    out : Path
+        The CSV file or workbook to write, with the columns `row`, those to `keep`, `risk` and
+        `flags`. Only an earlier file of risks is replaced.
+    own_code : str
+        The file that defines the model, if it is the user's own; otherwise empty.
+    trusted : sequence of str
+        What `Model.load` may load, besides what it always does.
+    keep : sequence of str
+        The columns of `file` to copy beside the risks.
+    sheet, encoding : optional
+        Those of `file`.
+    **reading
+        These go to `Model.predict`.
+
+    Returns
+    -------
+    str
+        What to tell the user.
     """
     require_room(out, file)
-    model = _load(report, own_code, trusted)
+    model = _load_model(report, own_code, trusted)
     raw = model.read(file, sheet, encoding)
-    kept = kept_columns(raw, keep).rename(columns={name: f"{name} (kept)" for name in OWN_COLUMNS})
+    kept = kept_columns(raw, keep)
     risks = model.predict(raw, **reading)
     for note in raw.notes:
         if note != raw.encoding_note:  # `predict` has warned of that.
             warnings.warn(note, stacklevel=2)
+    write_risks(out, _table_of_risks(risks, kept, raw.empty_rows))
 
-    # A flag begins with a quotation mark, which a spreadsheet would take for its own.
-    flags = risks["flags"].map(lambda text: text and f"Check: {text}")
-    table = pd.concat([kept, risks["risk"], flags], axis=1)
-    table = table.reindex(sorted([*table.index, *raw.empty_rows])).fillna({"flags": EMPTY})
-    write_risks(out, table.rename_axis("row").reset_index())
-
-    said = (
+    n_flagged = (risks["flags"] != "").sum()
+    summary = (
         f"The risks of {quoted(model.outcome.positive)} for {counted(len(risks), 'row')} are in "
-        f"{out}. Flagged as unlike the training rows: {(flags != '').sum()}."
+        f"{out}. Flagged as unlike the training rows: {n_flagged}."
     )
     if raw.empty_rows:
-        said += f" Empty, and so without a risk: {len(raw.empty_rows)}."
-    return said
+        summary += f" Empty, and so without a risk: {len(raw.empty_rows)}."
+    return summary
 
 
-def _load(report: Path, own_code: str, trusted: Sequence[str]) -> Model:
-    if (report / "report.html").exists() and not (report / "model").exists():
+def _load_model(report: Path, own_code: str, trusted: Sequence[str]) -> Model:
+    in_report = report / "model"
+    if (report / "report.html").exists() and not in_report.exists():
         raise FileNotFoundError(f"{report} has no model: its report says why, under 'The model'.")
-    with user_model.imported(own_code) if own_code else nullcontext():
-        folder = report / "model" if (report / "model").is_dir() else report
-        return Model.load(folder, [*trusted, user_model.USER_MODULE] if own_code else trusted)
+    folder = in_report if in_report.is_dir() else report
+    if not own_code:
+        return Model.load(folder, trusted)
+    with user_model.imported(own_code):
+        return Model.load(folder, [*trusted, user_model.USER_MODULE])
+
+
+def _table_of_risks(
+    risks: pd.DataFrame, kept: pd.DataFrame, empty_rows: Sequence[int]
+) -> pd.DataFrame:
+    """A row for each of the file's, empty ones too, so that the two can be laid side by side."""
+    kept = kept.rename(columns={name: f"{name} (kept)" for name in OWN_COLUMNS})
+    # A flag begins with a quotation mark, which a spreadsheet would take for its own.
+    flags = risks["flags"].map(lambda text: f"Check: {text}" if text else "")
+    table = pd.concat([kept, risks["risk"], flags], axis=1)
+
+    all_rows = sorted([*table.index, *empty_rows])
+    table = table.reindex(all_rows).fillna({"flags": EMPTY})
+    return table.rename_axis("row").reset_index()

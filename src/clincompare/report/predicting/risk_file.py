@@ -12,7 +12,6 @@ from ...data.reading.workbooks import read_workbook
 from ...engine.cache import write_atomically
 
 OWN_COLUMNS = ("row", "risk", "flags")  # Kept columns stand after the first.
-HEADER = b"row,risk,flags\n"
 
 
 def _is_workbook(out: Path) -> bool:
@@ -20,12 +19,13 @@ def _is_workbook(out: Path) -> bool:
 
 
 def require_room(out: Path, source: Path) -> None:
-    """Refuse to replace anything but an earlier file of risks."""
-    if not out.exists() or not out.stat().st_size:
+    """Refuse to replace the `source`, or any other file but an earlier one of risks."""
+    if not out.exists() or out.stat().st_size == 0:
         return
     headings = _headings(out)
+    holds_risks = (*headings[:1], *headings[-2:]) == OWN_COLUMNS
     is_source = source.exists() and out.samefile(source)
-    if is_source or (*headings[:1], *headings[-2:]) != OWN_COLUMNS:
+    if is_source or not holds_risks:
         raise FileExistsError(f"{out} exists, and is not a file of risks. Choose another name.")
 
 
@@ -43,22 +43,29 @@ def _headings(file: Path) -> list[Any]:
 
 def write_risks(out: Path, table: pd.DataFrame) -> None:
     """Write the table, whole or not at all."""
-    write_atomically(out, _workbook(table) if _is_workbook(out) else csv_text(table).encode())
+    if _is_workbook(out):
+        write_atomically(out, _workbook(table))
+    else:
+        write_atomically(out, csv_text(table).encode())
 
 
 def _workbook(table: pd.DataFrame) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
-    book, content = Workbook(), BytesIO()
+    book = Workbook()
     sheet = book.worksheets[0]
-    sheet.title, sheet.freeze_panes = "Risks", "A2"
-    for row, values in enumerate([table.columns, *table.itertuples(index=False)], 1):
+    sheet.title = "Risks"
+    sheet.freeze_panes = "A2"
+    rows = [table.columns, *table.itertuples(index=False)]
+    for row, values in enumerate(rows, 1):
         for column, value in enumerate(values, 1):
             if isinstance(value, str):
                 cell = sheet.cell(row, column, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
                 cell.data_type = "s"  # Otherwise "=1+1" would be a formula, and "#N/A" an error.
             elif pd.notna(value):
                 sheet.cell(row, column, value)
+
+    content = BytesIO()
     book.save(content)
     return content.getvalue()

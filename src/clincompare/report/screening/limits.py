@@ -1,8 +1,11 @@
-"""The sizes of table that the report takes, checked before a huge one has been loaded."""
+"""The sizes of table that the report takes, checked before a huge one has been loaded.
+
+There are three checks, each more exact and more costly than the last: of the file, of its rows as
+they stream past, and of the finished study.
+"""
 
 import zipfile
 from collections.abc import Collection, Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -11,21 +14,26 @@ import numpy as np
 from ..._checks import option
 from ..._text import quoted
 from ...data.reading.cells import GAP_MARKS, is_number, label_key, value_key
-from ...data.reading.grid import HEAD_ROWS, Grid, first_rows
+from ...data.reading.grid import HEAD_ROWS, Grid, Row, first_rows
 from ...data.reading.identifiers import ID_NAME, MAX_LEVELS, NAMELESS
 from ...data.reading.sheet_xml import sheet_parts
 from ...data.study import Study
 
 MIN_PER_CLASS = 10
-MAX_ROWS, MAX_COLUMNS, MAX_MEGABYTES = 20_000, 500, 100
-_GAPS = {"", *map(value_key, GAP_MARKS)}
+MAX_ROWS = 20_000
+MAX_COLUMNS = 500
+MAX_MEGABYTES = 100
+
+_MEGABYTE = 1e6
+_CHUNK_BYTES = 2**22
+_SAMPLE_ROWS = 200  # The predictors are counted on these.
 
 
-def _too_long(n_rows: int) -> NoReturn:
+def _refuse_as_too_long(n_rows: int) -> NoReturn:
     raise ValueError(f"The table has at least {n_rows:,} rows; the limit is {MAX_ROWS:,}.")
 
 
-def _too_wide(n_columns: int) -> NoReturn:
+def _refuse_as_too_wide(n_columns: int) -> NoReturn:
     raise ValueError(
         f"The table has at least {n_columns:,} predictors, counting each level of a category; "
         f"the limit is {MAX_COLUMNS:,}. Choose some with {option('use')} or {option('drop')}."
@@ -33,82 +41,136 @@ def _too_wide(n_columns: int) -> NoReturn:
 
 
 def check_file(file: Path, sheet_chosen: bool, columns_chosen: bool) -> None:
-    """Refuse a file that is too large to open at all."""
-    if (size := file.stat().st_size / 1e6) > MAX_MEGABYTES:
-        raise ValueError(f"{file.name} is {size:.0f} MB; the limit is {MAX_MEGABYTES} MB.")
+    """Refuse a file that is too large to open at all.
+
+    A workbook is compressed, so its large sheets are measured too, unless the user has chosen a
+    sheet. Their width does not count if the user has chosen among the columns.
+    """
+    megabytes = file.stat().st_size / _MEGABYTE
+    if megabytes > MAX_MEGABYTES:
+        raise ValueError(f"{file.name} is {megabytes:.0f} MB; the limit is {MAX_MEGABYTES} MB.")
     if sheet_chosen or not zipfile.is_zipfile(file):
         return
     with zipfile.ZipFile(file) as archive:
         for part in sheet_parts(archive):
-            if part.file_size > MAX_MEGABYTES * 1e6 / 2:
-                for n_rows, width in enumerate(_widths(archive, part), -HEAD_ROWS):
-                    if n_rows > MAX_ROWS:
-                        _too_long(n_rows)
-                    if width > 2 * MAX_COLUMNS and n_rows > 0 and not columns_chosen:
-                        _too_wide(MAX_COLUMNS + 1)
+            if part.file_size > MAX_MEGABYTES * _MEGABYTE / 2:
+                _check_sheet(_row_widths(archive, part), columns_chosen)
 
 
-def _widths(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[int]:
+def _check_sheet(widths: Iterator[int], columns_chosen: bool) -> None:
+    for n_passed, width in enumerate(widths):
+        n_rows = n_passed - HEAD_ROWS  # The first rows may be titles and the header.
+        if n_rows > MAX_ROWS:
+            _refuse_as_too_long(n_rows)
+        if n_rows > 0 and width > 2 * MAX_COLUMNS and not columns_chosen:
+            _refuse_as_too_wide(MAX_COLUMNS + 1)
+
+
+def _row_widths(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[int]:
     """The number of values in each filled row, from the XML: calamine loads a sheet whole."""
     with archive.open(part) as xml:
-        rest = b""
-        for chunk in iter(partial(xml.read, 2**22), b""):
-            *rows, rest = (rest + chunk).split(b"</row>")
-            yield from filter(None, (row.count(b"</v>") + row.count(b"</is>") for row in rows))
+        unfinished_row = b""
+        while chunk := xml.read(_CHUNK_BYTES):
+            *rows, unfinished_row = (unfinished_row + chunk).split(b"</row>")
+            for row in rows:
+                n_values = row.count(b"</v>") + row.count(b"</is>")  # The latter is inline text.
+                if n_values:
+                    yield n_values
 
 
 def check_grid(
     grid: Grid,
     header: list[Any],
-    last: int,
+    last_header_line: int,
     outcome: str,
     use: Collection[str],
     unused: Collection[str],
     gaps: Collection[Any],
 ) -> None:
-    """Refuse a table that is sure to pass a limit, without keeping its rows."""
-    names, no_value = [label_key(name) for name in header], _GAPS | set(map(value_key, gaps))
+    """Refuse a table that is sure to pass a limit, without keeping its rows.
+
+    Parameters
+    ----------
+    grid, header, last_header_line
+        What `read_file` gives to its `check_size`.
+    outcome : str
+        The outcome's column. Rows without one do not count.
+    use : collection of str
+        The only predictors, if the user named any.
+    unused : collection of str
+        The columns that are no predictors.
+    gaps : collection
+        The user's codes for a gap.
+    """
+    names = [label_key(name) for name in header]
     if label_key(outcome) not in names:
-        return
-    used, skipped = set(map(label_key, use)), set(map(label_key, [outcome, *unused]))
-    place = names.index(label_key(outcome))
-    no_outcome = no_value | {names[place]}
+        return  # `read_study` will say so.
+    outcome_place = names.index(label_key(outcome))
+    gap_keys = {value_key(code) for code in ("", *GAP_MARKS, *gaps)}
+    not_a_class = gap_keys | {label_key(outcome)}  # The header may be repeated.
 
-    def rows() -> Iterator[tuple[int, list[Any]]]:
-        below = ((line, row) for line, row in grid.rows() if line > last and place < len(row))
-        return ((line, row) for line, row in below if value_key(row[place]) not in no_outcome)
+    def rows_with_outcome() -> Iterator[Row]:
+        for line, row in grid.rows():
+            has_the_cell = line > last_header_line and outcome_place < len(row)
+            if has_the_cell and value_key(row[outcome_place]) not in not_a_class:
+                yield line, row
 
-    sample, n_columns = [row for _, row in first_rows(rows(), 4 * HEAD_ROWS)], 0
-    for column, name in enumerate(names):
-        is_label = ID_NAME.fullmatch(name) or NAMELESS.fullmatch(str(header[column]))
-        if name not in skipped and (name in used if used else not is_label):
-            n_columns += _n_predictors([r[column] for r in sample if column < len(r)], no_value)
+    sample = [row for _, row in first_rows(rows_with_outcome(), _SAMPLE_ROWS)]
+    n_columns = 0
+    for place in _places_of_predictors(header, use, [outcome, *unused]):
+        cells = [row[place] for row in sample if place < len(row)]
+        n_columns += _fewest_predictors(cells, gap_keys)
         if n_columns > MAX_COLUMNS:
-            _too_wide(n_columns)
+            _refuse_as_too_wide(n_columns)
+
     if grid.height() > MAX_ROWS:
-        for n_rows, _ in enumerate(rows(), 1):
+        for n_rows, _ in enumerate(rows_with_outcome(), 1):
             if n_rows > MAX_ROWS:
-                _too_long(n_rows)
+                _refuse_as_too_long(n_rows)
 
 
-def _n_predictors(cells: list[Any], no_value: set[str]) -> int:
+def _places_of_predictors(
+    header: list[Any], use: Collection[str], unused: Collection[str]
+) -> Iterator[int]:
+    """Where the columns are that will be predictors, as far as their names tell."""
+    used_keys = {label_key(name) for name in use}
+    unused_keys = {label_key(name) for name in unused}
+    for place, heading in enumerate(header):
+        key = label_key(heading)
+        if used_keys:
+            is_candidate = key in used_keys
+        else:
+            is_candidate = not (ID_NAME.fullmatch(key) or NAMELESS.fullmatch(str(heading)))
+        if is_candidate and key not in unused_keys:
+            yield place
+
+
+def _fewest_predictors(cells: list[Any], gap_keys: set[str]) -> int:
     """The fewest predictors that a column with these first cells will make."""
-    values = {value_key(cell) for cell in cells} - no_value
-    if any(map(is_number, values)):
+    values = {value_key(cell) for cell in cells} - gap_keys
+    if any(is_number(value) for value in values):
         return 1
-    return len(values) if len(values) <= min(MAX_LEVELS, max(3, len(cells) / 5)) else 0
+    most_for_a_sure_category = min(MAX_LEVELS, max(3, len(cells) / 5))
+    if len(values) <= most_for_a_sure_category:
+        return len(values)
+    return 0  # It may be left out as names or comments.
 
 
 def check_study(study: Study) -> None:
     """Refuse a study that is too large, or has too few patients in a class."""
-    n_columns = sum(x.nunique() if x.dtype == "category" else 1 for _, x in study.X.items())
     if len(study.y) > MAX_ROWS:
-        _too_long(len(study.y))
+        _refuse_as_too_long(len(study.y))
+
+    n_columns = 0
+    for _, x in study.X.items():
+        n_columns += x.nunique() if x.dtype == "category" else 1
     if n_columns > MAX_COLUMNS:
-        _too_wide(n_columns)
-    patients = [len(np.unique(study.groups[study.y == label])) for label in (1, 0)]
-    if min(patients) < MIN_PER_CLASS:
+        _refuse_as_too_wide(n_columns)
+
+    n_positive = len(np.unique(study.groups[study.y == 1]))
+    n_negative = len(np.unique(study.groups[study.y == 0]))
+    if min(n_positive, n_negative) < MIN_PER_CLASS:
         raise ValueError(
-            f"Too few cases: {patients[0]} patients are {quoted(study.positive)} and {patients[1]} "
+            f"Too few cases: {n_positive} patients are {quoted(study.positive)} and {n_negative} "
             f"{quoted(study.negative)}. A comparison needs at least {MIN_PER_CLASS} in each class."
         )

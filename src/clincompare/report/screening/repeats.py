@@ -1,157 +1,157 @@
 """Signs that rows which count as different patients are of the same one.
 
-`benchmarks/leaks.py` measures how often these checks miss, and how often they cry wolf.
+There are three: a column whose repeated values behave like ids, rows that are equal, and rows that
+are nearly so. `benchmarks/leaks.py` measures how often they miss, and how often they raise a false
+alarm.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.stats import fisher_exact, mannwhitneyu, norm, rankdata
-from sklearn.neighbors import NearestNeighbors
+from pandas.api.types import is_numeric_dtype
+from scipy.stats import fisher_exact, mannwhitneyu
 
 from ...data.study import Study
+from .near_copies import MOST_ROWS, coordinates, share_of_near_copies
 
-LEVEL = 1e-5  # Many columns are tried, and a false alarm costs the user the conclusion.
-MOST_ROWS = 2000  # More add time, and next to no power.
-NEIGHBOURS = 16
+SIGNIFICANCE_LEVEL = 1e-5  # Many columns are tried, and a false alarm costs the conclusion.
 MOST_VISITS = 25  # With more rows to a value, on average, a column is a site or a category.
+
+_MANY_VALUES = 10  # A column with fewer is a category or a short scale.
+_FEWEST_PAIRS = 9
+_FEWEST_VALUES_TO_JUDGE_BY_OUTCOME = 20
+_AGREEMENT_OF_ONE_PATIENT = 0.95  # How often two rows of one patient have the same outcome.
+_LEAST_SUPERIORITY = 0.75  # How often two patients are further apart than two rows of one.
+_TOO_RARE_FOR_CHANCE = 0.01  # The expected number of such equal pairs, in the whole table.
 
 
 class Repeats(NamedTuple):
-    """For each sign that was found, the share of the patients that it concerns."""
+    """For each sign that was found, the share of the patients that it concerns.
 
-    columns: dict[str, float]  # Columns whose repeated values seem to name a patient.
+    Attributes
+    ----------
+    columns : dict
+        That share for each column whose repeated values seem to name a patient.
+    copies : float
+        The share that equal another patient, or nearly; 0 if there is no sign of any.
+    """
+
+    columns: dict[str, float]
     copies: float
 
 
 def find_repeats(study: Study) -> Repeats:
     """Look at one row of each patient, in the predictors and in the columns that were left out."""
     rng = np.random.default_rng(0)
+    _, first_rows = np.unique(study.groups, return_index=True)
     # Shuffled, since a table that is sorted by outcome would otherwise break ties by it.
-    rows = rng.permutation(np.unique(study.groups, return_index=True)[1])
-    X, y = study.X.iloc[rows].rename(columns=str), study.y[rows]
-    left_out = {} if study.details is None else dict(study.details.iloc[rows].items())
-    traits = X.loc[:, [not _is_by_design(x) for _, x in X.items()]]
-    # Gaps stay gaps: rows that lack the same tests are not alike for that.
-    parts = {c: np.where(x.isna().to_frame(), np.nan, _coordinates(x)) for c, x in traits.items()}
-    columns = {}
-    for name, x in (dict(X.items()) | left_out).items():
-        sizes = x.value_counts()
-        share = float(sizes[sizes > 1].sum() / len(x))
-        if name in study.trusted or not share or sizes.mean() > MOST_VISITS or len(sizes) < 10:
-            continue
-        others = [part for other, part in parts.items() if other != name]
-        if name in study.identifiers or _sets_rows_apart(x, others, y):
-            columns[name] = share
-    near = _near_copies(traits, y, rng) if len(y) > 2 * NEIGHBOURS and traits.shape[1] else 0
-    return Repeats(columns, float(max(_identical(X, y), near)))
+    rows = rng.permutation(first_rows)
+    X = study.X.iloc[rows].rename(columns=str)
+    y = study.y[rows]
+
+    candidates = dict(X.items())
+    if study.details is not None:
+        candidates.update(study.details.iloc[rows].items())
+    is_trait = [not _is_by_design(x) for _, x in X.items()]
+    traits = X.loc[:, is_trait]
+
+    columns = _columns_that_name_patients(candidates, traits, y, study)
+    copies = max(_share_identical(X, y), share_of_near_copies(traits, y, rng))
+    return Repeats(columns, float(copies))
 
 
 def _is_by_design(x: pd.Series) -> bool:
-    """Whether a few values are used equally often, as eyes and visits are. Twins differ there."""
-    sizes = x.value_counts()
-    return 1 < len(sizes) < 10 and sizes.min() == sizes.max()
+    """Whether a few values are used equally often, as eyes and visits are.
+
+    Two rows of one patient differ in such a column, so it is no trait by which to know them.
+    """
+    counts = x.value_counts()
+    return 1 < len(counts) < _MANY_VALUES and counts.min() == counts.max()
 
 
-def _is_ordered(x: pd.Series) -> bool:
-    return pd.api.types.is_numeric_dtype(x)
+def _columns_that_name_patients(
+    candidates: dict[str, pd.Series], traits: pd.DataFrame, y: np.ndarray, study: Study
+) -> dict[str, float]:
+    """The candidates that behave like ids, each with the share of rows that repeat a value."""
+    points = {}
+    for name, x in traits.items():
+        # Gaps stay gaps: rows that lack the same tests are not alike for that.
+        is_gap = x.isna().to_numpy()[:, np.newaxis]
+        points[name] = np.where(is_gap, np.nan, coordinates(x))
+
+    found = {}
+    for name, x in candidates.items():
+        counts = x.value_counts()
+        share_repeated = float(counts[counts > 1].sum() / len(x))
+        could_be_ids = len(counts) >= _MANY_VALUES and counts.mean() <= MOST_VISITS
+        if name in study.trusted or share_repeated == 0 or not could_be_ids:
+            continue
+        other_traits = [points[other] for other in points if other != name]
+        if name in study.identifiers or _equal_values_mark_like_rows(x, other_traits, y):
+            found[name] = share_repeated
+    return found
 
 
-def _coordinates(x: pd.Series) -> np.ndarray:
-    """Ranks from 0 to 1, or a column for each level, scaled to a like distance between rows."""
-    if _is_ordered(x):
-        return x.astype(float).rank(pct=True).fillna(0.5).to_numpy()[:, None]
-    return pd.get_dummies(x).to_numpy(float) * 0.4
-
-
-def _sets_rows_apart(x: pd.Series, others: list[np.ndarray], y: np.ndarray) -> bool:
+def _equal_values_mark_like_rows(x: pd.Series, traits: list[np.ndarray], y: np.ndarray) -> bool:
     """Whether rows with equal values are far more alike than rows with the next value.
 
-    Two people aged 60 are no more alike than one aged 60 and one aged 61. With ids they are.
+    Two people aged 60 are no more alike than one aged 60 and one aged 61. With ids they are. The
+    rows are sorted by `x`, and each is paired with the next. Pairs are then compared by whether
+    their outcomes agree, and by their distance in the other `traits`.
     """
-    codes, levels = pd.factorize(x, sort=_is_ordered(x))
-    order = np.argsort(codes, kind="stable")[(codes < 0).sum() :][:MOST_ROWS]
-    a, b = order[:-1], order[1:]
-    equal = codes[a] == codes[b]
-    if min(equal.sum(), (~equal).sum()) < 9:
+    codes, levels = pd.factorize(x, sort=is_numeric_dtype(x))
+    n_gaps = (codes < 0).sum()  # These sort first.
+    order = np.argsort(codes, kind="stable")[n_gaps:][:MOST_ROWS]
+    first = order[:-1]
+    second = order[1:]
+    equal = codes[first] == codes[second]
+    n_equal = equal.sum()
+    n_unequal = (~equal).sum()
+    if min(n_equal, n_unequal) < _FEWEST_PAIRS:
         return False
-    agree = y[a] == y[b]
-    if len(levels) >= 20 and agree[equal].mean() >= 0.95:
-        counts = [np.bincount(agree[pairs], minlength=2) for pairs in (equal, ~equal)]
-        if fisher_exact(counts, "less").pvalue < LEVEL:
+
+    same_outcome = y[first] == y[second]
+    has_many_values = len(levels) >= _FEWEST_VALUES_TO_JUDGE_BY_OUTCOME
+    if has_many_values and same_outcome[equal].mean() >= _AGREEMENT_OF_ONE_PATIENT:
+        two_by_two = [
+            np.bincount(same_outcome[equal], minlength=2),
+            np.bincount(same_outcome[~equal], minlength=2),
+        ]
+        if fisher_exact(two_by_two, alternative="less").pvalue < SIGNIFICANCE_LEVEL:
             return True
-    distance = np.zeros(len(a))
-    for part in others:
-        squares = ((part[a] - part[b]) ** 2).sum(axis=1)
-        if (known := ~np.isnan(squares)).any():
-            distance += np.where(known, squares, squares[known].mean())
+
+    distance = _squared_distances(traits, first, second)
     test = mannwhitneyu(distance[~equal], distance[equal], alternative="greater")
-    return bool(test.pvalue < LEVEL and test.statistic >= 0.75 * equal.sum() * (~equal).sum())
+    is_large = test.statistic >= _LEAST_SUPERIORITY * n_equal * n_unequal
+    return bool(test.pvalue < SIGNIFICANCE_LEVEL and is_large)
 
 
-def _identical(X: pd.DataFrame, y: np.ndarray) -> float:
+def _squared_distances(
+    traits: list[np.ndarray], first: np.ndarray, second: np.ndarray
+) -> np.ndarray:
+    """Between each pair of rows. A pair that lacks a trait gets the other pairs' mean for it."""
+    total = np.zeros(len(first))
+    for points in traits:
+        squares = ((points[first] - points[second]) ** 2).sum(axis=1)
+        known = ~np.isnan(squares)
+        if known.any():
+            total += np.where(known, squares, squares[known].mean())
+    return total
+
+
+def _share_identical(X: pd.DataFrame, y: np.ndarray) -> float:
     """The share of rows that equal another in values too rare to have met by chance."""
-    twice = pd.util.hash_pandas_object(X.assign(**{"\0": y}), index=False).duplicated(keep=False)
-    chance = np.full(twice.sum(), len(X) ** 2 / 2)
+    outcome_column = {"\0": y}  # No predictor has this name.
+    hashes = pd.util.hash_pandas_object(X.assign(**outcome_column), index=False)
+    has_copy = hashes.duplicated(keep=False)
+
+    # For each such row, how many pairs would be as equal if the columns were independent.
+    n_pairs = len(X) ** 2 / 2
+    expected = np.full(has_copy.sum(), n_pairs)
     for _, x in X.items():
-        if x.nunique() >= 10:  # Coarser columns often say the same thing twice.
-            holders = x.astype(object)[twice].map(x.value_counts()).to_numpy(float)
-            chance *= np.nan_to_num((holders - 1) / (len(X) - 1), nan=1)
-    return float((chance < 0.01).sum() / len(X))
-
-
-def _neighbours(X: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """For the first rows, the distances to their nearest other rows, and which those are."""
-    points = np.hstack([_coordinates(x) for _, x in X.items()])
-    search = NearestNeighbors(n_neighbors=NEIGHBOURS + 1, algorithm="brute").fit(points)
-    distances, rows = search.kneighbors(points[:MOST_ROWS])
-    itself_last = np.argsort(rows == np.arange(len(rows))[:, None], kind="stable")[:, :-1]
-    distances, rows = (np.take_along_axis(table, itself_last, 1) for table in (distances, rows))
-    return distances.round(6), rows
-
-
-def _strangers(X: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
-    """Unrelated rows with the same values and rank correlations: a Gaussian copula."""
-    codes = np.column_stack([pd.factorize(x, sort=_is_ordered(x))[0] for _, x in X.items()])
-    scores = norm.ppf(rankdata(codes, axis=0) / (len(X) + 1))
-    _, sizes, axes = np.linalg.svd(scores - scores.mean(axis=0), full_matrices=False)
-    ranks = (rng.normal(size=(len(X), len(sizes))) * sizes @ axes).argsort(axis=0).argsort(axis=0)
-    rows = np.take_along_axis(codes.argsort(axis=0), ranks, 0)
-    return pd.DataFrame({c: X.iloc[rows[:, c], c].array for c in range(X.shape[1])})
-
-
-def _near_copies(X: pd.DataFrame, y: np.ndarray, rng: np.random.Generator) -> float:
-    """Roughly the share of rows with a twin, by either of two signs; 0 if neither is clear."""
-    distances, rows = _neighbours(X)
-    # A twin is much closer than strangers ever get.
-    apart = _neighbours(_strangers(X, rng))[0][:, 0]
-    near = np.quantile(apart, 0.02) / 2
-    by_chance = (apart <= near).mean()  # Not 0 if the predictors are few and coarse.
-    close = (distances[:, 0] <= near).mean() - by_chance
-    # A twin shares the outcome, where the next rows, which are nearly as close, often do not.
-    gain, room = _gain(rows, y)
-    error = np.sqrt(2 * gain.var() / len(gain))  # Neighbours are often mutual, and count twice.
-    clear = gain.mean() > max(0.1, 4 * error)
-    telling = clear and gain.mean() - _gain_of_strangers(X, y, rng) > max(0.1, 2.5 * error)
-    return max(
-        close if close > by_chance + 0.05 + 10 / len(rows) else 0,
-        gain.mean() / room if telling else 0,
-    )
-
-
-def _gain_of_strangers(X: pd.DataFrame, y: np.ndarray, rng: np.random.Generator) -> float:
-    """The nearest row agrees best among them too, if the predictors tell the classes apart."""
-    gains = []
-    for _ in range(3):
-        alike, order = [_strangers(X[y == k], rng) for k in np.unique(y)], rng.permutation(len(y))
-        gains.append(_gain(_neighbours(pd.concat(alike).iloc[order])[1], np.sort(y)[order])[0])
-    return float(np.mean(gains))
-
-
-def _gain(neighbours: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, float]:
-    """How much better each row's nearest neighbour shares its outcome than further ones do, and
-    the most that this could be on average."""
-    agree = y[neighbours] == y[: len(neighbours), None]
-    further = agree[:, NEIGHBOURS // 3 :].mean(axis=1)
-    return agree[:, 0] - further, 1 - further.mean()
+        if x.nunique() >= _MANY_VALUES:  # Coarser columns often say the same thing twice.
+            n_with_value = x.astype(object)[has_copy].map(x.value_counts()).to_numpy(float)
+            chance_of_match = (n_with_value - 1) / (len(X) - 1)
+            expected *= np.nan_to_num(chance_of_match, nan=1)  # A gap is no evidence.
+    return float((expected < _TOO_RARE_FOR_CHANCE).sum() / len(X))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..._checks import option
@@ -12,6 +13,7 @@ from ...data.reading import new_levels, new_rows
 from ...data.reading.cells import label_key
 from ...data.reading.columns import Columns
 from ...data.reading.grid import RawTable
+from ...data.reading.outcome_column import take_outcome
 from ...data.reading.predictors import note_doubts
 from ...data.reading.rules import Predictor, predictors_of
 from ...data.reading.unlike import unlike_columns
@@ -19,6 +21,10 @@ from ...data.study import Notation, Study
 from . import limits
 
 MOST_FLAG_NOTES = 5
+# The share of rows that may equal a training row by chance: a little in any table, and more where
+# the training rows repeat each other.
+_EQUAL_BY_CHANCE = 0.02
+_TIMES_THE_TRAINING_SHARE = 3
 
 
 def second_study(
@@ -28,21 +34,45 @@ def second_study(
     decimal: str | None = None,
     relabel: Any = None,
 ) -> Study:
-    """The patients of `raw`, with the columns, levels and units of the `first` study.
+    """The patients of a second table, with the columns, levels and units of the first.
 
-    A column that is unlike the first study's in most rows is refused, unless that study trusts it.
+    Parameters
+    ----------
+    raw : RawTable
+        The second table.
+    first : Study
+        The training study.
+    patient : str, optional
+        The column that says which rows are of one patient.
+    decimal, relabel : optional
+        The user's options for the second table, as in `Model.predict`.
+
+    Returns
+    -------
+    Study
+        Its `doubts` say what puts a validation on it in doubt.
+
+    Raises
+    ------
+    ValueError
+        If a column is unlike the first study's in most rows, unless that study trusts it.
     """
-    table, predictors = Columns(raw, warns=False), predictors_of(first)
-    wanted = new_rows.matched(table, predictors, "It")
-    outcome, classes = table.find(first.column), _classes(first)
-    new_rows.clean(table, wanted | {outcome: classes}, first.gap_codes, None, relabel)
+    table = Columns(raw, warns=False)
+    predictors = predictors_of(first)
+    wanted = new_rows.matched(table, predictors, source="It")
+    outcome = table.find(first.column)
+    classes = _outcome_as_predictor(first)
+    with_outcome = wanted | {outcome: classes}
+    new_rows.clean(table, with_outcome, first.gap_codes, missing=None, relabel=relabel)
+
     y, negative = _take_outcome(table, outcome, classes)
     X = new_rows.read_columns(table, wanted, decimal)
-    note_doubts(table, X, first.trusted)
+    note_doubts(table, X, settled=first.trusted)
+    patients = table.patients(table.find(patient)) if patient else None
     second = Study(
         X,
         y,
-        patients=table.patients(table.find(patient)) if patient else None,
+        patients=patients,
         name=raw.name,
         positive=first.positive,
         negative=negative,
@@ -53,8 +83,11 @@ def second_study(
         n_without_outcome=table.n_without_outcome,
     )
     limits.check_study(second)
-    doubts = [*_unlike(second, predictors), *_other_class(first, second)]
-    return with_doubts(second, [*doubts, *_equal_rows(first, second)])
+
+    doubts = _check_columns(second, predictors)
+    doubts.extend(_other_class(first, second))
+    doubts.extend(_equal_rows(first, second))
+    return with_doubts(second, doubts)
 
 
 def with_doubts(study: Study, doubts: Sequence[str]) -> Study:
@@ -62,18 +95,18 @@ def with_doubts(study: Study, doubts: Sequence[str]) -> Study:
     return replace(study, notes=(*study.notes, *doubts), doubts=(*study.doubts, *doubts))
 
 
-def _classes(study: Study) -> Predictor:
+def _outcome_as_predictor(study: Study) -> Predictor:
     """The outcome as a column of two levels, the positive one first."""
     notation = study.notations.get(study.column, Notation())
     return Predictor(study.column, [study.positive, study.negative], notation=notation)
 
 
-def _take_outcome(table: Columns, name: str, classes: Predictor) -> tuple[Any, str]:
+def _take_outcome(table: Columns, name: str, classes: Predictor) -> tuple[np.ndarray, str]:
     """The 0/1 outcome, and the label of the 0s. Rows without one leave the table."""
     labels = new_levels.as_levels(table[name], table.labels_of(name), classes)
     table.cells[name] = labels.astype(object)
     try:
-        y, found = table.take_outcome(name, labels.cat.categories[0])
+        y, found = take_outcome(table, name, positive=labels.cat.categories[0])
     except ValueError as error:
         advice = f"Other words for the two classes can be paired with {option('relabel')}."
         raise ValueError(f"{error} {advice}") from error
@@ -81,32 +114,49 @@ def _take_outcome(table: Columns, name: str, classes: Predictor) -> tuple[Any, s
 
 
 def flag_counts(X: pd.DataFrame, predictors: Sequence[Predictor]) -> pd.DataFrame:
-    """The flags that `predict` would give, each with its number of `rows`, commonest first."""
+    """The flags that `predict` would give to these rows.
+
+    Returns
+    -------
+    DataFrame
+        Each `predictor` and `flag` that occurs, with its number of `rows`, the commonest first.
+    """
     counts = []
-    for name, reason, rows in new_rows.flagged(X, predictors):
-        if rows.any():
-            counts.append((name, reason, rows.sum()))
+    for flag in new_rows.flagged(X, predictors):
+        if flag.rows.any():
+            counts.append((flag.predictor, flag.reason, flag.rows.sum()))
     table = pd.DataFrame(counts, columns=["predictor", "flag", "rows"])
     return table.sort_values("rows", ascending=False, kind="stable", ignore_index=True)
 
 
 def _flag_notes(X: pd.DataFrame, predictors: Sequence[Predictor]) -> Iterator[str]:
     counts = flag_counts(X, predictors)
-    for name, reason, n_rows in counts[:MOST_FLAG_NOTES].itertuples(index=False):
+    for name, reason, n_rows in counts.head(MOST_FLAG_NOTES).itertuples(index=False):
         yield f"{quoted(name)} {reason} in {counted(n_rows, 'row')}."
-    if (n_others := len(counts) - MOST_FLAG_NOTES) > 0:
+    n_others = len(counts) - MOST_FLAG_NOTES
+    if n_others > 0:
         yield f"The report lists {counted(n_others, 'rarer flag')}."
 
 
-def _unlike(second: Study, predictors: Sequence[Predictor]) -> list[str]:
+def _check_columns(second: Study, predictors: Sequence[Predictor]) -> list[str]:
     """A sentence on each column that differs in many rows; a refusal if one does in most."""
-    found = [u for u in unlike_columns(second.X, predictors) if u.name not in second.trusted]
-    if refused := [column.text for column in found if column.mostly]:
-        way_out = f"If the patients truly differ so much, name the column with {option('trust')}."
-        if n_lacking := second.n_without_outcome:
-            way_out += f" Besides, {counted(n_lacking, 'row')} with no outcome will be left out."
-        raise ValueError(" ".join([*refused, way_out]))
-    return [column.text for column in found]
+    doubts = []
+    refusals = []
+    for column in unlike_columns(second.X, predictors):
+        if column.name in second.trusted:
+            continue
+        if column.mostly:
+            refusals.append(column.text)
+        else:
+            doubts.append(column.text)
+    if not refusals:
+        return doubts
+
+    way_out = f"If the patients truly differ so much, name the column with {option('trust')}."
+    if second.n_without_outcome:
+        rows = counted(second.n_without_outcome, "row")
+        way_out += f" Besides, {rows} with no outcome will be left out."
+    raise ValueError(" ".join([*refusals, way_out]))
 
 
 def _other_class(first: Study, second: Study) -> Iterator[str]:
@@ -119,10 +169,11 @@ def _other_class(first: Study, second: Study) -> Iterator[str]:
 
 
 def _equal_rows(first: Study, second: Study) -> Iterator[str]:
-    seen = pd.util.hash_pandas_object(first.X, index=False)
+    training_rows = pd.util.hash_pandas_object(first.X, index=False)
     new = pd.util.hash_pandas_object(second.X, index=False)
-    # Where the training rows repeat each other, equal rows are chance.
-    if (n_equal := new.isin(seen).sum()) > len(new) * (0.02 + 3 * seen.duplicated().mean()):
+    n_equal = new.isin(training_rows).sum()
+    by_chance = _EQUAL_BY_CHANCE + _TIMES_THE_TRAINING_SHARE * training_rows.duplicated().mean()
+    if n_equal > len(new) * by_chance:
         yield (
             f"{n_equal} of its {len(new)} rows equal a training row. If they are the same "
             "patients, this is no external validation."
@@ -130,23 +181,51 @@ def _equal_rows(first: Study, second: Study) -> Iterator[str]:
 
 
 def shared_ids(first: RawTable, second: RawTable, study: Study, patient: str | None) -> list[str]:
-    """A sentence on each column of ids that has the same ones in both tables."""
-    tables, found = [Columns(raw, warns=False) for raw in (first, second)], []
-    in_both = set(map(label_key, tables[0].cells)) & set(map(label_key, tables[1].cells))
-    for name in [tables[0].find(patient)] if patient else study.identifiers:
+    """A sentence on each column of ids that has some of the same ones in both tables.
+
+    Parameters
+    ----------
+    first, second : RawTable
+        The training table and the one to validate on. A study does not keep the ids themselves.
+    study : Study
+        The study of the first table.
+    patient : str or None
+        The column of ids. Without it, each of `study.identifiers` is compared.
+    """
+    old_table = Columns(first, warns=False)
+    new_table = Columns(second, warns=False)
+    in_both = _keys_of_columns(old_table) & _keys_of_columns(new_table)
+    if patient:
+        names = [old_table.find(patient)]
+        remedy = f"name the column with {option('trust')}"
+    else:
+        names = list(study.identifiers)
+        remedy = "rename the column"
+
+    sentences = []
+    for name in names:
         if label_key(name) not in in_both or name in study.trusted:
             continue
-        old, new = (table.text(table.find(name)).dropna().map(label_key) for table in tables)
-        if not patient and _counts_from_one(old) and _counts_from_one(new):
-            continue
-        if shared := set(old) & set(new):
-            remedy = f"name the column with {option('trust')}" if patient else "rename the column"
-            found.append(
-                f"{len(shared)} of its {new.nunique()} ids in {quoted(name)} are in the training "
-                "table too. If they are the same patients, this is no external validation. If each "
-                f"table numbers its own, {remedy}."
+        old_ids = _ids(old_table, name)
+        new_ids = _ids(new_table, name)
+        if not patient and _counts_from_one(old_ids) and _counts_from_one(new_ids):
+            continue  # They are only row numbers.
+        shared = set(old_ids) & set(new_ids)
+        if shared:
+            sentences.append(
+                f"{len(shared)} of its {new_ids.nunique()} ids in {quoted(name)} are in the "
+                "training table too. If they are the same patients, this is no external "
+                f"validation. If each table numbers its own, {remedy}."
             )
-    return found
+    return sentences
+
+
+def _keys_of_columns(table: Columns) -> set[str]:
+    return {label_key(name) for name in table.cells}
+
+
+def _ids(table: Columns, name: str) -> pd.Series:
+    return table.text(table.find(name)).dropna().map(label_key)
 
 
 def _counts_from_one(ids: pd.Series) -> bool:

@@ -1,0 +1,13 @@
+"""The one step in which the first release's own-data notebook reads its table."""
+
+from pathlib import Path
+from typing import Any
+
+from ..data.study import Study
+from ..report.screening.first_table import file_for_report, study_for_report
+
+
+def read_for_report(file: str | Path, outcome: str, positive: Any, **options: Any) -> Study:
+    """`read_study` within the report's limits. An empty option counts as not given."""
+    table = file_for_report(file, outcome, **options)
+    return study_for_report(table, outcome, positive, **options)

@@ -1,0 +1,99 @@
+"""A table's outcome: its two classes, and the rows that have neither."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..._checks import option
+from ..._text import quoted
+from ..outcome import OutcomeLabels
+from .cells import shown, value_key
+from .columns import SHOWN_FROM, Columns, named_rows
+
+_MOST_CLASSES_NAMED = 8
+_LONGEST_LABEL = 40  # In characters.
+
+
+def take_outcome(table: Columns, name: str, positive: Any) -> tuple[np.ndarray, OutcomeLabels]:
+    """Read the outcome, and remove the rows without one from the table.
+
+    Parameters
+    ----------
+    table : Columns
+    name : str
+        The outcome's column.
+    positive
+        The class to detect, in any spelling, or its code in an SPSS or Stata file.
+
+    Returns
+    -------
+    y : ndarray of shape (n_rows,)
+        Whether each remaining row is in that class.
+    labels : OutcomeLabels
+        The column's name, and the two classes as the table spells them.
+    """
+    each_row_a_patient = np.arange(len(table[name]))
+    labels = table.labels(name, each_row_a_patient)
+    _remove_rows_without_outcome(table, labels)
+
+    counts = labels.value_counts()
+    if len(counts) != 2:
+        raise ValueError(_not_two_classes(name, labels))
+    positive_label = _class_named(positive, list(counts.index), table.labels_of(name))
+    if positive_label is None:
+        classes = ", ".join(_with_count(label, count) for label, count in counts.items())
+        raise ValueError(
+            f"The positive label {quoted(positive)} is not in {quoted(name)}, which has {classes}."
+        )
+    (negative_label,) = counts.index.drop(positive_label)
+    y = (labels.dropna() == positive_label).to_numpy()
+    return y, OutcomeLabels(name, positive_label, negative_label)
+
+
+def _remove_rows_without_outcome(table: Columns, labels: pd.Series) -> None:
+    """Remove them, and count those that hold anything else."""
+    is_filled = pd.concat([cells.notna() for cells in table.cells.values()], axis=1)
+    n_lacking = int((is_filled.any(axis=1) & labels.isna()).sum())
+    if n_lacking:
+        table.n_without_outcome = n_lacking
+        rows_have = "1 row has" if n_lacking == 1 else f"{n_lacking} rows have"
+        table.notes.append(f"{rows_have} no outcome and cannot be used.")
+    table.keep_rows(labels.notna())
+
+
+def _class_named(name: Any, classes: list[str], value_labels: dict[Any, str]) -> str | None:
+    """The class with exactly that name, or else with that key or that code; None if none has."""
+    if name in classes:
+        return name
+    class_of_key = {value_key(label): label for label in classes}
+    if value_key(name) in class_of_key:
+        return class_of_key[value_key(name)]
+    label_of_code = {value_key(code): label for code, label in value_labels.items()}
+    if value_key(name) in label_of_code:
+        label = label_of_code[value_key(name)]
+        return class_of_key.get(value_key(label))
+    return None
+
+
+def _with_count(label: str, count: int) -> str:
+    return f"{quoted(label[:_LONGEST_LABEL])} ({count})"
+
+
+def _not_two_classes(name: str, labels: pd.Series) -> str:
+    """The refusal, which shows no label that could point to a patient."""
+    counts = labels.value_counts()
+    start = f"The outcome {quoted(name)} must have two classes, and has {len(counts)}"
+    if len(counts) > _MOST_CLASSES_NAMED and counts.max() < SHOWN_FROM:
+        return f"{start}."
+
+    classes = []
+    for label, count in counts.head(_MOST_CLASSES_NAMED).items():
+        if count >= SHOWN_FROM:
+            classes.append(_with_count(label, count))
+        else:
+            classes.append(f"{shown(label)} ({named_rows(labels.index[labels == label])})")
+    message = f"{start}: {', '.join(classes) or 'nothing'}."
+    if len(counts) > 2:
+        message += f" A code for a gap can be named with {option('missing')}."
+    return message
