@@ -6,6 +6,7 @@ Each table needs a 0/1 column `outcome`. It is checked as it is, and then with l
 import argparse
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,40 +15,62 @@ import pandas as pd
 import clincompare as cc
 from clincompare.report.screening.leaks import find_leaks
 
+PATIENT_NUMBER = "kod"  # A heading that the checks do not know, so that only the values can tell.
+FEWEST_MEASURED_VALUES = 10
+Plant = Callable[[pd.DataFrame, np.random.Generator], pd.DataFrame]
 
-def revisited(table: pd.DataFrame, rng: np.random.Generator, share: float, noise: float):
-    """Some patients again, with `noise` SD on each measurement, and a number for each patient."""
-    table = table.assign(kod=rng.permutation(len(table)) + 1)
+
+def unchanged(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    return table
+
+
+def sixty_rows(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    return table.sample(60, random_state=rng)
+
+
+def revisited(
+    table: pd.DataFrame,
+    rng: np.random.Generator,
+    share: float,
+    noise: float,
+    numbered: bool = False,
+) -> pd.DataFrame:
+    """The table with a `share` of its patients again, and `noise` SD on each new measurement.
+
+    If it is `numbered`, a further column gives each patient a number.
+    """
+    measurements = table.drop(columns="outcome").select_dtypes("number")
+    table = table.assign(**{PATIENT_NUMBER: rng.permutation(len(table)) + 1})
     again = table.sample(frac=share, random_state=rng).copy()
-    for name, x in table.drop(columns=["kod", "outcome"]).select_dtypes("number").items():
-        if x.nunique() >= 10:
+    for name, x in measurements.items():
+        if x.nunique() >= FEWEST_MEASURED_VALUES:
             moved = again[name] + rng.normal(0, noise * x.std(), len(again))
-            again[name] = moved.clip(x.min(), x.max()).round(0 if (x % 1 == 0).all() else 3)
-    return pd.concat([table, again]).sample(frac=1, random_state=rng)
+            decimals = 0 if (x % 1 == 0).all() else 3
+            again[name] = moved.clip(x.min(), x.max()).round(decimals)
+    shuffled = pd.concat([table, again]).sample(frac=1, random_state=rng)
+    return shuffled if numbered else shuffled.drop(columns=PATIENT_NUMBER)
 
 
 def followed(table: pd.DataFrame, rng: np.random.Generator, name: str) -> pd.DataFrame:
     """Controls are followed for 2 to 5 years, and cases until an event on the way."""
-    planned = rng.uniform(730, 1826, len(table))
-    days = np.where(table["outcome"], planned * rng.random(len(table)), planned)
+    planned_days = rng.uniform(730, 1826, len(table))
+    days_to_event = planned_days * rng.random(len(table))
+    days = np.where(table["outcome"], days_to_event, planned_days)
     return table.assign(**{name: days.round()})
 
 
-def anonymous(table: pd.DataFrame) -> pd.DataFrame:
-    return table.drop(columns="kod")
-
-
-PLANTED: dict[str, Callable[[pd.DataFrame, np.random.Generator], pd.DataFrame]] = {
-    "nothing": lambda t, rng: t,
-    "nothing, in 60 of its rows": lambda t, rng: t.sample(60, random_state=rng),
-    "all twice, 0.5 SD apart, numbered": lambda t, rng: revisited(t, rng, 1, 0.5),
-    "a fifth twice, 0.1 SD apart, numbered": lambda t, rng: revisited(t, rng, 0.2, 0.1),
-    "all twice, 0.1 SD apart": lambda t, rng: anonymous(revisited(t, rng, 1, 0.1)),
-    "all twice, 0.3 SD apart": lambda t, rng: anonymous(revisited(t, rng, 1, 0.3)),
-    "a fifth twice, 0.1 SD apart": lambda t, rng: anonymous(revisited(t, rng, 0.2, 0.1)),
-    "a fifth twice, identical": lambda t, rng: anonymous(revisited(t, rng, 0.2, 0)),
-    "follow-up, called so": lambda t, rng: followed(t, rng, "follow_up"),
-    "follow-up, called v7": lambda t, rng: followed(t, rng, "v7"),
+NO_LEAK: dict[str, Plant] = {"nothing": unchanged, "nothing, in 60 of its rows": sixty_rows}
+LEAKS: dict[str, Plant] = {
+    "all twice, 0.5 SD apart, numbered": partial(revisited, share=1, noise=0.5, numbered=True),
+    "a fifth twice, 0.1 SD apart, numbered": partial(
+        revisited, share=0.2, noise=0.1, numbered=True
+    ),
+    "all twice, 0.1 SD apart": partial(revisited, share=1, noise=0.1),
+    "all twice, 0.3 SD apart": partial(revisited, share=1, noise=0.3),
+    "a fifth twice, 0.1 SD apart": partial(revisited, share=0.2, noise=0.1),
+    "a fifth twice, identical": partial(revisited, share=0.2, noise=0),
+    "follow-up, called so": partial(followed, name="follow_up"),
+    "follow-up, called v7": partial(followed, name="v7"),
 }
 
 
@@ -56,16 +79,22 @@ def main() -> None:
     parser.add_argument("tables", nargs="+", type=Path)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    tables = {path.stem: pd.read_csv(path) for path in arguments.tables}
-    tables = {
-        name: table for name, table in tables.items() if "outcome" in table.select_dtypes(int)
-    }
     rng = np.random.default_rng(arguments.seed)
     warnings.simplefilter("ignore")
-    for planted, plant in PLANTED.items():
-        studies = {name: cc.read_study(plant(t, rng), "outcome", 1) for name, t in tables.items()}
-        warned = [name for name, study in studies.items() if find_leaks(study)]
-        wrong = warned if planted.startswith("nothing") else sorted(tables.keys() - warned)
+
+    tables = {}
+    for path in arguments.tables:
+        table = pd.read_csv(path)
+        if "outcome" in table.select_dtypes(int):  # The catalogue is in the same folder.
+            tables[path.stem] = table
+
+    for planted, plant in (NO_LEAK | LEAKS).items():
+        warned = []
+        for name, table in tables.items():
+            study = cc.read_study(plant(table, rng), "outcome", 1)
+            if find_leaks(study):
+                warned.append(name)
+        wrong = warned if planted in NO_LEAK else sorted(tables.keys() - warned)
         print(f"{planted}: {len(warned)} of {len(tables)} warned. Wrong: {', '.join(wrong)}")
 
 

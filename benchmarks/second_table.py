@@ -28,11 +28,16 @@ RISK = "risk by the model"
 Fault = Callable[[pd.DataFrame, np.random.Generator], pd.DataFrame | None]
 
 
+def unchanged(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    return table
+
+
 def changed(
     table: pd.DataFrame, rng: np.random.Generator, suits: Callable, change: Callable
 ) -> pd.DataFrame | None:
     """The table with one predictor changed, picked among those that suit; None if none does."""
-    names = [name for name, x in table.drop(columns=["outcome", RISK]).items() if suits(x)]
+    predictors = table.drop(columns=["outcome", RISK])
+    names = [name for name in predictors if suits(predictors[name])]
     if not names:
         return None
     name = rng.choice(names)
@@ -48,7 +53,13 @@ def is_label(x: pd.Series) -> bool:
 
 
 def without_half_the_controls(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
-    return table[(table["outcome"] == 1) | (rng.random(len(table)) < 0.5)]
+    is_case = table["outcome"] == 1
+    is_drawn = rng.random(len(table)) < 0.5
+    return table[is_case | is_drawn]
+
+
+def with_shuffled_outcome(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+    return table.assign(outcome=rng.permutation(table["outcome"]))
 
 
 def with_true_risks(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
@@ -57,7 +68,7 @@ def with_true_risks(table: pd.DataFrame, rng: np.random.Generator) -> pd.DataFra
 
 
 COLUMN_FAULTS: dict[str, Fault] = {
-    "nothing": lambda table, rng: table,
+    "nothing": unchanged,
     "a measurement times 10": partial(changed, suits=is_measured, change=lambda x: x * 10),
     "a measurement over 18": partial(changed, suits=is_measured, change=lambda x: x / 18),
     "a measurement times 2.2": partial(changed, suits=is_measured, change=lambda x: x * 2.2),
@@ -65,9 +76,9 @@ COLUMN_FAULTS: dict[str, Fault] = {
 }
 OUTCOME_FAULTS: dict[str, Fault] = {
     "outcomes simulated from the model": with_true_risks,
-    "nothing": lambda table, rng: table,
+    "nothing": unchanged,
     "the odds doubled": without_half_the_controls,
-    "the outcome shuffled": lambda t, rng: t.assign(outcome=rng.permutation(t["outcome"])),
+    "the outcome shuffled": with_shuffled_outcome,
 }
 
 
@@ -83,6 +94,7 @@ def halves(table: pd.DataFrame, rng: np.random.Generator) -> Iterator[tuple[Mode
 
 
 def check_columns(model: Model, second: pd.DataFrame) -> str:
+    """What the check of the second table's columns makes of it."""
     X, _ = conformed(RawTable(second.reset_index(drop=True)), model.predictors)
     found = unlike_columns(X, model.predictors)
     if any(column.mostly for column in found):
@@ -91,9 +103,26 @@ def check_columns(model: Model, second: pd.DataFrame) -> str:
 
 
 def verdict(model: Model, second: pd.DataFrame) -> str:
+    """Whether the report would say that the model held on the second table."""
     study = cc.Study(second.drop(columns=["outcome", RISK]), second["outcome"].to_numpy())
     passed = on_validation(cc.validate({METHOD: model}, study), METHOD, "").passed
     return {True: "held", None: "unclear", False: "did not hold"}[passed]
+
+
+def count_judgements(
+    judge: Callable[[Model, pd.DataFrame], str],
+    faults: dict[str, Fault],
+    pairs: list[tuple[Model, pd.DataFrame]],
+    rng: np.random.Generator,
+) -> None:
+    """Plant each fault in each second half, and print how often each judgement is given."""
+    for planted, plant in faults.items():
+        counts: Counter[str] = Counter()
+        for model, second in pairs:
+            faulty = plant(second, rng)
+            if faulty is not None:
+                counts[judge(model, faulty)] += 1
+        print(f"{planted}, of {counts.total()}: {dict(counts.most_common())}")
 
 
 def main() -> None:
@@ -103,18 +132,14 @@ def main() -> None:
     arguments = parser.parse_args()
     rng = np.random.default_rng(arguments.seed)
     warnings.simplefilter("ignore")
-    pairs = []
+
+    pairs: list[tuple[Model, pd.DataFrame]] = []
     for path in arguments.tables:
         table = pd.read_csv(path)
-        if "outcome" in table.select_dtypes(int):
-            pairs += halves(table, rng)
-    for judge, faults in [(check_columns, COLUMN_FAULTS), (verdict, OUTCOME_FAULTS)]:
-        for planted, plant in faults.items():
-            counts: Counter[str] = Counter()
-            for model, second in pairs:
-                if (faulty := plant(second, rng)) is not None:
-                    counts[judge(model, faulty)] += 1
-            print(f"{planted}, of {counts.total()}: {dict(counts.most_common())}")
+        if "outcome" in table.select_dtypes(int):  # The catalogue is in the same folder.
+            pairs.extend(halves(table, rng))
+    count_judgements(check_columns, COLUMN_FAULTS, pairs, rng)
+    count_judgements(verdict, OUTCOME_FAULTS, pairs, rng)
 
 
 if __name__ == "__main__":

@@ -79,6 +79,14 @@ def test_a_comment_of_several_lines_is_one_cell(tmp_path):
     assert len(read(saved(table, tmp_path), drop="remark").y) == 40
 
 
+def test_a_name_that_occurs_twice_gets_the_group_above_it(tmp_path):
+    lines = ["left,,right,,", "iop,cup,iop,rim,dx", "15,3,16,4,ill", "9,2,8,5,well"]
+    (tmp_path / "t.csv").write_text("\n".join(lines))
+    study = read(tmp_path / "t.csv")
+    assert list(study.X) == ["left iop", "cup", "right iop", "rim"]
+    assert study.notes == ("Lines 1 and 2 were read together as the header.",)
+
+
 def test_a_row_of_units_under_the_header(tmp_path):
     units = pd.DataFrame({"age": ["years"], "pressure": ["mmHg"]})
     study = read(saved(pd.concat([units, PLAIN]), tmp_path))

@@ -71,9 +71,10 @@ def test_a_workbook_with_a_title_and_several_sheets(tmp_path):
 @pytest.mark.parametrize("ending", ["sav", "dta"])
 def test_value_labels_and_declared_missing_values(ending, tmp_path):
     labels = {"dx": {1: "well", 2: "ill"}, "site": {1: "Köln", 2: "Zürich", 3: "None"}}
-    coded = TABLE.assign(
-        **{c: TABLE[c].map({v: k for k, v in m.items()}) for c, m in labels.items()}
-    )
+    coded = TABLE.copy()
+    for column, label_of_code in labels.items():
+        code_of_label = {label: code for code, label in label_of_code.items()}
+        coded[column] = TABLE[column].map(code_of_label)
     path = tmp_path / f"t.{ending}"
     if ending == "sav":
         labels["größe"] = {999: "not measured"}
@@ -86,7 +87,7 @@ def test_value_labels_and_declared_missing_values(ending, tmp_path):
     assert (cc.read_study(path, "dx", 2, "patient").y == study.y).all()
 
 
-def test_case_16_exports(tmp_path):
+def test_gap_marks_are_gaps_while_none_and_padded_ids_stay(tmp_path):
     gaps = [" ", "999", "NA", "NaN", "#N/A", "."]
     columns = {"id": ["007", "07", "7"] * 3, "symptom": ["None", "Mild", " "] * 3}
     table = pd.DataFrame(columns).assign(x=[*gaps, "1.5", "2", "3"], dx=[*"ababababa"])
@@ -98,7 +99,7 @@ def test_case_16_exports(tmp_path):
 
 
 @pytest.mark.parametrize("heading", ['"",', "", "Unnamed: 0,", "X,"])
-def test_case_17_row_numbers_are_no_predictor(heading, glaucoma, tmp_path):
+def test_row_numbers_are_no_predictor(heading, glaucoma, tmp_path):
     header, *lines = (ROOT / "data/glaucoma_m.csv").read_text().splitlines()
     numbered = [f'"{number}",{line}' for number, line in enumerate(lines, 1)]
     (tmp_path / "t.csv").write_text("\n".join([heading + header, *numbered]))

@@ -15,7 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import clincompare as cc
-from clincompare.data.reading.new_rows import without_rare_names
+from clincompare.data.reading.rules import without_rare_names
 
 ROWS = pd.read_csv(STUDY_INPUTS / "rows.csv")
 PERCENT = pd.read_csv(STUDY_INPUTS / "percent.csv")
@@ -194,6 +194,9 @@ def test_a_rare_levels_label_is_not_saved_and_its_code_is_known(coded, tmp_path)
     coded.loc[:1, "grade"] = 4
     file = spss(coded, tmp_path / "t.sav", GRADES | {4: "Quarantine", 5: "Unused"})
     study = cc.read_study(file, "event", "yes")
+    cc.fit_final("ridge_logistic", study).save(tmp_path / "named")
+    with_names = (tmp_path / "named/model.json").read_text()
+    assert "Quarantine" in with_names and "Unused" in with_names
     cc.fit_final("ridge_logistic", without_rare_names(study)).save(tmp_path)
     assert not re.search("(?i)quarantine|unused", (tmp_path / "model.json").read_text())
     new = coded[:1].assign(age=60.0)

@@ -77,8 +77,9 @@ def test_the_patient_column_settles_it_and_is_not_asked_for_again():
 
 @pytest.mark.parametrize("shift", [0, 2, 5])
 def test_strangers_are_not_taken_for_twins_however_strong_the_signal(shift):
-    studies = (toy_study(seed=seed, p=5, shift=shift) for seed in range(100, 112))
-    assert not any(leak.spoils for study in studies for leak in find_leaks(study))
+    for seed in range(100, 112):
+        leaks = find_leaks(toy_study(seed=seed, p=5, shift=shift))
+        assert not any(leak.spoils for leak in leaks)
 
 
 def test_coarse_predictors_repeat_by_chance():
@@ -103,3 +104,9 @@ def test_a_follow_up_time(name):
 @pytest.mark.parametrize("name", ["prothrombin time", "years of smoking", "platelets"])
 def test_a_measurement_is_no_follow_up_time(name):
     assert leaks_in(clinic_table(200).rename(columns={"pressure": name})) == []
+
+
+@pytest.mark.parametrize("name", ["platelets", "CD4", "x (mg/dl)"])
+def test_a_heading_tells_a_test_that_is_low_in_cases_from_a_follow_up_time(name):
+    assert leaks_in(followed("v7")) != []
+    assert leaks_in(followed(name)) == []

@@ -1,12 +1,17 @@
 """A table past a limit is refused before it is held in memory."""
 
 import tracemalloc
+import zipfile
 
 import pytest
 from helpers import clinic_table
 
 from clincompare.report.screening import limits
-from clincompare.report.screening.first_table import read_for_report
+from clincompare.report.screening.first_table import file_for_report, study_for_report
+
+
+def read(file, **options):
+    return study_for_report(file_for_report(file, "dx", **options), "dx", "ill", **options)
 
 
 def table_file(folder, n_rows, n_columns):
@@ -24,7 +29,7 @@ def test_a_refusal_takes_little_more_memory_than_the_file(n_rows, n_columns, tol
     tracemalloc.start()
     try:
         with pytest.raises(ValueError, match=told):
-            read_for_report(file, "dx", "ill")
+            read(file)
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
@@ -33,9 +38,33 @@ def test_a_refusal_takes_little_more_memory_than_the_file(n_rows, n_columns, tol
 
 def test_only_what_is_used_counts(tmp_path, monkeypatch):
     wide = table_file(tmp_path, 40, 600)
-    assert read_for_report(wide, "dx", "ill", use=["x1", "x2"]).X.shape == (40, 2)
+    assert read(wide, use=["x1", "x2"]).X.shape == (40, 2)
     table = clinic_table(90)
     table.loc[60:, "dx"] = None
     table.to_csv(tmp_path / "t.csv", index=False)
     monkeypatch.setattr(limits, "MAX_ROWS", 60)
-    assert len(read_for_report(tmp_path / "t.csv", "dx", "ill").y) == 60
+    assert len(read(tmp_path / "t.csv").y) == 60
+    monkeypatch.setattr(limits, "MAX_ROWS", 59)
+    with pytest.raises(ValueError, match="at least 60 rows"):
+        read(tmp_path / "t.csv")
+
+
+def test_the_first_releases_reader_has_the_same_limits(tmp_path):
+    from clincompare.own_data.screening import read_for_report
+
+    wide = table_file(tmp_path, 40, 600)
+    assert read_for_report(wide, "dx", "ill", use=["x1"], patient="").X.shape == (40, 1)
+    with pytest.raises(ValueError, match="501 predictors"):
+        read_for_report(wide, "dx", "ill")
+
+
+@pytest.mark.parametrize("n_rows, n_columns, told", [(20_200, 1, "rows"), (60, 1001, "predictors")])
+def test_a_large_sheet_is_refused_from_its_xml(n_rows, n_columns, told, tmp_path, monkeypatch):
+    row = "<row>" + "<c><v>1</v></c>" * n_columns + "</row>"
+    book = tmp_path / "t.xlsx"
+    with zipfile.ZipFile(book, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", row * n_rows)
+    monkeypatch.setattr(limits, "MAX_MEGABYTES", 1)
+    with pytest.raises(ValueError, match=f"at least .* {told}"):
+        limits.check_file(book, sheet_chosen=False, columns_chosen=False)
+    limits.check_file(book, sheet_chosen=True, columns_chosen=False)

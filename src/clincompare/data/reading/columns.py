@@ -246,7 +246,7 @@ class Columns:
         labels = {}
         for code, label in self.labels_of(name).items():
             labels[as_text(code)] = as_text(label)
-        numeric_ranges = []
+        numeric_ranges: list[list[Any]] = []
         for low, high in self.missing_ranges.get(name, []):
             if isinstance(low, Real):
                 numeric_ranges.append([low, high])

@@ -19,7 +19,7 @@ _FEWEST_PER_CLASS = 5
 _FEWEST_PATIENTS_PER_CODE = 5
 _FEWEST_ROW_NUMBERS = 7
 _FEWEST_TIMES = 8  # Different values, for a column to be a time at all.
-_FEWEST_UNNAMED_TIMES = 32  # More than the days of a month, or the points of most scales.
+_FEWEST_UNNAMED_TIMES = 32  # More than a scale from 0 to 30 has.
 # Cases have the shorter follow-up, so its AUC is at most this.
 _AUC_OF_NAMED_TIME = 0.3
 _AUC_OF_UNNAMED_TIME = 0.25

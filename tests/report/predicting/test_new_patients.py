@@ -68,21 +68,30 @@ def test_an_spss_file_keeps_its_labels_and_dates(predict):
 
 
 @pytest.mark.parametrize(
-    "text",
+    "text, told",
     [
-        "age,crp,ventilated\n60,<5,no\n",
-        "age,crp,crp,ventilated\n60,5,6,no\n",
-        "age;crp;ventilated\n60;1.500;no\n",
-        "60,5,no\n70,6,yes\n",
+        ("age,crp,ventilated\n60,<5,no\n", "holds '<5' .*--missing.*--relabel"),
+        ("age,crp,crp,ventilated\n60,5,6,no\n", "Several columns are called 'crp'"),
+        ("age;crp;ventilated\n60;1.500;no\n", "'1.500' .*--decimal"),
+        ("60,5,no\n70,6,yes\n", "needs a header"),
     ],
     ids=range(4),
 )
-def test_a_refusal_names_only_options_that_predict_has(predict, text, tmp_path, capsys):
+def test_a_refusal_names_only_options_that_predict_has(predict, text, told, tmp_path, capsys):
     (tmp_path / "new.csv").write_text(text)
     assert predict("new.csv --out risks.csv") == 1
     message = capsys.readouterr().err
+    assert re.search(told, message)
     assert set(re.findall(r"--[a-z-]+", message)) <= set(released.flags()["predict"])
     assert "outcome" not in message and not (tmp_path / "risks.csv").exists()
+
+
+def test_only_a_training_table_is_asked_for_its_outcome(predict, tmp_path, capsys):
+    TABLE.assign(event="").to_csv("new.csv", index=False)
+    with pytest.raises(ValueError, match="outcome"):
+        cc.read_study(tmp_path / "new.csv", "event", "yes")
+    assert predict("new.csv --out risks.csv") == 0
+    assert "outcome" not in capsys.readouterr().err
 
 
 def test_the_options_that_a_refusal_names_settle_it(predict, tmp_path):
