@@ -16,7 +16,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 import clincompare as cc
 from clincompare.classifiers import LDA
-from clincompare.data.reading.new_rows import without_rare_names
+from clincompare.data.reading.rules import without_rare_names
 from clincompare.engine import storage
 
 TABLE, NEW = clinic_table(80), clinic_table(30, seed=1)

@@ -83,7 +83,7 @@ _OF_01D4FE3: dict[str, list[str]] = {
     "data.header": ["data.reading.header"],
     "data.identifiers": ["data.reading.identifiers"],
     "data.kept": ["report.predicting.kept_columns"],
-    "data.leaks": ["report.screening.leaks"],
+    "data.leaks": ["report.screening.leaks", "_legacy.report_reading"],
     "data.limits": ["report.screening.limits"],
     "data.new_levels": ["data.reading.new_levels"],
     "data.new_numbers": ["data.reading.new_numbers"],

@@ -84,12 +84,12 @@ def _check_design(study: Study, request: Request) -> None:
 
 
 def _what_was_read(study: Study, other: Study | None) -> list[str]:
-    from ..report.screening.leaks import leak_warnings
+    from ..report.screening.leaks import find_leaks
 
     predictors = counted(study.X.shape[1], "predictor")
     lines = [f"Read {len(study.y)} rows ({study.class_counts}) and {predictors}.", *study.notes]
-    for warning in leak_warnings(study):
-        lines.append(f"Warning: {warning}")
+    for leak in find_leaks(study):
+        lines.append(f"Warning: {leak.text}")
     if other:
         lines.append(f"Read {len(other.y)} rows of {other.name} ({other.class_counts}).")
         for note in other.notes:

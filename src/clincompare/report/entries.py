@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from .._checks import option, require_known
 from .._text import quoted
-from ..data.reading.new_rows import without_rare_names
+from ..data.reading.rules import without_rare_names
 from ..data.study import Study
 from ..design import risks, rosters
 from ..design.plan import Plan, plan_for_report

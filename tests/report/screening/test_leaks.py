@@ -4,7 +4,7 @@ import pytest
 from helpers import REFERENCE, clinic_table, toy_study, visits_table
 
 import clincompare as cc
-from clincompare.report.screening.leaks import find_leaks, leak_warnings
+from clincompare.report.screening.leaks import find_leaks
 
 pytestmark = pytest.mark.filterwarnings("ignore:Column")
 STUDY = toy_study()
@@ -16,7 +16,7 @@ def leaks_in(table, **options):
 
 @pytest.mark.parametrize("name", ["glaucoma", "adrc", "simulated_mci"])
 def test_honest_tables_raise_no_alarm(name):
-    assert leak_warnings(cc.load_study(name)) == []
+    assert find_leaks(cc.load_study(name)) == []
 
 
 @pytest.mark.parametrize(
@@ -31,8 +31,16 @@ def test_honest_tables_raise_no_alarm(name):
     ids=range(5),
 )
 def test_a_column_that_leaks(column, expected):
-    (warning,) = leak_warnings(cc.Study(STUDY.X.assign(suspect=column), STUDY.y))
-    assert "'suspect'" in warning and expected in warning
+    (leak,) = find_leaks(cc.Study(STUDY.X.assign(suspect=column), STUDY.y))
+    assert "'suspect'" in leak.text and expected in leak.text
+
+
+def test_the_first_release_still_gets_the_warnings_as_text():
+    from clincompare.own_data.screening import leak_warnings
+
+    study = cc.Study(STUDY.X.assign(suspect=STUDY.y), STUDY.y)
+    (leak,) = find_leaks(study)
+    assert leak_warnings(study) == [leak.text]
 
 
 def test_repeated_rows_unless_they_are_of_one_patient():
@@ -40,7 +48,7 @@ def test_repeated_rows_unless_they_are_of_one_patient():
     X, y = STUDY.X.iloc[rows], STUDY.y[rows]
     (leak,) = find_leaks(cc.Study(X, y))
     assert "about 4 rows are copies" in leak.text and not leak.spoils
-    assert leak_warnings(cc.Study(X, y, rows)) == []
+    assert find_leaks(cc.Study(X, y, rows)) == []
 
 
 @pytest.mark.parametrize(

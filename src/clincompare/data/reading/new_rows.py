@@ -14,7 +14,7 @@ from .cells import label_key, read_number
 from .columns import Columns, gap_codes
 from .grid import RawTable
 from .numeric_columns import require_decimal_mark
-from .rules import Predictor, without_rare_names  # noqa: F401 (released)
+from .rules import Predictor
 
 MISSING = "is missing"
 OUTSIDE = "is outside the training range"

@@ -62,11 +62,6 @@ def find_leaks(study: Study) -> list[Leak]:
     return leaks
 
 
-def leak_warnings(study: Study) -> list[str]:
-    """The text of each of `find_leaks`."""
-    return [leak.text for leak in find_leaks(study)]
-
-
 def _repeated_patients(study: Study) -> Leak | None:
     columns, share_copied = find_repeats(study)
     if not columns and not share_copied:
