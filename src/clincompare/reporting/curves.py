@@ -1,4 +1,4 @@
-"""ROC and calibration curves, from the held-out predictions of a comparison."""
+"""ROC and calibration curves, from the weighted held-out predictions of a comparison."""
 
 import math
 from collections.abc import Mapping
@@ -17,6 +17,7 @@ from .._text import not_math
 from ..engine.results import Results
 from .fonts import with_fonts
 from .style import MARKERS, colour, label_in_percent, line_style, method_names
+from .weighted import as_repeated_rows, weighted_mean
 
 ROC_AXES = ("100 − specificity (%)", "Sensitivity (%)")
 ROC_GRID = np.linspace(0, 1, 201)  # the false positive rates at which curves are averaged
@@ -49,13 +50,15 @@ def _legend_beside(ax: Axes, lines: dict[str, Any]) -> Axes:
 
 def _mean_roc(results: Results, method: str) -> Rates:
     """A method's curve, averaged vertically over the resamples that hold both classes."""
-    predictions = results.only([method]).predictions.dropna(subset="score")
+    predictions = results.of_method(method).dropna(subset="score")
     curves = []
     for _, part in predictions.groupby("resample"):
         if part["truth"].nunique() < 2:
             continue
         ranks = rankdata(part["score"])  # A score may be infinite, which roc_curve refuses.
-        false_positive, true_positive, _ = roc_curve(part["truth"], ranks)
+        false_positive, true_positive, _ = roc_curve(
+            part["truth"], ranks, sample_weight=part["weight"]
+        )
         curves.append(np.interp(ROC_GRID, false_positive, true_positive))
     mean_curve = np.mean(curves, axis=0) if curves else np.full_like(ROC_GRID, np.nan)
     return Rates(np.append(0, ROC_GRID), np.append(0, mean_curve))
@@ -63,11 +66,14 @@ def _mean_roc(results: Results, method: str) -> Rates:
 
 def _operating_point(results: Results, method: str) -> Rates:
     """The pooled rates at the results' threshold, or else at the method's own cut-off."""
-    predictions = results.only([method]).predictions
+    predictions = results.of_method(method)
     if results.threshold is not None:
         predictions = predictions.assign(predicted=predictions["probability"] >= results.threshold)
-    called = predictions.groupby("truth")["predicted"].mean()
-    return Rates(called.get(0, np.nan), called.get(1, np.nan))
+    is_case = predictions["truth"] == 1
+    return Rates(
+        false_positive=weighted_mean(predictions[~is_case], "predicted"),
+        true_positive=weighted_mean(predictions[is_case], "predicted"),
+    )
 
 
 def _with_predictions(results: Results, methods: list[str] | None) -> list[str]:
@@ -164,18 +170,19 @@ def roc_panels(arms: Mapping[str, Results], n_columns: int = 4) -> Figure:
 def calibration(
     results: Results, methods: list[str] | None = None, n_bins: int = 8, ax: Axes | None = None
 ) -> Axes:
-    """The observed share of positives against the held-out probability, in equal-sized bins.
+    """The observed share of positives against the held-out probability, in bins of equal weight.
 
     It draws the given `methods`, or all, apart from those that give no probabilities.
     """
     ax = _unit_square(ax, "Predicted probability (%)", "Observed share of positives (%)")
     lines = {}
     for method in _with_predictions(results, methods):
-        predictions = results.only([method]).predictions.dropna(subset="probability")
+        predictions = results.of_method(method).dropna(subset="probability")
         if predictions.empty:
             continue
+        rows = as_repeated_rows(predictions)
         observed, predicted = calibration_curve(
-            predictions["truth"], predictions["probability"], n_bins=n_bins, strategy="quantile"
+            rows["truth"], rows["probability"], n_bins=n_bins, strategy="quantile"
         )
         style = line_style(results.methods.index(method))
         (lines[method],) = ax.plot(predicted, observed, marker="o", markersize=4, **style)

@@ -74,9 +74,12 @@ def at_own_cut(results: Results) -> pd.DataFrame:
     return table.loc[by_error.index]
 
 
-def round_number(y: np.ndarray) -> int:
-    """The number of patients to count in: 100, or as many more as hold ten of each class."""
-    prevalence = y.mean()
+def round_number(y: np.ndarray, weights: np.ndarray | None = None) -> int:
+    """The number of patients to count in: 100, or as many more as hold ten of each class.
+
+    `y` and `weights` are an event's truth and weights.
+    """
+    prevalence = np.average(y, weights=weights)
     rarer_share = min(prevalence, 1 - prevalence)
     size = 100
     while 0 < size * rarer_share < 10:
@@ -85,10 +88,10 @@ def round_number(y: np.ndarray) -> int:
 
 
 def _two_by_two(results: Results, method: str, thresholds: Sequence[float]) -> pd.DataFrame:
-    """At each threshold, the true and false positives and negatives among held-out predictions."""
-    predictions = results.only([method]).predictions
+    """At each threshold, the total weight of the true and false positives and negatives."""
+    predictions = results.of_method(method)
     risk = predictions["probability"].to_numpy()
-    weight = np.ones(len(predictions))
+    weight = predictions["weight"].to_numpy()
     is_case = predictions["truth"].to_numpy() == 1
     rows = []
     for threshold in thresholds:
@@ -123,7 +126,7 @@ def per_hundred(
     table["ppv"] = cells["tp"] / (cells["tp"] + cells["fp"])
     table["npv"] = cells["tn"] / (cells["tn"] + cells["fn"])
 
-    n_cases = round(size * results.truth.mean())
+    n_cases = round(size * results.event.prevalence)
     n_others = size - n_cases
     table["found"] = (n_cases * table["sensitivity"]).round().astype(int)
     table["cleared"] = (n_others * table["specificity"]).round().astype(int)
@@ -181,7 +184,7 @@ def by_centre(results: Results, method: str) -> tuple[pd.DataFrame, pd.DataFrame
     aucs = []
     for part in parts.values():
         members = part.plan.held_out.any(axis=0)
-        rows.append(_group_row(part, part.truth[members], ESSENTIAL))
+        rows.append(_group_row(part, part.event.truth[members], ESSENTIAL))
         aucs.append(part.intervals("auc"))
     index = pd.Index(parts, name="centre")
     return pd.DataFrame(rows, index), pd.concat(aucs).set_axis(index)
@@ -209,7 +212,7 @@ def by_subgroup(results: Results, method: str, study: Study, columns: pd.DataFra
         groups = subgroups.groups_of(column, study.groups)
         hidden = subgroups.with_hidden_cases(groups, study.groups)
         for group, members in groups.items():
-            truth = study.y[members]
+            truth = results.event.truth[members]
             has_enough = np.bincount(truth, minlength=2).min() >= SHOWN_FROM
             metrics = IN_SUBGROUPS if has_enough else ()
             row = _group_row(results.only([method], members), truth, metrics)

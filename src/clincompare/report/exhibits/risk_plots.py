@@ -17,6 +17,7 @@ from ...data.outcome import OutcomeLabels
 from ...engine.results import Results
 from ...reporting.labels import fitted
 from ...reporting.style import BLUE, COLOURS, GREY, LINE_HEIGHT, RED, method_names, row_axes
+from ...reporting.weighted import as_repeated_rows
 
 AXIS_WIDTH = 36  # in ems, for the label under a plot
 BESIDE = {"loc": "center left", "bbox_to_anchor": (1, 0.5)}
@@ -70,7 +71,7 @@ def forest(
 def _calibration_curve(predictions: pd.DataFrame, span: float) -> CalibrationCurve:
     """Lowess without its robustness steps, which would take the rarer class for outliers.
 
-    Most risks lie between 0 and `span`.
+    The `predictions` are from `as_repeated_rows`, and most of their risks lie between 0 and `span`.
     """
     from statsmodels.nonparametric.smoothers_lowess import lowess
 
@@ -118,7 +119,7 @@ def _draw_calibration(ax: Axes, curve: CalibrationCurve, risk: pd.Series, top: f
 
 def smooth_calibration(results: Results, methods: Sequence[str]) -> Figure:
     """A panel for each method: the observed share against the risk, over a histogram of risks."""
-    predictions = [results.only([method]).predictions for method in methods]
+    predictions = [as_repeated_rows(results.of_method(method)) for method in methods]
     high_risks = [np.quantile(own["probability"], 1 - TAIL) for own in predictions]
     span = min(1.0, 1.1 * max(high_risks))
     curves = [_calibration_curve(own, span) for own in predictions]
@@ -141,7 +142,7 @@ def decision_curve(results: Results, methods: Sequence[str], threshold: float) -
     The first method is drawn bold, and a dotted line marks the `threshold`. See Vickers and Elkin
     (2006), Med Decis Making 26:565-574.
     """
-    prevalence = results.truth.mean()
+    prevalence = results.event.prevalence
     highest = min(0.95, max(0.3, 2.5 * threshold, 2 * prevalence))
     thresholds = np.linspace(0.005, max(highest, threshold), 60)
     curves = results.only(methods).net_benefit(thresholds)
@@ -166,7 +167,7 @@ def risks_by_outcome(
     results: Results, method: str, outcome: OutcomeLabels, threshold: float
 ) -> Axes:
     """A histogram of one method's held-out risks for each class, with the `threshold` marked."""
-    predictions = results.only([method]).predictions
+    predictions = results.of_method(method)
     highest = max(predictions["probability"].max(), threshold)
     edges = np.linspace(0, min(1, 1.05 * highest), N_BARS + 1)
     names = fitted([quoted(outcome.negative), quoted(outcome.positive)])
@@ -174,8 +175,8 @@ def risks_by_outcome(
     _, ax = plt.subplots(figsize=(7.5, 3))
     for truth, colour in enumerate([BLUE, RED]):
         of_class = predictions[predictions["truth"] == truth]
-        counts, _ = np.histogram(of_class["probability"], edges)
-        shares = counts / len(of_class)
+        totals, _ = np.histogram(of_class["probability"], edges, weights=of_class["weight"])
+        shares = totals / of_class["weight"].sum()
         ax.stairs(shares, edges, fill=True, color=colour, alpha=0.45, label=names[truth])
     ax.axvline(threshold, color=GREY, linestyle=":")
     ax.set(xlabel="Predicted risk (%)", ylabel="Share of the class (%)", xmargin=0)

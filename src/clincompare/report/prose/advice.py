@@ -64,7 +64,7 @@ class Advice(Recommendation):
     def shortage(self) -> list[str]:
         """A paragraph, if the outcome is rare or the patients are too few."""
         sentences = []
-        prevalence = self.study.y.mean()
+        prevalence = self.results.event.prevalence
         rarer_share = min(prevalence, 1 - prevalence)
         if rarer_share < RARE:
             rarer = self.study.positive if prevalence < 0.5 else self.study.negative
@@ -164,7 +164,8 @@ class Advice(Recommendation):
 
     def _consequences(self) -> str:
         """What acting at the threshold does to a round number of patients."""
-        size = performance.round_number(self.study.y)
+        event = self.results.event
+        size = performance.round_number(event.truth, event.weights)
         row = performance.per_hundred(self.results, self.shown, [self.threshold], size).iloc[0]
         n_found = int(row["found"])
         n_cases = n_found + int(row["missed"])

@@ -152,7 +152,7 @@ class Recommendation:
     @cached_property
     def riley(self) -> SampleSize:
         """The patients needed, if a model can do as well as the best method did when held out."""
-        prevalence = self.study.y.mean()
+        prevalence = self.results.event.prevalence
         largest_r2 = sample_size.largest_r2(prevalence)
         log_losses = self.results.intervals("log_loss")["estimate"]
         best_log_loss = log_losses[self.ranked.index].min()

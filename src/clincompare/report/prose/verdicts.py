@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..._text import in_words
 from ...engine.results import Results
+from ...reporting.weighted import weighted_mean
 from ...reporting.wording import as_percent, in_prose, number
 
 AUC_DROP = 0.05
@@ -77,8 +78,9 @@ def _risk_fault(subject: str, complaint: str, shown: bool) -> Fault:
 
 
 def _expected_against_observed(own: Results) -> str:
-    expected = own.predictions["probability"].mean()
-    observed = own.truth.mean()
+    (method,) = own.methods
+    expected = weighted_mean(own.of_method(method), "probability")
+    observed = own.event.prevalence
     return f"{expected:.1%} on average, where {observed:.1%} had the outcome"
 
 
@@ -135,7 +137,7 @@ def _passed(faults: list[Fault]) -> bool | None:
 
 def _smaller_class(own: Results) -> int:
     """A count of rows, whatever their weights."""
-    return int(np.bincount(own.truth).min())
+    return int(np.bincount(own.event.truth).min())
 
 
 def _reasons(faults: list[Fault], if_faultless: str, own: Results) -> str:
