@@ -22,7 +22,6 @@ from . import verdicts
 from .advice import Advice
 from .cautions import cautions
 from .methods_section import has_equal_priors
-from .methods_section import methods_text as methods_text
 from .verdicts import Verdict
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..._text import in_words
 from ...engine.results import Results
+from ...reporting.sentences import capitalised
 from ...reporting.weighted import weighted_mean
 from ...reporting.wording import as_percent, in_prose, number
 
@@ -144,7 +145,7 @@ def _reasons(faults: list[Fault], if_faultless: str, own: Results) -> str:
     clauses = if_faultless
     if faults:
         clauses = in_words([fault.text for fault in faults])
-    text = f"{clauses[0].upper()}{clauses[1:]}."
+    text = f"{capitalised(clauses)}."
     fewest = _smaller_class(own)
     if _passed(faults) is not False and fewest < ENOUGH:
         text += f" The smaller class has only {fewest} rows, and a firm verdict needs {ENOUGH}."

@@ -32,7 +32,8 @@ def consequences(
 
 
 def _slider(paper: Paper, results: Results, advice: Advice) -> None:
-    n_patients = performance.round_number(advice.study.y)
+    event = advice.results.event
+    n_patients = performance.round_number(event.truth, event.weights)
     stops = performance.slider_stops(advice.threshold)
     rows = performance.slider_rows(results, advice.shown, stops, n_patients)
     text = f"In {n_patients:,} patients, with {spelt_out(advice.shown)} and a threshold of"
