@@ -9,7 +9,7 @@ from helpers import run, toy_study
 
 import clincompare as cc
 from clincompare.classifiers import LDA
-from clincompare.data.study import Outcome
+from clincompare.data.outcome import OutcomeLabels
 from clincompare.report.exhibits import risk_plots
 from clincompare.reporting.names import LABELS
 
@@ -32,7 +32,7 @@ FIGURES = {
     "calibration": lambda results: risk_plots.smooth_calibration(results, NAMES),
     "decisions": lambda results: risk_plots.decision_curve(results, NAMES, 0.3),
     "risks": lambda results: risk_plots.risks_by_outcome(
-        results, NAMES[0], Outcome(column="dx", positive=NAMES[0], negative=NAMES[1]), 0.3
+        results, NAMES[0], OutcomeLabels(column="dx", positive=NAMES[0], negative=NAMES[1]), 0.3
     ),
     "roc": lambda results: cc.plots.roc(results, NAMES),
     "boxes": lambda _: cc.plots.boxes(ERRORS),

@@ -79,7 +79,8 @@ def _operating_point(results: Results, method: str) -> Rates:
 def _with_predictions(results: Results, methods: list[str] | None) -> list[str]:
     """Those of the methods, or of all, that did not fail in every resample."""
     predicting = set(results.predictions["method"].unique())
-    return [method for method in methods or results.methods if method in predicting]
+    wanted = methods or results.methods
+    return [method for method in wanted if method in predicting]
 
 
 def roc(

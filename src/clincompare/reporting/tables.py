@@ -137,7 +137,8 @@ class Formatted(NamedTuple):
         for heading, values in self.cells.items():
             width += _longest([heading, *values])
         wraps = width > LINE
-        columns = self._wrapping_columns() if wraps else "".join(side[0] for side in self.sides)
+        letters = "".join(side[0] for side in self.sides)  # LaTeX's "l" and "r"
+        columns = self._wrapping_columns() if wraps else letters
         # LaTeX cuts a floating table off at the foot of the page, with only a warning.
         environment = "longtable" if wraps or len(self.cells) > ROWS_ON_A_PAGE else "table"
         style = self.cells.style.hide().format(escaped).format_index(escaped, axis="columns")

@@ -106,7 +106,8 @@ class Recommendation:
         if self.p_signal >= decisions.ALPHA:
             return []
         p = decisions.p_better(self.differences, MAJORITY, self.metric)
-        return [method for method in self.ranked.index if p.get(method, 1) < decisions.ALPHA]
+        is_better = p.reindex(self.ranked.index) < decisions.ALPHA
+        return list(self.ranked.index[is_better])
 
     @cached_property
     def brier(self) -> pd.Series:
@@ -116,7 +117,11 @@ class Recommendation:
     @property
     def useful(self) -> list[str]:
         """The methods that beat guessing: significantly on the metric, and in their risks too."""
-        return [method for method in self.significant if self.brier[method] < self.brier[MAJORITY]]
+        useful = []
+        for method in self.significant:
+            if self.brier[method] < self.brier[MAJORITY]:
+                useful.append(method)
+        return useful
 
     @cached_property
     def recommended(self) -> str | None:
