@@ -85,9 +85,17 @@ def test_the_released_own_data_notebook_can_still_write_its_page(tmp_path):
     report, study = Report(tmp_path), cc.load_study("adrc")
     report.table("first", study.X[:2], "A table")
     write_page(
-        report, study=study, outcome="dx", methods={}, conclusion=["<b>Headline", "More"], leaks=[],
-        cautions=["Careful"], has_problems=False, paragraph="We did", references=["Cited"],
-    )  # fmt: skip
+        report,
+        study=study,
+        outcome="dx",
+        methods={},
+        conclusion=["<b>Headline", "More"],
+        leaks=[],
+        cautions=["Careful"],
+        has_problems=False,
+        paragraph="We did",
+        references=["Cited"],
+    )
     page = (tmp_path / "report.html").read_text("utf-8")
     parts = ["&lt;b&gt;Headline", "<table", "Careful", "We did", "Cited"]
     assert [part for part in parts if part not in page] == [] and 'id="warnings"' not in page

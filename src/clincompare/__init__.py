@@ -20,7 +20,8 @@ def __getattr__(name: str) -> Any:
         return import_module(f".{name}", __name__)
     if name == "__all__" or not name.startswith("_"):
         exports = import_module("._exports", __name__)
-        globals().update({key: getattr(exports, key) for key in exports.__all__})
+        for key in exports.__all__:
+            globals()[key] = getattr(exports, key)
         globals()["__all__"] = [*exports.__all__, "plots", "rosters", "stats"]
     if name not in globals():
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -83,7 +83,7 @@ def test_a_change_to_a_kernel_recomputes_its_classifiers_alone(tmp_path):
     def digests():
         return subprocess.check_output([sys.executable, "-B", "-c", script], cwd=tmp_path).split()
 
-    before, file = digests(), tmp_path / "clincompare/classifiers/grower.py"
+    before, file = digests(), tmp_path / "clincompare/classifiers/kernels/grower.py"
     file.write_text(file.read_text().replace("counts[row] > 0", "counts[row] > 1"))
     after = digests()
     assert after[0] == before[0] and after[1] != before[1]
@@ -135,10 +135,14 @@ print(results.predictions.to_csv())
 
 def start(cache, trouble=""):
     return subprocess.Popen(
-        [sys.executable, "-c", SCRIPT, str(cache)], env=os.environ | {"TROUBLE": trouble},
-        stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True,
+        [sys.executable, "-c", SCRIPT, str(cache)],
+        env=os.environ | {"TROUBLE": trouble},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-    )  # fmt: skip
+    )
 
 
 @pytest.fixture(scope="module")

@@ -17,6 +17,7 @@ class Abilities(NamedTuple):
     holds_patients: bool = True  # Once fitted, it may keep the values of some training rows.
     takes_weights: bool = False  # A parameter `sample_weight` of `fit` declares it too.
     cuts_at_half: bool = False  # Its labels are its risks over a half, so one pass gives both.
+    calibrates: bool = False  # Its risks come from out-of-fold scores, whatever the priors inside.
     # The attribute that holds a fitted model inside it. It then has `around(model)`, which gives
     # what is to be saved once that model is in its saved form.
     wraps: str = ""

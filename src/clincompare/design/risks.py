@@ -55,7 +55,7 @@ class Calibrated(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     n_folds: int = 3
     random_state: Any = None
 
-    abilities = Abilities(cuts_at_half=True, wraps="estimator_")
+    abilities = Abilities(cuts_at_half=True, calibrates=True, wraps="estimator_")
 
     def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
         """Fit the classifier on all rows, and a logistic line on its out-of-fold scores."""

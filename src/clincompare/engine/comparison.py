@@ -85,7 +85,8 @@ def compare(
                 waiting.append(task)
 
     if waiting:
-        _compile([methods[key] for key in {task.method for task in waiting}])
+        unfinished = {task.method for task in waiting}
+        _compile([methods[key] for key in unfinished])
         work = _work(waiting, methods, study, plan)
         bar = _progress_bar(len(fits), len(fits) + len(waiting), progress)
         with bar, closing(run_tasks(fit_resample, work, n_jobs, scheduler)) as finished:

@@ -8,8 +8,8 @@ import pandas as pd
 
 from ..._checks import listing
 from ..._text import counted, in_words, quoted
+from ...classifiers.abilities import abilities_of
 from ...data.study import Study
-from ...design.risks import Calibrated
 from ...design.rosters import SCORE
 from ...engine.model import Model
 from ...engine.results import Results
@@ -247,7 +247,7 @@ def limits(advice: Advice, methods: Mapping[str, Any]) -> list[str]:
     with_priors = []
     for key, method in methods.items():
         # Calibration fits the risks to the real share of cases, whatever the priors inside.
-        if has_equal_priors(method) and not isinstance(method, Calibrated):
+        if has_equal_priors(method) and not abilities_of(method).calibrates:
             with_priors.append(key)
     if with_priors:
         found.append(

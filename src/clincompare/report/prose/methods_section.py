@@ -8,9 +8,10 @@ from sklearn.model_selection import ParameterGrid
 
 from ..._paths import VERSION
 from ..._text import counted, in_words, quoted
+from ...classifiers.abilities import abilities_of
 from ...data.study import Study
 from ...design.preparation import Encoding, Preparation
-from ...design.risks import Calibrated, GivenRisk
+from ...design.risks import GivenRisk
 from ...design.rosters import MAJORITY, SCORE, SIMPLEST_FIRST
 from ...design.tuning import Tuned
 from ...engine.fitting import components
@@ -48,7 +49,7 @@ def _described(key: str, method: Any) -> str:
             )
     if has_equal_priors(method):
         notes.append("with the classes weighted equally")
-    if isinstance(method, Calibrated):
+    if abilities_of(method).calibrates:
         notes.append("with risks from a logistic fit to out-of-fold scores, after Platt 1999")
     if key == SCORE:
         as_it_is = isinstance(method, GivenRisk)
