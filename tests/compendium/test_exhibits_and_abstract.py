@@ -17,6 +17,7 @@ from clincompare.compendium.runner import parameters_cell, read_notebook, run_no
 from clincompare.studies.many_tables.plots import SHORT_NAMES
 
 TABLE = pd.DataFrame({"err_oob": [0.25]})
+KEYS = re.compile(r"\b[a-z]+_[a-z\d_]+\b|\bD[0+](?!\w)|\bzpsy\w+|\bnan\b")
 every_study = pytest.mark.parametrize("name", STUDIES)
 
 
@@ -27,10 +28,13 @@ def executed(folder):
 
 def shown(notebook):
     """A notebook's outputs as one page, without the list of files at its end."""
-    cells = [cell for cell in notebook.cells if cell not in tagged(notebook, "files")]
-    outputs = [output for cell in cells for output in cell.get("outputs", [])]
-    data = [output.get("data", {"text/markdown": output.get("text")}) for output in outputs]
-    parts = [each.get("text/html") or each.get("text/markdown") or "" for each in data]
+    parts = []
+    for cell in notebook.cells:
+        if cell in tagged(notebook, "files"):
+            continue
+        for output in cell.get("outputs", []):
+            data = output.get("data", {"text/markdown": output.get("text")})
+            parts.append(data.get("text/html") or data.get("text/markdown") or "")
     return BeautifulSoup("\n".join(parts), "html.parser")
 
 
@@ -74,7 +78,12 @@ def test_it_opens_with_an_abstract_whose_links_lead_to_numbered_evidence(name):
 @pytest.mark.parametrize("name", [*STUDIES, "overview"])
 def test_readers_see_names_and_never_keys(name):
     text = shown(executed(ROOT / "reports" / name)).get_text(" ")
-    assert re.findall(r"\b[a-z]+_[a-z\d_]+\b|\bD[0+](?!\w)|\bzpsy\w+|\bnan\b", text) == []
+    assert len(text) > 1000 and KEYS.findall(text) == []
+
+
+@pytest.mark.parametrize("file, key", [("summary", "random_forest"), ("flow", "D0")])
+def test_the_keys_that_readers_never_see_are_in_the_saved_tables(file, key):
+    assert key in KEYS.findall((ROOT / f"reports/mci_adrc/tables/{file}.csv").read_text("utf-8"))
 
 
 @pytest.mark.parametrize("name", ["mci_adrc", "mci_simulated"])
@@ -84,16 +93,17 @@ def test_a_cohort_carries_no_section_of_another(name):
         prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
         return set(re.findall(r"(?m)^## \d+\. (.*)", prose))
 
-    assert headings("mci_paquid") - headings(name) == {
-        "Is it the split?", "Is it the cohort's definition?",
-    }  # fmt: skip
+    only_for_paquid = {"Is it the split?", "Is it the cohort's definition?"}
+    assert headings("mci_paquid") - headings(name) == only_for_paquid
+    assert "PAQUID" in shown(executed(ROOT / "reports/mci_paquid")).text
     assert "PAQUID" not in shown(executed(ROOT / "reports" / name)).text
 
 
 def test_a_run_with_few_methods_fits_no_other_and_shows_no_empty_table(tmp_path):
     given = {"methods": "lda,pda", "n_samples": 3, "n_jobs": 1, "cache": str(tmp_path / "cache")}
     run_notebook("01_glaucoma_bootstrap", tmp_path / "out", given)
-    assert all(body.select("tr") for body in shown(executed(tmp_path / "out")).select("tbody"))
+    tables = shown(executed(tmp_path / "out")).select("tbody")
+    assert tables and all(body.select("tr") for body in tables)
     fits = [path for path in (tmp_path / "cache").rglob("*") if path.is_file()]
     assert len([path for path in fits if not path.name.startswith(".")]) == 2 * (3 + 1)
 

@@ -2,6 +2,7 @@
 
 import base64
 import html
+import re
 from collections.abc import Iterable, Mapping
 from copy import copy
 from pathlib import Path
@@ -19,12 +20,14 @@ from .publishing import seen_from_notebook
 class Exhibit(NamedTuple):
     """A table or a figure. One that is saved and not shown has no number."""
 
-    kind: str
+    kind: str  # "Table" or "Figure"
+    name: str  # of its files
     number: int | None
     caption: str
 
     @property
     def label(self) -> str:
+        """Such as "Table 3"."""
         return f"{self.kind} {self.number}"
 
 
@@ -37,22 +40,40 @@ class Abstract:
 
 
 def verdict_table(verdicts: pd.DataFrame, address: str = "") -> str:
-    """Claims and their verdicts, each with a link to its evidence in the notebook at `address`."""
-    rows = (
-        f'<tr><td style="text-align:left">{html.escape(f"{row.claim}. {row.statement}")}</td>'
-        f'<td style="text-align:left"><strong>{html.escape(str(row.verdict))}</strong> '
-        f'(<a href="{address}#{row.evidence}">{row.exhibit}</a>)</td></tr>'
-        for row in verdicts.itertuples()
-    )
-    heads = "".join(f'<th style="text-align:left">{name}</th>' for name in ("Claim", "Verdict"))
+    """Claims and their verdicts as an HTML table, each with a link to its evidence.
+
+    Parameters
+    ----------
+    verdicts : DataFrame
+        With the columns `claim`, `statement`, `verdict`, `exhibit` (the evidence's label) and
+        `evidence` (its anchor), as in a report's `tables/evidence.csv`.
+    address : str
+        The notebook that holds the evidence, if it is not the one that shows this table.
+    """
+    left = 'style="text-align:left"'
+    rows = []
+    for row in verdicts.itertuples():
+        claim = html.escape(f"{row.claim}. {row.statement}")
+        verdict = f"<strong>{html.escape(str(row.verdict))}</strong>"
+        link = f'<a href="{address}#{row.evidence}">{row.exhibit}</a>'
+        rows.append(f"<tr><td {left}>{claim}</td><td {left}>{verdict} ({link})</td></tr>")
+    head = f"<tr><th {left}>Claim</th><th {left}>Verdict</th></tr>"
     body = "\n".join(rows)
-    return f'<table class="verdicts"><thead><tr>{heads}</tr></thead><tbody>{body}</tbody></table>'
+    return f'<table class="verdicts"><thead>{head}</thead><tbody>{body}</tbody></table>'
 
 
 class Article(Report):
     """A `Report` whose tables and figures are numbered as they are shown.
 
-    `redoes` names the table or figure of the paper that one of ours repeats.
+    Parameters
+    ----------
+    folder, cohort
+        As for `Report`.
+
+    Attributes
+    ----------
+    exhibits : dict
+        Each `Exhibit` so far, by its anchor in the page.
     """
 
     def __init__(self, folder: str | Path, cohort: str | None = None) -> None:
@@ -66,13 +87,22 @@ class Article(Report):
         return view
 
     def _enter(self, kind: str, name: str, caption: str, shown: bool) -> str:
-        """Number an exhibit, as before if its cell is run again, and give its anchor."""
-        anchor = f"{kind.lower()}-{name.replace('_', '-')}"
-        earlier = self.exhibits.get(anchor)
-        count = sum(each.kind == kind and bool(each.number) for each in self.exhibits.values())
-        number = (earlier and earlier.number or count + 1) if shown else None
-        self.exhibits[anchor] = Exhibit(kind, number, caption)
+        """Record an exhibit, and give its anchor."""
+        anchor = _anchor_of(kind, name)
+        number = self._number_for(kind, anchor) if shown else None
+        self.exhibits[anchor] = Exhibit(kind, name, number, caption)
         return anchor
+
+    def _number_for(self, kind: str, anchor: str) -> int:
+        """The next number of that kind, or the same as before if a cell is run again."""
+        earlier = self.exhibits.get(anchor)
+        if earlier and earlier.number:
+            return earlier.number
+        n_shown = 0
+        for exhibit in self.exhibits.values():
+            if exhibit.kind == kind and exhibit.number:
+                n_shown += 1
+        return n_shown + 1
 
     def _heading(self, anchor: str) -> str:
         exhibit = self.exhibits[anchor]
@@ -91,11 +121,14 @@ class Article(Report):
         as_read: pd.DataFrame | None = None,
         redoes: str = "",
     ) -> None:
-        """Save and show a table. Readers see `as_read`, if given, and the CSV holds `table`."""
+        """Save a table, and show it under the next number.
+
+        The arguments are those of `Report.table`. `redoes` names the paper's table that this one
+        repeats, such as "Table 3".
+        """
         typeset = table.drop(columns=list(csv_only)) if as_read is None else as_read
-        formatted = self._save_table(
-            name, table, typeset, _mapped(caption, redoes), percent, decimals
-        )
+        caption = _with_original(caption, redoes)
+        formatted = self._save_table(name, table, typeset, caption, percent, decimals)
         anchor = self._enter("Table", name, formatted.caption, show)
         if show:
             self._show_numbered(anchor, formatted, f"tables/{name}.csv")
@@ -105,15 +138,20 @@ class Article(Report):
         show_html(f"{self._heading(anchor)}\n{formatted.grid()}", plain, download(file))
 
     def figure(self, name: str, drawing: Any, alt: str, redoes: str = "") -> None:
-        """Save and show a figure, whose caption is `alt`."""
-        png, caption = self._save_figure(name, drawing, alt), self._of_cohort(alt)
-        anchor = self._enter("Figure", name, _mapped(caption, redoes), shown=True)
+        """Save a figure, and show it under the next number with `alt` as its caption.
+
+        `redoes` names the paper's figure or table that this one repeats.
+        """
+        png = self._save_figure(name, drawing, alt)
+        caption = self._of_cohort(alt)
+        anchor = self._enter("Figure", name, _with_original(caption, redoes), shown=True)
         show_html(self._heading(anchor), f"{self.exhibits[anchor].label}. {caption}")
         show_png(png, caption, download(f"figures/{name}.pdf"))
 
     def _anchor(self, name: str) -> str:
         """From "table differences" or "figure errors"."""
-        anchor = name.replace(" ", "-").replace("_", "-")
+        kind, _, exhibit_name = name.partition(" ")
+        anchor = _anchor_of(kind, exhibit_name)
         if anchor not in self.exhibits or not self.exhibits[anchor].number:
             raise ValueError(f"No {name} has been shown.")
         return anchor
@@ -124,9 +162,11 @@ class Article(Report):
         return f'<a href="#{anchor}">{self.exhibits[anchor].label}</a>'
 
     def _evidence(self, verdicts: pd.Series, evidence: Mapping[str, str]) -> pd.DataFrame:
+        """Save and give the table that `verdict_table` takes."""
         table = verdicts.rename_axis(["claim", "statement"]).rename("verdict").reset_index()
         anchors = [self._anchor(evidence[claim]) for claim in table["claim"]]
-        table = table.assign(exhibit=[self.exhibits[a].label for a in anchors], evidence=anchors)
+        table["exhibit"] = [self.exhibits[anchor].label for anchor in anchors]
+        table["evidence"] = anchors
         self.table("evidence", table, "Where each verdict's evidence stands.", show=False)
         return table
 
@@ -145,38 +185,56 @@ class Article(Report):
     ) -> None:
         """Write the abstract at the top, and list here the tables that were not shown.
 
-        The texts are Markdown, and `figure` is the main figure's name. `verdicts` has a phrase for
-        each (claim, statement), and `evidence` names each claim's table or figure, as for `link`.
+        Parameters
+        ----------
+        abstract : Abstract
+            The place that the notebook's first cell kept.
+        question, data, findings, deviations : str
+            The abstract's paragraphs, in Markdown.
+        figure : str
+            The name of the main figure, which the abstract repeats.
+        verdicts : Series, optional
+            A phrase for each claim, indexed by the claim and its statement.
+        evidence : mapping
+            Each claim's table or figure, named as for `link`.
+        deviations_heading : str
         """
-        caption = self.exhibits[self._anchor(f"figure {figure}")].caption
-        png = base64.b64encode((self.folder / "figures" / f"{figure}.png").read_bytes()).decode()
         opening = f"**Question.** {question}\n\n**Data.** {data}\n\n**Findings.** {findings}"
         closing = f"**{deviations_heading}.** {deviations}"
-        parts = [
-            mistune.html(opening),
-            "" if verdicts is None else verdict_table(self._evidence(verdicts, evidence)),
-            f'<p class="exhibit"><strong>{self.link(f"figure {figure}")}.</strong> '
-            f"{html.escape(caption)}</p>",
-            f'<p><img alt="{html.escape(caption)}" src="data:image/png;base64,{png}"></p>',
-            mistune.html(closing),
-        ]
-        markup = '<div class="abstract">' + "\n".join(map(str, parts)) + "</div>"
+        main_figure = self._repeated_figure(figure)
+        claims = "" if verdicts is None else verdict_table(self._evidence(verdicts, evidence))
+        body = f"{mistune.html(opening)}\n{claims}\n{main_figure}\n{mistune.html(closing)}"
+        markup = f'<div class="abstract">{body}</div>'
         abstract.place.update(as_html(markup, f"{opening}\n\n{closing}"), raw=True)
         self._list_unshown()
 
+    def _repeated_figure(self, name: str) -> str:
+        """A figure that has been shown, as HTML whose heading links to it."""
+        reference = f"figure {name}"
+        caption = html.escape(self.exhibits[self._anchor(reference)].caption)
+        png = (self.folder / "figures" / f"{name}.png").read_bytes()
+        source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+        heading = f'<p class="exhibit"><strong>{self.link(reference)}.</strong> {caption}</p>'
+        return f'{heading}\n<p><img alt="{caption}" src="{source}"></p>'
+
     def _list_unshown(self) -> None:
         folder = seen_from_notebook(self.folder, ".")
-        files = {
-            f"{anchor.removeprefix('table-').replace('-', '_')}.csv": exhibit.caption
-            for anchor, exhibit in self.exhibits.items()
-            if not exhibit.number
-        }
-        items = (
-            f'<li><a href="{folder}/tables/{file}" download>{file}</a>: {html.escape(caption)}</li>'
-            for file, caption in files.items()
-        )
+        files = []
+        items = []
+        for exhibit in self.exhibits.values():
+            if exhibit.number:
+                continue
+            file = f"{exhibit.name}.csv"
+            link = f'<a href="{folder}/tables/{file}" download>{file}</a>'
+            files.append(file)
+            items.append(f"<li>{link}: {html.escape(exhibit.caption)}</li>")
         show_html(f"<ul>{''.join(items)}</ul>", "\n".join(files))
 
 
-def _mapped(caption: str, redoes: str) -> str:
+def _anchor_of(kind: str, name: str) -> str:
+    """An exhibit's address within the page, such as "table-told-apart"."""
+    return re.sub("[_ ]", "-", f"{kind.lower()}-{name}")
+
+
+def _with_original(caption: str, redoes: str) -> str:
     return f"{caption} Redoes the paper's {redoes}." if redoes else caption

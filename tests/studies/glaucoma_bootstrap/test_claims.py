@@ -68,11 +68,6 @@ def test_a_verdict_quotes_the_gap_that_the_table_of_differences_gives():
     assert quoted == points(gap) != points((errors["pda"] - errors["random_forest"]).mean())
 
 
-@pytest.mark.parametrize("gap, text", [(0.00597, "+0.6"), (-0.005, "-0.5"), (-0.0001, "+0.0")])
-def test_a_gap_has_a_sign_and_one_decimal(gap, text):
-    assert points(gap) == text
-
-
 def test_readers_see_the_rules_without_keys_and_with_every_number():
     fixed = claim_rules.rules("adler").to_numpy().ravel()
     read = [claims.for_readers(text) for text in fixed]

@@ -1,6 +1,7 @@
 """The glaucoma study as its readers see it: names, the shapes of its tables, and two figures."""
 
 from collections.abc import Iterable
+from functools import partial
 from math import ceil
 
 import matplotlib.pyplot as plt
@@ -10,11 +11,13 @@ import seaborn as sns
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from ...reporting.intervals import interval_text
 from ...reporting.names import label
 from ...reporting.plots import COLOURS
 
 ERROR = "err_oob"  # The column of out-of-bag errors, in our summary, R's and the paper's.
-# These are taken five times, and a last letter says where: g for the whole disc, or a sector's.
+# These are taken five times, and the last letter of a column's name says where.
+PLACES = "gtsni"  # The whole disc (global), and its temporal, superior, nasal and inferior sectors.
 BY_SECTOR = {
     "a": "Area",
     "ea": "Effective area",
@@ -28,8 +31,7 @@ BY_SECTOR = {
     "md": "Maximum depth",
     "tm": "Third moment",
 }
-MEASURES = {
-    **{stem + place: name for stem, name in BY_SECTOR.items() for place in "gtsni"},
+TAKEN_ONCE = {
     "hic": "Height in the contour",
     "hvc": "Height variation of the contour",
     "mr": "Mean radius",
@@ -56,32 +58,55 @@ def points(gap: float) -> str:
     return f"{100 * gap:+z.1f}"
 
 
+def _percent(rate: float) -> str:
+    return f"{100 * rate:z.1f}"
+
+
 def spans(low: pd.Series, high: pd.Series, gaps: bool = False) -> pd.Series:
-    """Intervals as text: of rates in percent, or of `gaps` in points."""
-    write = points if gaps else lambda rate: f"{100 * rate:z.1f}"
-    return (low.map(write) + " to " + high.map(write)).where(low.notna() & high.notna())
+    """Intervals as text: of rates in percent, or of `gaps` in points. Missing if an end is."""
+    write = points if gaps else _percent
+    texts = low.combine(high, partial(interval_text, write=write))
+    return texts.where(texts != "")
+
+
+def measure_name(column: str) -> str:
+    """What a column of the data measures, such as "Effective area" for `eag` or `eat`."""
+    if column in TAKEN_ONCE:
+        return TAKEN_ONCE[column]
+    return BY_SECTOR[column[:-1]]
 
 
 def measures(columns: Iterable[str]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each measure with its columns in the data, and the same for readers."""
-    keys = list(columns)
-    named = pd.Series(keys, pd.Index([MEASURES[key] for key in keys], name="measure"))
-    grouped = named.groupby("measure", sort=False)
-    taken = grouped.size().map({1: "once", 5: "for the whole disc and for each sector"})
-    as_read = pd.DataFrame({"numbers": grouped.size(), "taken": taken})
-    return grouped.agg(", ".join).to_frame("columns"), as_read
+    """The paper's Table 1, with a row for each measure.
+
+    Returns
+    -------
+    table : DataFrame
+        Names the measure's `columns` in the data.
+    as_read : DataFrame
+        Tells readers how many `numbers` it has, and where they are `taken`.
+    """
+    keys = pd.Series(list(columns))
+    by_measure = keys.groupby(keys.map(measure_name).rename("measure"), sort=False)
+    numbers = by_measure.size()
+    taken = numbers.map({1: "once", len(PLACES): "for the whole disc and for each sector"})
+    table = by_measure.agg(", ".join).to_frame("columns")
+    return table, pd.DataFrame({"numbers": numbers, "taken": taken})
 
 
 def described(ours: pd.DataFrame, paper: pd.DataFrame) -> pd.DataFrame:
-    """Each class's "mean (standard deviation)", ours beside the paper's, by the measure's name."""
-    columns = {
-        f"{group}, {source}": [
-            f"{mean:.3f} ({sd:.3f})" for mean, sd in table[[f"{group}_mean", f"{group}_sd"]].values
-        ]
-        for group in ("normal", "glaucoma")
-        for source, table in (("ours", ours), ("paper", paper.loc[ours.index]))
-    }
-    return pd.DataFrame(columns, ours.index.map(MEASURES).rename("measure"))
+    """Each class's "mean (standard deviation)", ours beside the paper's, by the measure's name.
+
+    Both tables are indexed by columns of the data, and have `normal_mean`, `normal_sd`,
+    `glaucoma_mean` and `glaucoma_sd`.
+    """
+    shown = pd.DataFrame(index=ours.index)
+    for group in ("normal", "glaucoma"):
+        for source, table in {"ours": ours, "paper": paper}.items():
+            mean = table[f"{group}_mean"].map("{:.3f}".format)
+            sd = table[f"{group}_sd"].map("{:.3f}".format)
+            shown[f"{group}, {source}"] = mean + " (" + sd + ")"
+    return shown.rename(index=measure_name).rename_axis("measure")
 
 
 def experiment(table: pd.DataFrame) -> pd.DataFrame:
@@ -91,55 +116,79 @@ def experiment(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def pairs_figure(spearman: pd.DataFrame, marks: np.ndarray) -> Axes:
-    """Adler et al.'s Table 4: correlations below the diagonal, and each pair's mark above it."""
-    n = len(spearman)
-    below, numbers = np.tri(n, k=-1, dtype=bool), list(range(1, n + 1))
-    ax = plt.subplots(figsize=(min(7.8, 4 + 0.4 * n), 1.6 + 0.27 * n))[1]
+    """Adler et al.'s Table 4: correlations below the diagonal, and each pair's mark above it.
+
+    Parameters
+    ----------
+    spearman : DataFrame of shape (n_methods, n_methods)
+        The correlation of each pair's errors over the samples.
+    marks : ndarray of str, of the same shape
+        The sign for each pair's test, or "".
+    """
+    n_methods = len(spearman)
+    below = np.tri(n_methods, k=-1, dtype=bool)
+    numbers = list(range(1, n_methods + 1))
+    names = [f"{label(method)}  {number}" for number, method in enumerate(spearman, start=1)]
+    _, ax = plt.subplots(figsize=(min(7.8, 4 + 0.4 * n_methods), 1.6 + 0.27 * n_methods))
     sns.heatmap(
         100 * spearman.where(below),
         vmin=-100,
         vmax=100,
         cmap="RdBu",
         xticklabels=numbers,
-        yticklabels=[f"{label(key)}  {i}" for key, i in zip(spearman, numbers, strict=True)],
+        yticklabels=names,
         cbar_kws={"label": "Spearman correlation (%)", "location": "bottom", "aspect": 40},
         ax=ax,
     )
     for (row, column), rho in np.ndenumerate(spearman.to_numpy()):
-        text = str(marks[row, column])
-        if below[row, column]:
-            text = "–" if np.isnan(rho) else f"{100 * rho:z.0f}"
-        colour = "white" if below[row, column] and abs(rho) > 0.6 else "black"
+        if not below[row, column]:
+            text = str(marks[row, column])
+        elif np.isnan(rho):
+            text = "–"
+        else:
+            text = f"{100 * rho:z.0f}"
+        is_dark = below[row, column] and abs(rho) > 0.6
+        colour = "white" if is_dark else "black"
         ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, size=8)
-    ax.plot([0, n], [0, n], color="0.85", linewidth=0.8)
+    ax.plot([0, n_methods], [0, n_methods], color="0.85", linewidth=0.8)
     ax.tick_params(rotation=0, labelsize=9, length=0)
     ax.set(xlabel="Method, numbered as in the rows", ylabel="")
     return ax
 
 
 def settling_figure(errors: pd.DataFrame) -> Axes:
-    """Each method's rank by its mean error so far, in panels of methods that end side by side."""
-    ranks = errors.expanding().mean().fillna(np.inf).rank(axis=1, method="first").astype(int)
+    """Each method's rank by its mean error so far, in panels of methods that end side by side.
+
+    `errors` has a row for each bootstrap sample, and a column for each method.
+    """
+    mean_so_far = errors.expanding().mean().fillna(np.inf)  # Last, until it has a score.
+    ranks = mean_so_far.rank(axis=1, method="first").astype(int)
     ranks.index = pd.RangeIndex(1, len(ranks) + 1)
-    last = ranks.iloc[-1].sort_values()
-    groups = np.array_split(last.index.to_numpy(), ceil(len(last) / CURVES_IN_A_PANEL))
-    limits = [(ranks[group].min(axis=None), ranks[group].max(axis=None)) for group in groups]
-    heights = [worst - best + 1 for best, worst in limits]
+    in_last_order = ranks.iloc[-1].sort_values().index.to_numpy()
+    n_panels = ceil(len(in_last_order) / CURVES_IN_A_PANEL)
+    panels = [ranks[methods] for methods in np.array_split(in_last_order, n_panels)]
+    heights = [np.ptp(panel.to_numpy()) + 1 for panel in panels]
     figure, axes = plt.subplots(
-        len(groups),
+        n_panels,
         figsize=(7.5, 1.6 + 0.17 * sum(heights)),
         sharex=True,
         squeeze=False,
         height_ratios=heights,
     )
-    for ax, group, (best, worst) in zip(axes[:, 0], groups, limits, strict=True):
-        for key, colour in zip(group, COLOURS, strict=False):
-            ax.plot(ranks[key], color=colour, linewidth=1.3)
-            where = ax.get_yaxis_transform()
-            ax.text(1.01, last[key], label(key), transform=where, va="center", size=9)
-        ax.set(ylim=(worst + 0.5, best - 0.5), xmargin=0)
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-        ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    for ax, panel in zip(axes[:, 0], panels, strict=True):
+        _rank_panel(ax, panel)
     figure.supylabel("Rank by mean error (1 is best)", size=11)
-    ax.set_xlabel("Bootstrap samples so far")
-    return ax
+    lowest = axes[-1, 0]
+    lowest.set_xlabel("Bootstrap samples so far")
+    return lowest
+
+
+def _rank_panel(ax: Axes, ranks: pd.DataFrame) -> None:
+    """A line for each method, with its name at its last rank."""
+    beside = ax.get_yaxis_transform()
+    for method, colour in zip(ranks, COLOURS, strict=False):
+        ax.plot(ranks[method], color=colour, linewidth=1.3)
+        ax.text(1.01, ranks[method].iloc[-1], label(method), transform=beside, va="center", size=9)
+    ax.set(ylim=(ranks.max(axis=None) + 0.5, ranks.min(axis=None) - 0.5), xmargin=0)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.yaxis.set_major_locator(MaxNLocator(5, integer=True))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from functools import partial
 from textwrap import fill
 from typing import Any
 
@@ -15,6 +16,8 @@ from ...classifiers import CHAID, QUEST
 from ...data.study import Study
 from ...evaluation import stats
 from ...reporting import plots
+from ...reporting.intervals import interval_text
+from ...reporting.sentences import capitalised
 
 COHORTS = {
     "paquid": "PAQUID cohort",
@@ -44,6 +47,19 @@ VARIABLES = {
     "zassc": "Associate learning",
     "raven_matrices": "Raven's matrices",
 }
+# The notes and steps of the cohorts that hold a source table's codes, and each as readers see it.
+_WITHOUT_CODES = {
+    r"With an MMSE of (.+) or less at such a visit": (
+        "With a Mini-Mental State score of {} or less at such a visit"
+    ),
+    r"With a clinical dementia rating of (.+) \(D0\) or (.+) \(D\+\)": (
+        "With a clinical dementia rating of {} (very mild dementia) or {} (mild dementia)"
+    ),
+    r"Keeping complete cases drops (.+) D\+ and (.+) D0\.": (
+        "Keeping complete cases drops {} with mild dementia and {} with very mild dementia."
+    ),
+}
+N_BINS = 12
 
 
 def variable(column: str) -> str:
@@ -58,91 +74,121 @@ def group(outcome: str) -> str:
 
 def spelt_out(text: str) -> str:
     """A study's note or a step of its flow, with names in place of the source table's codes."""
-    text = text.replace("an MMSE", f"a {variable('MMSE')} score")
-    for code, name in GROUPS.items():
-        text = text.replace(f"({code})", f"({name})").replace(f" {code}", f" with {name}")
+    for with_codes, sentence in _WITHOUT_CODES.items():
+        match = re.fullmatch(with_codes, text)
+        if match:
+            return sentence.format(*match.groups())
     return text
 
 
 def intervals_as_text(low: pd.Series, high: pd.Series) -> pd.Series:
     """Each interval as "0.60 to 0.83", or missing where it has no ends."""
-    return (low.map("{:z.2f}".format) + " to " + high.map("{:z.2f}".format)).where(low.notna())
+    texts = low.combine(high, partial(interval_text, write="{:z.2f}".format))
+    return texts.where(texts != "")
 
 
 def tree_table(tree: CHAID | QUEST, study: Study) -> pd.DataFrame:
-    """A row for each node of a tree that was fitted on the study's tests and named classes."""
+    """A tree as a table, with a row for each node.
+
+    Parameters
+    ----------
+    tree : CHAID or QUEST
+        Fitted on the study's tests, with its two classes by name.
+    study : Study
+
+    Returns
+    -------
+    DataFrame
+        `branch` is the condition that leads to the node, after a dot for each level down. `cases`
+        and `others` count its people. A leaf has the class that it `predicts`, and any other node
+        has `p_next_split`.
+    """
 
     def rows(node: Any, branch: str, depth: int) -> Iterator[dict[str, Any]]:
-        counts, split = dict(zip(tree.classes_, node.counts, strict=True)), node.split
-        called = None if split else tree.classes_[tree._shares(node).argmax()]
-        yield {
+        counts = dict(zip(tree.classes_, node.counts, strict=True))
+        row = {
             "branch": "· " * depth + branch,
-            "predicts": called and group(called),
+            "predicts": None,
             "cases": counts[study.positive],
             "others": counts[study.negative],
-            "p_next_split": split.pvalue if split else np.nan,
+            "p_next_split": np.nan,
         }
-        for condition, child in zip(split.conditions if split else [], node.children, strict=True):
-            cut = re.sub(r"-?\d+\.\d+", lambda number: f"{float(number[0]):z.2f}", condition)
-            test = variable(study.X.columns[split.predictor])
-            yield from rows(child, f"{test} {cut.replace('<=', '≤')}", depth + 1)
+        if not node.split:
+            likeliest = tree.classes_[tree._shares(node).argmax()]
+            yield row | {"predicts": group(likeliest)}
+            return
+        yield row | {"p_next_split": node.split.pvalue}
+        test = variable(study.X.columns[node.split.predictor])
+        for condition, child in zip(node.split.conditions, node.children, strict=True):
+            yield from rows(child, f"{test} {_typeset(condition)}", depth + 1)
 
     return pd.DataFrame(rows(tree.root_, "Everybody", 0))
 
 
+def _typeset(condition: str) -> str:
+    """A branch's condition, such as "<= 0.1234", with its cuts rounded and its signs typeset."""
+    rounded = re.sub(r"-?\d+\.\d+", lambda cut: f"{float(cut[0]):z.2f}", condition)
+    return rounded.replace("<=", "≤")
+
+
 def scatter_matrix(study: Study) -> Figure:
     """Every test against every other, with each one's histogram on the diagonal."""
-    n_tests = study.X.shape[1]
-    small, values = n_tests > 6, study.X.to_numpy()
-    others, cases = values[study.y == 0], values[study.y == 1]
-    figure, axes = plt.subplots(n_tests, n_tests, figsize=(7.8, 7.8), layout="none")
-    figure.subplots_adjust(0.12, 0.08, 0.99, 0.95, wspace=0.12, hspace=0.12)
+    scores = study.X.to_numpy()
+    others = scores[study.y == 0]
+    cases = scores[study.y == 1]
+    n_tests = scores.shape[1]
     names = [fill(variable(test), 11, break_long_words=False) for test in study.X]
-    dots = {"markersize": 3 if small else 4.5, "alpha": 0.65, "markeredgewidth": 0}
-    text = {"fontsize": 7.5 if small else 9.5}
+    crowded = n_tests > 6
+    font_size = 7.5 if crowded else 9.5
+    dots = {"markersize": 3 if crowded else 4.5, "alpha": 0.65, "markeredgewidth": 0}
+
+    figure, axes = plt.subplots(n_tests, n_tests, figsize=(7.8, 7.8), layout="none")
+    figure.subplots_adjust(left=0.12, bottom=0.08, right=0.99, top=0.95, wspace=0.12, hspace=0.12)
     for (row, column), ax in np.ndenumerate(axes):
         if column > row:
             ax.remove()
             continue
-        ax.locator_params(nbins=2 if small else 4, integer=True)
-        ax.tick_params(labelsize=text["fontsize"], length=2, pad=1)
+        ax.locator_params(nbins=2 if crowded else 4, integer=True)
+        ax.tick_params(labelsize=font_size, length=2, pad=1)
         ax.tick_params(labelleft=column == 0, labelbottom=row == n_tests - 1)
+        edges = _bin_edges(scores[:, column])
         if row == column:
-            bins = _bins(values[:, row])
-            both = [cases[:, row], others[:, row]]
-            ax.hist(both, bins, stacked=True, color=[plots.RED, plots.BLUE], linewidth=0.3)
+            both = [cases[:, column], others[:, column]]
+            ax.hist(both, edges, stacked=True, color=[plots.RED, plots.BLUE], linewidth=0.3)
             ax.set_yticks([])
         else:
             ax.plot(others[:, column], others[:, row], "o", color=plots.BLUE, **dots)
             ax.plot(cases[:, column], cases[:, row], "^", color=plots.RED, **dots)
-        ax.set_xlim(
-            _bins(values[:, column])[[0, -1]] + np.ptp(values[:, column]) * np.r_[-1, 1] / 20
-        )
+        margin = np.ptp(scores[:, column]) / 20
+        ax.set_xlim(edges[0] - margin, edges[-1] + margin)
         if column == 0:
-            ax.set_ylabel(names[row], rotation=0, ha="right", va="center", **text)
+            ax.set_ylabel(names[row], rotation=0, ha="right", va="center", fontsize=font_size)
         if row == n_tests - 1:
-            ax.set_xlabel(names[column], **text)
-    groups = [group(outcome) for outcome in (study.negative, study.positive)]
-    groups = [name[0].upper() + name[1:] for name in groups]
+            ax.set_xlabel(names[column], fontsize=font_size)
+
+    groups = [capitalised(group(study.negative)), capitalised(group(study.positive))]
     figure.legend(axes[1, 0].lines, groups, loc=(0.62, 0.8), markerscale=9 / dots["markersize"])
     figure.align_ylabels(axes[:, 0])
     return figure
 
 
-def _bins(scores: np.ndarray) -> np.ndarray:
+def _bin_edges(scores: np.ndarray) -> np.ndarray:
     """About a dozen bins, which for whole scores all span the same number of them."""
     if (scores % 1).any():
-        return np.histogram_bin_edges(scores, 12)
-    width = np.ptp(scores) // 12 + 1
+        return np.histogram_bin_edges(scores, N_BINS)
+    width = np.ptp(scores) // N_BINS + 1
     return np.arange(scores.min() - 0.5, scores.max() + width, width)
 
 
 def boxes_with_letters(scores: pd.DataFrame, rate: str) -> Axes:
-    """A rate by fold, highest median first, with the letters of Dunn's comparisons."""
+    """A rate by fold, highest median first, with the letters of Dunn's comparisons.
+
+    `scores` has a row for each fold, and a column for each method.
+    """
     scores = scores[scores.median().sort_values(ascending=False, kind="stable").index]
     letters = {
-        name: stats.letters(stats.mean_rank_comparisons(scores, adjust))
-        for name, adjust in (("adjusted", "bonferroni"), ("unadjusted", None))
+        "adjusted": stats.letters(stats.mean_rank_comparisons(scores, "bonferroni")),
+        "unadjusted": stats.letters(stats.mean_rank_comparisons(scores, None)),
     }
     ax = plots.boxes(scores, f"{rate.capitalize()} in each fold (%)")
     plots.margin_table(pd.DataFrame(letters).reindex(scores.columns), ax).set_xlim(-0.02, 1.02)
@@ -155,7 +201,8 @@ def difference_panels(differences: Mapping[str, pd.DataFrame], reference: str) -
     size = (7.5, 1.25 * len(differences) + 0.22 * n_rows)
     figure, axes = plt.subplots(len(differences), figsize=size, sharex=True, squeeze=False)
     for ax, (rate, table) in zip(axes.flat, differences.items(), strict=True):
-        plots.differences(table, reference, rate, ax).tick_params(labelbottom=True)
+        plots.differences(table, reference, rate, ax)
+        ax.tick_params(labelbottom=True)
     return figure
 
 

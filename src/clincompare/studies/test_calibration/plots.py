@@ -22,12 +22,26 @@ STYLES: dict[str, dict[str, Any]] = {
     "Corrected t": {"color": GREY, "marker": "v"},
     "Wilcoxon": {"color": "black", "marker": "s"},
 }
-INCHES = 7.8
-WIDEST, LARGEST_GAP = 4.2, 6  # dots beyond these are drawn at the edge
+FIGURE_WIDTH = 7.8  # in inches
+# Dots beyond these two are drawn at the edge.
+WIDEST = 4.2
+LARGEST_GAP = 6
+NOMINAL_PERCENT = 5  # of intervals that miss, or of false positives
+CRITICAL_Z = 1.96
 
 
-def _dots(ax: Axes, x: Any, y: Any, test: str, size: float = 4) -> None:
-    ax.plot(x, y, ls="", ms=size, mew=0, alpha=0.75, label=test, clip_on=False, **STYLES[test])
+def _dots(ax: Axes, x: pd.Series, y: pd.Series, test: str, size: float = 4) -> None:
+    ax.plot(
+        x,
+        y,
+        linestyle="",
+        markersize=size,
+        markeredgewidth=0,
+        alpha=0.75,
+        label=test,
+        clip_on=False,
+        **STYLES[test],
+    )
 
 
 def _finish(figure: Figure, xlabel: str) -> Figure:
@@ -40,18 +54,20 @@ def _finish(figure: Figure, xlabel: str) -> Figure:
 
 def _by_setting(cells: pd.DataFrame, values: pd.Series, ideal: float) -> Figure:
     """A row of panels for each metric, a band for each setting, and in it a line for each test."""
-    metrics, plans, settings = (list(cells[c].unique()) for c in ("metric", "plan", "setting"))
+    metrics = list(cells["metric"].unique())
+    plans = list(cells["plan"].unique())
+    settings = list(cells["setting"].unique())
     tests = [test for test in STYLES if test in set(cells["test"])]
     offsets = dict(zip(tests, np.linspace(-0.27, 0.27, len(tests)), strict=True))
     heights = cells["setting"].map(settings.index) + cells["test"].map(offsets)
-    size = (INCHES, 1.3 + len(metrics) * (0.3 + 0.32 * len(settings)))
+    size = (FIGURE_WIDTH, 1.3 + len(metrics) * (0.3 + 0.32 * len(settings)))
     figure, axes = plt.subplots(
         len(metrics), len(plans), figsize=size, sharex=True, sharey=True, squeeze=False
     )
     for (row, column), ax in np.ndenumerate(axes):
-        here = (cells["metric"] == metrics[row]) & (cells["plan"] == plans[column])
+        in_panel = (cells["metric"] == metrics[row]) & (cells["plan"] == plans[column])
         for test in tests:
-            chosen = here & (cells["test"] == test)
+            chosen = in_panel & (cells["test"] == test)
             _dots(ax, values[chosen], heights[chosen], test, size=5)
         for edge in np.arange(0.5, len(settings) - 1):
             ax.axhline(edge, color="0.9", linewidth=0.8, zorder=0)
@@ -62,10 +78,17 @@ def _by_setting(cells: pd.DataFrame, values: pd.Series, ideal: float) -> Figure:
     return figure
 
 
+def _signed_root(x: np.ndarray) -> np.ndarray:
+    return np.sign(x) * np.abs(x) ** 0.5
+
+
+def _signed_square(x: np.ndarray) -> np.ndarray:
+    return x * np.abs(x)
+
+
 def _root_scale(ax: Axes, ticks: list[int], top: float) -> None:
     """A square-root axis of percentages, which spreads out those near 5."""
-    root = (lambda x: np.sign(x) * np.abs(x) ** 0.5, lambda x: x * np.abs(x))
-    ax.set_xscale("function", functions=root)
+    ax.set_xscale("function", functions=(_signed_root, _signed_square))
     ax.set(xticks=ticks, xlim=(-0.2, top))
 
 
@@ -82,29 +105,30 @@ def widths(cells: pd.DataFrame) -> Figure:
 def misses(cells: pd.DataFrame) -> Figure:
     """The share of each cell's intervals that `missed`."""
     percent = 100 * cells["missed"]
-    figure = _by_setting(cells, percent, ideal=5)
+    figure = _by_setting(cells, percent, ideal=NOMINAL_PERCENT)
     _root_scale(figure.axes[0], [0, 1, 5, 10, 25, 50], max(60, percent.max()))
     return _finish(figure, "95% intervals that miss (%, square-root scale)")
 
 
 def false_positives(cells: pd.DataFrame) -> Figure:
     """The share of studies in which each test `rejected`, for pairs that are equally good."""
-    figure = _by_setting(cells, 100 * cells["rejected"], ideal=5)
+    figure = _by_setting(cells, 100 * cells["rejected"], ideal=NOMINAL_PERCENT)
     _root_scale(figure.axes[0], [0, 5, 25, 50, 100], 100)
     return _finish(figure, "Equal pairs called different (%, square-root scale)")
 
 
 def power(cells: pd.DataFrame) -> Figure:
     """The share `rejected` against `truth` over `spread`, beside a test that knew the spread."""
-    plans, gaps = cells.groupby("plan", sort=False), np.linspace(0, LARGEST_GAP, 100)
-    ideal = 100 * (norm.cdf(gaps - 1.96) + norm.cdf(-gaps - 1.96))
+    plans = cells.groupby("plan", sort=False)
+    gaps = np.linspace(0, LARGEST_GAP, 100)
+    ideal = 100 * (norm.cdf(gaps - CRITICAL_Z) + norm.cdf(-gaps - CRITICAL_Z))
     figure, axes = plt.subplots(
-        1, len(plans), figsize=(INCHES, 3.7), sharex=True, sharey=True, squeeze=False
+        1, len(plans), figsize=(FIGURE_WIDTH, 3.7), sharex=True, sharey=True, squeeze=False
     )
     for ax, (plan, of_plan) in zip(axes[0], plans, strict=True):
-        for test, part in of_plan.groupby("test", sort=False):
-            gap = (part["truth"] / part["spread"]).abs().clip(upper=LARGEST_GAP)
-            _dots(ax, gap, 100 * part["rejected"], test)
+        for test, of_test in of_plan.groupby("test", sort=False):
+            gap = (of_test["truth"] / of_test["spread"]).abs().clip(upper=LARGEST_GAP)
+            _dots(ax, gap, 100 * of_test["rejected"], test)
         ax.plot(gaps, ideal, color="black", linewidth=0.8, label="Ideal")
         ax.set(title=plan, xlim=(0, LARGEST_GAP))
     axes[0, 0].set_ylabel("Tables with p < 0.05 (%)")
@@ -113,15 +137,27 @@ def power(cells: pd.DataFrame) -> Figure:
 
 def coverage(cells: pd.DataFrame) -> Figure:
     """How often intervals cover, for the method that `missed` most in each setting."""
-    plans, metrics = cells["plan"].unique(), cells["metric"].unique()
-    missed = cells.pivot_table("missed", ["plan", "setting"], "metric", "max", sort=False)
+    plans = cells["plan"].unique()
+    metrics = cells["metric"].unique()
+    missed = cells.pivot_table(
+        values="missed", index=["plan", "setting"], columns="metric", aggfunc="max", sort=False
+    )
     covered = 100 - 100 * missed[metrics]
-    size = (INCHES, 1.8 + 0.27 * cells["setting"].nunique())
+    size = (FIGURE_WIDTH, 1.8 + 0.27 * cells["setting"].nunique())
     figure, axes = plt.subplots(1, len(plans), figsize=size, sharey=True, squeeze=False)
-    scale = {"cmap": sns.diverging_palette(40, 245, 90, 65, as_cmap=True), "vmin": 87, "vmax": 103}
-    numbers = {"annot": True, "fmt": ".1f", "annot_kws": {"size": 8}}
+    orange_to_blue = sns.diverging_palette(40, 245, s=90, l=65, as_cmap=True)
     for ax, plan in zip(axes[0], plans, strict=True):
-        sns.heatmap(covered.loc[plan], cbar=False, ax=ax, **scale, **numbers)
+        sns.heatmap(
+            covered.loc[plan],
+            cmap=orange_to_blue,
+            vmin=87,  # The scale is white at its middle, 95.
+            vmax=103,
+            cbar=False,
+            annot=True,
+            fmt=".1f",
+            annot_kws={"size": 8},
+            ax=ax,
+        )
         ax.set(title=plan, xlabel="", ylabel="")
         ax.set_xticks(np.arange(len(metrics)) + 0.5, metrics, rotation=40, ha="right")
         ax.tick_params(length=0)
