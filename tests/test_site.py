@@ -142,6 +142,8 @@ def test_a_verdict_on_the_overview_leads_to_its_evidence(visit, page):
     assert page.locator(":target").inner_text().startswith(f"{label}.")
 
 
+# The headings of the columns that give a table's answer.
+DECIDING = {"verdict", "p", "p (adjusted)", "without the hard setting", "with it"}
 # For each table, how far its widest and its deciding columns reach beyond its visible part.
 REACH = """tables => tables.map(table => {
     const edge = Math.min(table.getBoundingClientRect().right, innerWidth);
@@ -157,7 +159,16 @@ def test_no_table_hides_a_column_on_a_desktop_or_a_deciding_one_on_a_phone(repor
     assert not any(page.eval_on_selector_all(".cell_output table", REACH))
     visit(report, PHONE)
     hidden = sum(page.eval_on_selector_all(".cell_output table", REACH), [])
-    assert not {name.lower() for name in hidden} & {"verdict", "p", "p (adjusted)", "met"}
+    assert not {name.lower() for name in hidden} & DECIDING
+
+
+def test_each_deciding_column_is_in_some_table(visit, page):
+    headings = set()
+    for report in [*STUDIES, "overview"]:
+        visit(report)
+        for heading in page.locator(".cell_output thead th").all_text_contents():
+            headings.add(heading.lower())
+    assert headings >= DECIDING
 
 
 def test_a_wide_table_scrolls_under_its_first_column(visit, page):
