@@ -12,8 +12,9 @@ from helpers import ROOT
 import clincompare as cc
 from clincompare.compendium.exhibits_and_abstract import Article
 from clincompare.compendium.jobs import JOBS, STUDIES
+from clincompare.compendium.notebook_files import parameters_cell, read_notebook, tagged
 from clincompare.compendium.parameters import values_in
-from clincompare.compendium.runner import parameters_cell, read_notebook, run_notebook, tagged
+from clincompare.compendium.runner import run_notebook
 from clincompare.studies.many_tables.plots import SHORT_NAMES
 
 TABLE = pd.DataFrame({"err_oob": [0.25]})

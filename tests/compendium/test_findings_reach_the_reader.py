@@ -9,7 +9,7 @@ import pytest
 from helpers import STUDY_INPUTS, clinic_table, command
 from nbclient import NotebookClient
 
-from clincompare.compendium.runner import read_notebook, tagged
+from clincompare.compendium.notebook_files import read_notebook, tagged
 
 SMALL = ["--outcome", "event", "--positive", "yes", "--samples", "12", "--workers", "1"]
 

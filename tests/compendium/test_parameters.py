@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT
 
 from clincompare.compendium import parameters
-from clincompare.compendium.runner import parameters_cell, read_notebook
+from clincompare.compendium.notebook_files import parameters_cell, read_notebook
 
 NOTEBOOKS = sorted(ROOT.glob("notebooks/**/[0l]*.ipynb"))
 VALUES = ["text", 1, 0.5, ["a"], True, None]

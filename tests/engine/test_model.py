@@ -40,7 +40,7 @@ def test_a_built_in_method_is_saved_as_plain_values(key, tmp_path):
     model.save(tmp_path / "a")
     cc.Model.load(tmp_path / "a").save(tmp_path / "b")
     assert [path.name for path in (tmp_path / "b").iterdir()] == ["model.json"]
-    assert "sklearn" not in (tmp_path / "b/model.json").read_text()
+    assert "scikit-learn" not in (tmp_path / "b/model.json").read_text()
     np.testing.assert_allclose(risks(cc.Model.load(tmp_path / "b")), risks(model), atol=1e-12)
     assert np.ptp(risks(model)) > 0.1 and model.holds_patients == (key in ("svm", "lvq"))
 
@@ -159,6 +159,7 @@ def test_any_other_classifier_goes_through_skops_and_names_its_version(tmp_path)
     model = cc.fit_final(cc.prepared(GradientBoostingClassifier(n_estimators=5)), STUDY)
     model.save(tmp_path)
     np.testing.assert_array_equal(risks(cc.Model.load(tmp_path)), risks(model))
+    assert "scikit-learn" in (tmp_path / "model.json").read_text()
     resealed(tmp_path, lambda d: d | {"needs": {"scikit-learn": "0.24.2"}})
     with pytest.raises(ValueError, match="needs scikit-learn 0.24.2"):
         cc.Model.load(tmp_path)

@@ -19,7 +19,7 @@ from helpers import ROOT, clinic_table, command, contents, visits_table
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
-from clincompare.compendium.runner import read_notebook, tagged
+from clincompare.compendium.notebook_files import read_notebook, tagged
 
 SMALL = ["--outcome", "dx", "--positive", "ill", "--samples", "8", "--workers", "1"]
 PEOPLE = pd.DataFrame(

@@ -12,7 +12,7 @@ from helpers import ROOT, clinic_table
 from clincompare import cli, rosters
 from clincompare.cli import flags, own_data
 from clincompare.compendium import parameters
-from clincompare.compendium.runner import parameters_cell, read_notebook
+from clincompare.compendium.notebook_files import parameters_cell, read_notebook
 from clincompare.report.options import declare, options_of
 from clincompare.report.request import OPTIONS, Request, options_by_group
 

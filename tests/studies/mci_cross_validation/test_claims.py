@@ -1,5 +1,7 @@
 """The rules for Maroco's claims, on scores made up to meet or to break them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -50,4 +52,5 @@ def test_readers_see_the_rules_typeset_and_otherwise_as_they_were_fixed():
     typeset = rules.replace(claims.TYPESET_RULES)
     assert not typeset.equals(rules)
     assert typeset.equals(rules.replace(">=", "≥", regex=True))
-    assert "_" not in " ".join(typeset.to_numpy().ravel())
+    assert ">=" in " ".join(rules.to_numpy().ravel())
+    assert not re.search(">=|_", " ".join(typeset.to_numpy().ravel()))
