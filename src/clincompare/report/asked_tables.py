@@ -1,6 +1,7 @@
 """The tables of an own-data report, read and checked against what is asked of them."""
 
 from dataclasses import replace
+from inspect import signature
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,8 +14,9 @@ from ..data.reading.columns import SHOWN_FROM, as_list
 from ..data.reading.grid import RawTable
 from ..data.reading.header import told_of_encoding
 from ..data.reading.identifiers import MAX_LEVELS, kind_of
+from ..data.reading.table import read_study
 from ..data.study import Study
-from .request import COLUMNS, FILE_FORMAT, SECOND_TABLE, TABLE, Request
+from .request import FILE_FORMAT, OPTIONS, SECOND_TABLE, Request
 from .screening.first_table import EXAMPLE, file_for_report, study_for_report
 from .screening.second_table import second_study, shared_ids, with_doubts
 
@@ -31,10 +33,8 @@ def read_tables(request: Request) -> Tables:
 
     The columns of the score and of the subgroups are in the study's `aside`.
     """
-    reading = request.values_of(TABLE, COLUMNS, FILE_FORMAT)
-    reading["centre"] = request.centre
-    reading["drop"] = _dropped(request)
-    file = reading.pop("file") or EXAMPLE
+    file = request.file or EXAMPLE
+    reading = _reading_options(request)
     aside = _score_names(request) + as_list(request.subgroups)
 
     raw = file_for_report(file, **reading)
@@ -67,6 +67,16 @@ def columns_of(table: pd.DataFrame | None, names: Any, kind: str = "column") -> 
         if heading not in found:
             found.append(heading)
     return table[found]
+
+
+def _reading_options(request: Request) -> dict[str, Any]:
+    """Each option that has the name of a parameter of `read_study`, and so is meant for it."""
+    options = {}
+    for name in signature(read_study).parameters:
+        if name in OPTIONS:
+            options[name] = getattr(request, name)
+    options["drop"] = _dropped(request)
+    return options
 
 
 def _score_names(request: Request) -> list[str]:

@@ -1,7 +1,8 @@
 """What is asked of an own-data report. Each option of `compare` is declared here, and only here.
 
 The flags and the checks follow from these declarations as they stand. `make readme` writes the
-manual's tables and the notebook's parameters from them.
+manual's tables and the notebook's parameters from them. An option that has the name of a parameter
+of `read_study` is passed to it.
 
 This module loads no statistics until a value needs them, so that a faulty file is refused at once.
 """
@@ -243,11 +244,11 @@ class Request:
         if self.threshold is None and has_own_metric and _needs_threshold(self.metric):
             raise ValueError(f"Ranking by {self.metric} needs {option('threshold')}.")
 
-    def values_of(self, *groups: str) -> dict[str, Any]:
-        """The values of the options under those headings, by name."""
+    def values_of(self, group: str) -> dict[str, Any]:
+        """The values of the options under that heading, by name."""
         values = {}
         for name, declared in OPTIONS.items():
-            if declared.group in groups:
+            if declared.group == group:
                 values[name] = getattr(self, name)
         return values
 
