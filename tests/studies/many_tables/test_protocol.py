@@ -7,37 +7,35 @@ from helpers import gaussian, toy_study
 
 import clincompare as cc
 from clincompare.engine.fingerprint import fingerprint
-from clincompare.report import entries as own_data
+from clincompare.report import entries
 from clincompare.report.request import Request
-from clincompare.studies.many_tables import protocol as many_tables
+from clincompare.studies.many_tables import protocol
 
 
 def test_no_method_hides_another_of_the_same_key():
-    methods = many_tables.methods()
-    keys = [key for name in ("adler", "maroco", "modern") for key in many_tables.keys_of(name)]
+    methods = protocol.methods()
+    keys = [key for name in ("adler", "maroco", "modern") for key in protocol.keys_of(name)]
     assert [*keys, "svm_report"] == list(methods) and len(methods) == 18 + 10 + 4 + 1
     assert all(m.grouped for m in methods.values() if isinstance(m, cc.Tuned))
 
 
 def test_the_advice_is_scored_by_the_reports_own_methods():
-    methods, report = many_tables.methods(), cc.rosters.for_report()
-    for key, method in zip(many_tables.keys_of("default"), report.values(), strict=True):
+    methods, report = protocol.methods(), cc.rosters.for_report()
+    for key, method in zip(protocol.keys_of("default"), report.values(), strict=True):
         assert fingerprint(methods[key]) == fingerprint(method)
 
 
 def test_the_advice_sees_only_its_rows():
     (X, y), noise = gaussian(n=120, shift=2), gaussian(1, n=120, shift=0)
     study = cc.Study(pd.DataFrame(np.vstack([X, noise[0]])), np.append(y, noise[1]))
-    clear, hopeless = (
-        many_tables.advise(study, r, 6, 0, "") for r in np.arange(240).reshape(2, -1)
-    )
+    clear, hopeless = (protocol.advise(study, r, 6, 0, "") for r in np.arange(240).reshape(2, -1))
     assert clear.recommended == "ridge_logistic" and hopeless.recommended is None
 
 
 @pytest.mark.parametrize("keys, fault", [("icu,burn,ercp", "table 'burn'"), ("icu,ercp", "three")])
 def test_a_wrong_list_of_tables_is_refused(keys, fault):
     with pytest.raises(ValueError, match=fault):
-        many_tables.studies(keys)
+        protocol.studies(keys)
 
 
 @pytest.mark.parametrize(
@@ -53,5 +51,5 @@ def test_a_wrong_list_of_tables_is_refused(keys, fault):
 def test_a_long_table_has_no_svm_unless_it_is_named_and_the_report_says_so(n, named, has_svm):
     asked = Request(**named)
     study = toy_study(n=n)
-    assert ("svm" in own_data.entries(study, asked)) == has_svm
-    assert bool(own_data.left_out(study, asked)) != has_svm
+    assert ("svm" in entries.entries(study, asked)) == has_svm
+    assert bool(entries.left_out(study, asked)) != has_svm

@@ -10,7 +10,7 @@ from ...data.study import Study
 from ...design import rosters
 from ...design.plan import bootstrap
 from ...evaluation.decisions import MARGIN
-from ...report import entries as own_data
+from ...report import entries
 from ...report.prose.advice import Advice
 from ...report.request import Request
 
@@ -83,8 +83,8 @@ def advise(study: Study, rows: np.ndarray, n_samples: int, seed: int, cache: str
     """
     part = Study(study.X.take(rows), study.y[rows])
     plan = bootstrap(part, n_samples, seed)
-    compared = own_data.entries(part, Request())
-    results = own_data.compare_all(compared, plan, n_jobs=1, cache=cache, progress=False)
+    compared = entries.entries(part, Request())
+    results = entries.compare_all(compared, plan, n_jobs=1, cache=cache, progress=False)
     advice = Advice(part, results, "auc", MARGIN, part.y.mean())
     recommended = advice.recommended and _renamed("default", advice.recommended)
     return Choice(recommended, _renamed("default", advice.ranked.index[0]))
