@@ -157,7 +157,7 @@ def _paquid(mmse_max: int = 27, horizon: float = 5) -> Study:
 def _adrc() -> Study:
     """Mild against very mild dementia, among the people who have all ten tests."""
     table = pd.read_csv(DATA / "adrc_al.csv")
-    tests = [column for column in table if column.startswith("z")]
+    tests = table.columns[table.columns.str.startswith("z")]
     impaired = table[table["group"] != "D-"]
     cohort = impaired.dropna(subset=tests)
 

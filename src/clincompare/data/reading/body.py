@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from ..._checks import listing
-from .cells import is_number, label_key, value_key
+from .cells import is_number, label_key, label_keys, value_key
 from .grid import Rows, holds_something
 
 
@@ -114,7 +114,7 @@ def _remarks_at_edge(lines: list[int], body: Rows, header: list[Any], outcome: s
 
 
 def _outcome_column(header: list[Any], rows: Rows, outcome: str) -> _OutcomeColumn:
-    names = [label_key(name) for name in header]
+    names = label_keys(header)
     outcome_key = label_key(outcome)
     if not outcome or outcome_key not in names:
         return _OutcomeColumn(0, [])

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import time, timedelta
 from numbers import Real
 from typing import Any, NamedTuple
@@ -106,6 +106,11 @@ def shown(cell: Any) -> str:
 def label_key(label: Any) -> str:
     """What is left of a label without case and spare spaces."""
     return as_text(label).casefold()
+
+
+def label_keys(labels: Iterable[Any]) -> list[str]:
+    """The `label_key` of each, in order."""
+    return [label_key(label) for label in labels]
 
 
 def value_key(label: Any) -> str:

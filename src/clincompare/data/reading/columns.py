@@ -154,7 +154,10 @@ class Columns:
 
     def find(self, name: Any) -> str:
         """The column of that name, whatever its case and spacing if only one fits."""
-        alike = [column for column in self.cells if label_key(column) == label_key(name)]
+        alike = []
+        for column in self.cells:
+            if label_key(column) == label_key(name):
+                alike.append(column)
         found = alike[0] if len(alike) == 1 else as_text(name)
         require_known("column", found, self.cells, most=_MOST_COLUMNS_NAMED)
         return found

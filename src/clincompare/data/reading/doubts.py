@@ -29,7 +29,10 @@ def doubts(name: str, x: pd.Series, labels: Mapping[Any, str]) -> Iterator[str]:
 def _doubts_of_categories(name: str, x: pd.Series) -> Iterator[str]:
     if has_mixed_units(x):
         yield f"{mixed_units(name)}, and was read as categories. {UNITS_ADVICE}"
-    errors = [level for level in x.cat.categories if _SPREADSHEET_ERROR.fullmatch(level)]
+    errors = []
+    for level in x.cat.categories:
+        if _SPREADSHEET_ERROR.fullmatch(level):
+            errors.append(level)
     if errors:
         yield (
             f"In {quoted(name)}, the spreadsheet's error {listing(errors)} was read as a "
@@ -67,8 +70,8 @@ def _likely_gap_codes(x: pd.Series, labels: Mapping[Any, str]) -> list[float]:
     codes = []
     for suspect in suspects:
         # Neither 998 nor 9999 may hide that 999 is far out, but a 9 may be a true value.
-        fellow_codes = [other for other in suspects if abs(other) >= abs(suspect) / 2]
-        if _is_far_from(suspect, values[~values.isin(fellow_codes)]):
+        is_fellow_code = values.isin(suspects) & (values.abs() >= abs(suspect) / 2)
+        if _is_far_from(suspect, values[~is_fellow_code]):
             codes.append(suspect)
     return codes
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from ..._checks import listing, option, require_known
 from ..._text import quoted
 from .body import is_remark, table_rows
-from .cells import DATE, as_text, is_number, label_key
+from .cells import DATE, as_text, is_number, label_key, label_keys
 from .files import READERS, WORKBOOK
 from .grid import Grid, RawTable, Rows, holds_something
 
@@ -113,7 +113,10 @@ def _choose_grid(grids: list[Grid], outcome: str, sheet: str | int | None) -> Gr
     """The sheet that was asked for, or else the sheet or delimiter that shows the outcome."""
     if sheet is not None:
         return _sheet_asked_for(grids, sheet)
-    with_outcome = [grid for grid in grids if _lines_naming(outcome, grid.head)]
+    with_outcome = []
+    for grid in grids:
+        if _lines_naming(outcome, grid.head):
+            with_outcome.append(grid)
 
     is_workbook = grids[0].sheet is not None
     if is_workbook:
@@ -166,8 +169,7 @@ def _lines_naming(column: str, head: Rows) -> list[int]:
     """The lines that could be a header with this column. A title has only one cell."""
     lines = []
     for line, row in head.items():
-        names = [label_key(cell) for cell in row]
-        if label_key(column) in names and len(_filled(row)) > 1:
+        if label_key(column) in label_keys(row) and len(_filled(row)) > 1:
             lines.append(line)
     return lines
 

@@ -10,7 +10,7 @@ from ..._checks import listing
 from ..._text import quoted
 from ..study import Study
 from . import new_levels, new_numbers
-from .cells import label_key, read_number
+from .cells import label_key, label_keys, read_number
 from .columns import Columns, gap_codes
 from .grid import RawTable
 from .numeric_columns import require_decimal_mark
@@ -84,7 +84,7 @@ def matched(table: Columns, predictors: Sequence[Predictor], source: str) -> dic
 
     `source` is what a refusal calls that table.
     """
-    present = {label_key(name) for name in table.cells}
+    present = set(label_keys(table.cells))
     absent = []
     for predictor in predictors:
         if label_key(predictor.name) not in present:

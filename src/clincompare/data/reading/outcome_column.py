@@ -53,7 +53,7 @@ def take_outcome(table: Columns, name: str, positive: Any) -> tuple[np.ndarray, 
 
 def _remove_rows_without_outcome(table: Columns, labels: pd.Series) -> None:
     """Remove them, and count those that hold anything else."""
-    is_filled = pd.concat([cells.notna() for cells in table.cells.values()], axis=1)
+    is_filled = pd.concat(table.cells.values(), axis=1).notna()
     n_lacking = int((is_filled.any(axis=1) & labels.isna()).sum())
     if n_lacking:
         table.n_without_outcome = n_lacking

@@ -160,7 +160,11 @@ def _require_different_columns(
     outcome: str, patient: str | None, centre: str | None, use: list[str], aside: list[str]
 ) -> None:
     """Refuse a column with two roles. The centre may be set aside, to serve as a subgroup."""
-    roles = [name for name in (outcome, patient, centre) if name is not None]
+    roles = [outcome]
+    if patient is not None:
+        roles.append(patient)
+    if centre is not None:
+        roles.append(centre)
     has_two_roles = len(set(roles)) < len(roles)
     is_also_predictor = not set(roles).isdisjoint(use)
     is_also_aside = outcome in aside or patient in aside

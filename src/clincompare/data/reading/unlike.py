@@ -78,7 +78,10 @@ def _other_labels(x: pd.Series, name: Any, levels: list[Any]) -> Unlike | None:
     for label in unseen.value_counts().index[:_MOST_LABELS_SHOWN]:
         if shown(label) not in examples:  # Several may be shown only as "other text".
             examples.append(shown(label))
-    named_levels = [level for level in levels if not str(level).startswith(RARE_LEVEL)]
+    named_levels = []
+    for level in levels:
+        if not str(level).startswith(RARE_LEVEL):
+            named_levels.append(level)
     in_training = listing(named_levels) or "only rare levels"
     text = (
         f"{quoted(name)} has a label unseen in training in {len(unseen)} of {len(x)} rows: "

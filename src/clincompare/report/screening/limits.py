@@ -13,7 +13,7 @@ import numpy as np
 
 from ..._checks import option
 from ..._text import quoted
-from ...data.reading.cells import GAP_MARKS, is_number, label_key, value_key
+from ...data.reading.cells import GAP_MARKS, is_number, label_key, label_keys, value_key
 from ...data.reading.grid import HEAD_ROWS, Grid, Row, first_rows
 from ...data.reading.identifiers import ID_NAME, MAX_LEVELS, NAMELESS
 from ...data.reading.sheet_xml import sheet_parts
@@ -102,7 +102,7 @@ def check_grid(
     gaps : collection
         The user's codes for a gap.
     """
-    names = [label_key(name) for name in header]
+    names = label_keys(header)
     if label_key(outcome) not in names:
         return  # `read_study` will say so.
     outcome_place = names.index(label_key(outcome))
@@ -115,10 +115,13 @@ def check_grid(
             if has_the_cell and value_key(row[outcome_place]) not in not_a_class:
                 yield line, row
 
-    sample = [row for _, row in first_rows(rows_with_outcome(), _SAMPLE_ROWS)]
+    sample = list(first_rows(rows_with_outcome(), _SAMPLE_ROWS))
     n_columns = 0
     for place in _places_of_predictors(header, use, [outcome, *unused]):
-        cells = [row[place] for row in sample if place < len(row)]
+        cells = []
+        for _, row in sample:
+            if place < len(row):
+                cells.append(row[place])
         n_columns += _fewest_predictors(cells, gap_keys)
         if n_columns > MAX_COLUMNS:
             _refuse_as_too_wide(n_columns)
@@ -133,8 +136,8 @@ def _places_of_predictors(
     header: list[Any], use: Collection[str], unused: Collection[str]
 ) -> Iterator[int]:
     """Where the columns are that will be predictors, as far as their names tell."""
-    used_keys = {label_key(name) for name in use}
-    unused_keys = {label_key(name) for name in unused}
+    used_keys = set(label_keys(use))
+    unused_keys = set(label_keys(unused))
     for place, heading in enumerate(header):
         key = label_key(heading)
         if used_keys:

@@ -25,6 +25,8 @@ _AGREEMENT_OF_ONE_PATIENT = 0.95  # How often two rows of one patient have the s
 _LEAST_SUPERIORITY = 0.75  # How often two patients are further apart than two rows of one.
 _TOO_RARE_FOR_CHANCE = 0.01  # The expected number of such equal pairs, in the whole table.
 
+Traits = dict[str, np.ndarray]  # Each column's `coordinates`, with NaN for a gap.
+
 
 class Repeats(NamedTuple):
     """For each sign that was found, the share of the patients that it concerns.
@@ -87,13 +89,14 @@ def _columns_that_name_patients(
         could_be_ids = len(counts) >= _MANY_VALUES and counts.mean() <= MOST_VISITS
         if name in study.trusted or share_repeated == 0 or not could_be_ids:
             continue
-        other_traits = [points[other] for other in points if other != name]
+        other_traits = dict(points)
+        other_traits.pop(name, None)
         if name in study.identifiers or _equal_values_mark_like_rows(x, other_traits, y):
             found[name] = share_repeated
     return found
 
 
-def _equal_values_mark_like_rows(x: pd.Series, traits: list[np.ndarray], y: np.ndarray) -> bool:
+def _equal_values_mark_like_rows(x: pd.Series, traits: Traits, y: np.ndarray) -> bool:
     """Whether rows with equal values are far more alike than rows with the next value.
 
     Two people aged 60 are no more alike than one aged 60 and one aged 61. With ids they are. The
@@ -127,12 +130,10 @@ def _equal_values_mark_like_rows(x: pd.Series, traits: list[np.ndarray], y: np.n
     return bool(test.pvalue < SIGNIFICANCE_LEVEL and is_large)
 
 
-def _squared_distances(
-    traits: list[np.ndarray], first: np.ndarray, second: np.ndarray
-) -> np.ndarray:
+def _squared_distances(traits: Traits, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Between each pair of rows. A pair that lacks a trait gets the other pairs' mean for it."""
     total = np.zeros(len(first))
-    for points in traits:
+    for points in traits.values():
         squares = ((points[first] - points[second]) ** 2).sum(axis=1)
         known = ~np.isnan(squares)
         if known.any():

@@ -10,7 +10,7 @@ import pandas as pd
 from ..._checks import option
 from ..._text import counted, quoted
 from ...data.reading import new_levels, new_rows
-from ...data.reading.cells import label_key
+from ...data.reading.cells import label_key, label_keys
 from ...data.reading.columns import Columns
 from ...data.reading.grid import RawTable
 from ...data.reading.outcome_column import take_outcome
@@ -194,7 +194,7 @@ def shared_ids(first: RawTable, second: RawTable, study: Study, patient: str | N
     """
     old_table = Columns(first, warns=False)
     new_table = Columns(second, warns=False)
-    in_both = _keys_of_columns(old_table) & _keys_of_columns(new_table)
+    in_both = set(label_keys(old_table.cells)) & set(label_keys(new_table.cells))
     if patient:
         names = [old_table.find(patient)]
         remedy = f"name the column with {option('trust')}"
@@ -218,10 +218,6 @@ def shared_ids(first: RawTable, second: RawTable, study: Study, patient: str | N
                 f"validation. If each table numbers its own, {remedy}."
             )
     return sentences
-
-
-def _keys_of_columns(table: Columns) -> set[str]:
-    return {label_key(name) for name in table.cells}
 
 
 def _ids(table: Columns, name: str) -> pd.Series:
