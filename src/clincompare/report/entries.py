@@ -49,7 +49,9 @@ def entries(study: Study, request: Request) -> dict[str, Entry]:
         compared[rosters.SCORE] = _score_entry(request.score, study)
     if request.recommend:
         require_known("method to recommend", request.recommend, compared)
-    compared[rosters.MAJORITY] = Entry(risks.guessing(study.y), study)
+    compared[rosters.MAJORITY] = Entry(
+        risks.guessing(study.event.truth, study.event.weights), study
+    )
     return compared
 
 

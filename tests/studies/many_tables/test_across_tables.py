@@ -55,3 +55,10 @@ def test_picking_on_other_folds_is_not_flattered_by_the_choice():
     noise[3] += 20
     noise.loc[(slice(None), 0), 3] = np.nan  # A method that failed in a fold is never picked.
     assert across_tables.picked_on_other_folds(noise).equals(noise[7].rename(None))
+
+
+def test_rounding_in_a_sum_decides_no_tie_between_methods():
+    folds = pd.MultiIndex.from_product([[0], range(3)])
+    merit = pd.DataFrame({"first": [0.3, 0.0, 0.5], "second": [0.1, 0.2, 0.9]}, folds)
+    assert (merit.sum() - merit.iloc[2]).idxmax() == "second"  # by the last bit
+    assert across_tables.picked_on_other_folds(merit).iloc[2] == 0.5

@@ -75,7 +75,8 @@ def chances(gains: pd.Series, margin: float, seed: int = 0) -> Chances:
 def picked_on_other_folds(merit: pd.DataFrame) -> pd.Series:
     """For each fold, the value there of the method with the best mean on its split's other folds.
 
-    The best of many methods on the same fold would be flattered by the choice.
+    The best of many methods on the same fold would be flattered by the choice. Of methods that
+    tie, the first is picked.
 
     Parameters
     ----------
@@ -90,6 +91,6 @@ def picked_on_other_folds(merit: pd.DataFrame) -> pd.Series:
     """
     splits, _ = merit.index.droplevel(-1).factorize()
     on_all_folds = merit.groupby(splits).transform(lambda folds: folds.sum(skipna=False))
-    on_other_folds = on_all_folds - merit
+    on_other_folds = (on_all_folds - merit).round(12)  # So that the last bit decides no tie.
     picked = on_other_folds.fillna(-np.inf).to_numpy().argmax(axis=1)
     return pd.Series(merit.to_numpy()[np.arange(len(merit)), picked], merit.index)
