@@ -79,11 +79,14 @@ def test_an_impossible_size_is_refused(model):
 
 
 def test_classifiers_import_nothing_else_from_the_package():
-    files = (ROOT / "src/clincompare/classifiers").glob("*.py")
-    nodes = [node for file in files for node in ast.walk(ast.parse(file.read_bytes()))]
-    imports = [node for node in nodes if isinstance(node, ast.ImportFrom)]
-    assert {node.module for node in imports if node.level > 1} == {"_text"}
-    assert not any("clincompare" in node.module for node in imports)
+    from_outside = set()
+    for file in (ROOT / "src/clincompare/classifiers").glob("*.py"):
+        for node in ast.walk(ast.parse(file.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and (
+                node.level > 1 or (node.module or "").startswith("clincompare")
+            ):
+                from_outside.add(node.module)
+    assert from_outside == {"_text"}
 
 
 @pytest.mark.parametrize("names", [list("abcd"), [0, 1, 2, 3]], ids=["text", "numbers"])

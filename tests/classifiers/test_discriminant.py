@@ -18,9 +18,12 @@ def test_case_15_a_constant_column_changes_nothing(constant):
 
 def test_qda_is_bayes_rule_on_two_normals():
     X, y = gaussian()
-    a, b = (
-        len(Z) * multivariate_normal(Z.mean(0), np.cov(Z.T)).pdf(X) for Z in (X[y == 0], X[y == 1])
-    )
+
+    def joint(rows):
+        return len(rows) * multivariate_normal(rows.mean(0), np.cov(rows.T)).pdf(X)
+
+    a = joint(X[y == 0])
+    b = joint(X[y == 1])
     np.testing.assert_allclose(c.QDA().fit(X, y).predict_proba(X)[:, 1], b / (a + b), atol=1e-10)
 
 

@@ -19,11 +19,14 @@ def test_the_bags_are_those_of_one_draw_for_all_trees():
 def test_bundling_gains_where_the_boundary_is_oblique():
     X = np.random.default_rng(0).normal(size=(1200, 10))
     y = X.sum(axis=1) > 0
-    bagging, *bundling = (
-        model.set_params(n_trees=30, random_state=0).fit(X[:200], y[:200]).score(X[200:], y[200:])
-        for model in (c.Bagging(), c.Bundling(("lda",)), c.Bundling(("ld",)))
-    )
-    assert min(bundling) > bagging + 0.1
+
+    def accuracy(model):
+        model.set_params(n_trees=30, random_state=0).fit(X[:200], y[:200])
+        return model.score(X[200:], y[200:])
+
+    bagging = accuracy(c.Bagging())
+    assert accuracy(c.Bundling(("lda",))) > bagging + 0.1
+    assert accuracy(c.Bundling(("ld",))) > bagging + 0.1
 
 
 def test_bundling_fits_its_extra_classifier_on_the_rows_left_out():
@@ -76,10 +79,9 @@ def test_bundlings_trees_use_the_neighbours_where_no_line_helps():
 def test_a_forest_draws_its_predictors_and_bagging_tries_them_all():
     X, y = gaussian(n=200, p=8, shift=0)
     X[:, 0] += 3 * y
-    forest, bagging = (
-        cc.rosters.adler()[key].set_params(random_state=0).fit(X, y)
-        for key in ("random_forest", "bagging")
-    )
+    roster = cc.rosters.adler()
+    forest = roster["random_forest"].set_params(random_state=0).fit(X, y)
+    bagging = roster["bagging"].set_params(random_state=0).fit(X, y)
     assert splits(bagging)[0] == 200
     assert splits(forest)[0] == pytest.approx(200 * 4 / 8, abs=20)  # log2(8) + 1 of the 8.
     assert len({tree.threshold[0] for tree in bagging.trees_}) > 5  # Each has its own sample.

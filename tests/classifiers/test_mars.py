@@ -53,10 +53,12 @@ def tied_table(seed):
 @pytest.mark.parametrize("seed", range(8))
 @pytest.mark.parametrize("degree", [1, 2])
 def test_shifts_and_large_units_change_nothing(degree, seed):
-    (X, y), rng = tied_table(seed), np.random.default_rng(seed)
+    X, y = tied_table(seed)
+    rng = np.random.default_rng(seed)
     shifted = X + rng.uniform(-50, 50, X.shape[1])
     for one, other in [(X, shifted), (1e3 * X, shifted * 10 ** rng.uniform(3, 6, X.shape[1]))]:
-        first, second = (c.FDAMARS(degree, 45).fit(Z[:70], y[:70]) for Z in (one, other))
+        first = c.FDAMARS(degree, 45).fit(one[:70], y[:70])
+        second = c.FDAMARS(degree, 45).fit(other[:70], y[:70])
         assert list(map(name, first.terms_)) == list(map(name, second.terms_))
         np.testing.assert_allclose(first.predict_proba(one), second.predict_proba(other), atol=1e-6)
 
@@ -64,7 +66,8 @@ def test_shifts_and_large_units_change_nothing(degree, seed):
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("degree", [1, 2])
 def test_no_units_matter_behind_the_preparation(degree, seed):
-    (X, y), rng = tied_table(seed), np.random.default_rng(seed)
+    X, y = tied_table(seed)
+    rng = np.random.default_rng(seed)
     other = (X + rng.uniform(-50, 50, X.shape[1])) * 10 ** rng.uniform(-6, 6, X.shape[1])
     model = cc.prepared(c.FDAMARS(degree, 45))
     risks = [model.fit(Z[:70], y[:70]).predict_proba(Z) for Z in (X, other)]
@@ -102,7 +105,10 @@ def plain_steps(terms, X, degree):
 def plain_forward_pass(X, target, degree, n_steps):
     terms, gain = [()], np.inf
     for _ in range(n_steps):
-        rss, ceiling, gain, best = outside(terms, X, target), 2 * gain, 0, []
+        rss = outside(terms, X, target)
+        ceiling = 2 * gain
+        gain = 0
+        best = []
         for added, has_knot in plain_steps(terms, X, degree):
             found = rss - outside(terms + added, X, target)
             if found > gain * (1 + 1e-9) and (found <= ceiling or not has_knot):
@@ -120,8 +126,11 @@ def test_both_passes_against_plain_least_squares(degree, scale):
     assert forward_pass(X, target, degree, 13).terms == terms
     path = [terms]
     while len(terms) > 1:
-        smaller = ([term for term in terms if term != gone] for gone in terms[1:])
-        path.append(terms := min(smaller, key=lambda kept: outside(kept, X, target)))
+        smaller = []
+        for position in range(1, len(terms)):
+            smaller.append(terms[:position] + terms[position + 1 :])
+        terms = min(smaller, key=lambda kept: outside(kept, X, target))
+        path.append(terms)
     best = min(path, key=lambda kept: gcv(outside(kept, X, target), len(kept), 90, degree))
     assert c.FDAMARS(degree, 13).fit(X, y).terms_ == best
 

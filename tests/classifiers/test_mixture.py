@@ -15,10 +15,10 @@ def test_mdas_em_steps_against_plain_gaussians():
     for n_iter in range(1, 5):
         sizes = membership.sum(axis=0)
         means = membership.T @ X / sizes[:, None]
-        shared = sum(
-            (m * (X - mean).T) @ (X - mean) for m, mean in zip(membership.T, means, strict=True)
-        )
-        joint = np.transpose([multivariate_normal(m, shared / 150).pdf(X) for m in means]) * sizes
+        shared = np.zeros((3, 3))
+        for weights, mean in zip(membership.T, means, strict=True):
+            shared += (weights * (X - mean).T) @ (X - mean) / 150
+        joint = np.transpose([multivariate_normal(m, shared).pdf(X) for m in means]) * sizes
         found = c.MDA(2, n_iter, random_state=0).fit(X, y).predict_proba(X)[:, 1]
         np.testing.assert_allclose(found, joint @ positive / joint.sum(axis=1))
         membership = joint * (positive == y[:, None])
