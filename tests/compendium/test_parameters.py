@@ -63,3 +63,10 @@ def test_types_are_declared_as_now_or_as_in_earlier_copies(cell):
 
 def test_a_readers_own_comment_is_not_taken_for_a_type():
     assert accepted("# type: a note\nkind = 1  # type: of study", "kind") == [1]
+
+
+def test_a_typed_number_is_a_number_where_text_only_means_unset():
+    cell = 'threshold = ""  # type: float|str\npositive = "ill"  # type: str|int'
+    assert parameters.from_text(cell, "threshold", "0.2") == 0.2
+    assert parameters.from_text(cell, "threshold", "") == ""
+    assert parameters.from_text(cell, "positive", "1") == "1"

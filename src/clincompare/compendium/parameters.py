@@ -91,7 +91,8 @@ def check(parameters_cell: str, given: Mapping[str, Any]) -> None:
 def from_text(parameters_cell: str, name: str, text: str) -> Any:
     """A value typed on the command line, as the parameter's type if it can be read as one."""
     declared = _declared_in(parameters_cell)
-    if name in declared and str in declared[name].types:
+    types = declared[name].types if name in declared else ()
+    if str in types and float not in types:  # A label or a sheet may look like a number.
         return text
     try:
         return ast.literal_eval(text)
