@@ -76,6 +76,14 @@ def test_a_metric_takes_its_denominator_by_the_released_keyword():
 
 def test_a_pickle_finds_a_class_by_its_old_path():
     assert pickle.loads(b"cclincompare.results\nResults\n.") is cc.Results
+    assert pickle.loads(b"cclincompare.data.study\nOutcome\n(Va\nVb\nVc\ntR.").positive == "b"
+
+
+def test_results_that_were_pickled_without_weights_still_work():
+    results = cc.Results.load(REFERENCE / "saved_v1")
+    expected = results.summary()
+    del results.weights
+    assert pickle.loads(pickle.dumps(results)).summary().equals(expected)
 
 
 def test_the_released_own_data_notebook_can_still_write_its_page(tmp_path):

@@ -40,7 +40,7 @@ _OF_6BC9773: dict[str, list[str]] = {
     "simulation": ["studies.test_calibration.simulation"],
     "stats": ["evaluation.stats"],
     "study": ["data.study"],
-    "tuning": ["design.tuning"],
+    "tuning": ["design.tuning", "design.weighted_fit"],
 }
 
 _OF_01D4FE3: dict[str, list[str]] = {

@@ -8,7 +8,10 @@ import numpy as np
 import pandas as pd
 
 from .._text import quoted
-from .outcome import Event, Outcome, OutcomeLabels, TwoClasses
+from .outcome import Event, OutcomeLabels, TwoClasses
+from .outcome import Outcome as AnyOutcome
+
+Outcome = OutcomeLabels  # The released name of what `Study.outcome` and `Model.outcome` hold.
 
 
 @dataclass(frozen=True)
@@ -104,7 +107,7 @@ class Study:
     n_without_outcome: int = 0
     notations: Mapping[str, Notation] = field(default_factory=dict)
     doubts: tuple[str, ...] = ()
-    given_outcome: Outcome | None = None
+    given_outcome: AnyOutcome | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "y", TwoClasses(self.y).y)
@@ -130,7 +133,7 @@ class Study:
         return OutcomeLabels(self.column, self.positive, self.negative)
 
     @property
-    def response(self) -> Outcome:
+    def response(self) -> AnyOutcome:
         """The outcome itself, from which come the strata, what a fit receives, and the events."""
         if self.given_outcome is None:
             return TwoClasses(self.y, name=self.positive)
@@ -141,7 +144,7 @@ class Study:
         """The outcome's first event. Two classes have no other."""
         return self.response.events()[0]
 
-    def with_outcome(self, outcome: Outcome) -> Self:
+    def with_outcome(self, outcome: AnyOutcome) -> Self:
         """The same patients with another outcome, such as one whose rows have weights."""
         return replace(self, y=outcome.events()[0].truth, given_outcome=outcome)
 

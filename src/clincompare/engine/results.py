@@ -63,6 +63,10 @@ class Results:
     def __post_init__(self) -> None:
         self.weights = self.weights * np.ones(len(self.truth))
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.__post_init__()  # What an earlier release pickled has no weights.
+
     @classmethod
     def from_rows(
         cls,
