@@ -57,6 +57,7 @@ def test_every_saved_class_has_a_name_of_its_own_and_is_trusted_inside_a_users_p
             assert portable.KNOWN[kind.__name__] is kind
     for kind in portable.KNOWN.values():
         assert is_trusted(f"{kind.__module__}.{kind.__name__}")
+    assert is_trusted("clincompare.classifiers.grower.Tree")  # as released models name it
     assert not is_trusted("clincompare.engine.cache.Cache")
 
 

@@ -46,10 +46,16 @@ def _parts(X: pd.DataFrame, numeric: np.ndarray) -> tuple[np.ndarray, list[_Code
 
 def _medians(numbers: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
     """Each column's median without its gaps, and 0 for an empty column."""
+    medians = np.zeros(numbers.shape[1])
     known = ~np.isnan(numbers)
     if weights is None:
-        return np.nanmedian(np.where(known.any(axis=0), numbers, 0), axis=0)
-    medians = np.zeros(numbers.shape[1])
+        # Apart, since `nanmedian` on every column would add a tenth to a report's fits.
+        complete = known.all(axis=0)
+        with_gaps = known.any(axis=0) & ~complete
+        medians[complete] = np.median(numbers[:, complete], axis=0)
+        if with_gaps.any():
+            medians[with_gaps] = np.nanmedian(numbers[:, with_gaps], axis=0)
+        return medians
     for column, counted in enumerate(known.T & (weights > 0)):
         if counted.any():
             medians[column] = _weighted_median(numbers[counted, column], weights[counted])
