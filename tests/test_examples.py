@@ -6,6 +6,7 @@ import re
 import runpy
 from importlib import import_module
 
+import pytest
 from helpers import ROOT
 
 import clincompare as cc
@@ -23,6 +24,7 @@ def test_docstrings():
     assert n_attempted > 0
 
 
+@pytest.mark.slow
 def test_the_manual(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     # The manual adds to these tables.

@@ -9,6 +9,8 @@ import zipfile
 import pytest
 from helpers import ROOT, clinic_table, command, source_files
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
 def test_an_installed_package_has_its_data_and_notebooks(source, tmp_path):

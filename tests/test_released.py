@@ -57,6 +57,7 @@ def test_flags_targets_and_notebook_parameters(release):
         }
 
 
+@pytest.mark.slow
 def test_old_paths_work_in_a_fresh_process_and_load_no_matplotlib():
     script = (
         "from clincompare.tuning import Tuned; import sys, clincompare as cc\n"

@@ -15,6 +15,8 @@ from helpers import ROOT
 from clincompare.compendium.jobs import JOBS, LESSONS, STUDIES
 from clincompare.compendium.notebook_files import tagged
 
+pytestmark = pytest.mark.slow
+
 PHONE = {"width": 390, "height": 800}
 DESKTOP = {"width": 1280, "height": 800}
 LESSON = "lessons/lesson2_bootstrap"

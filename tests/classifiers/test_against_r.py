@@ -48,6 +48,7 @@ def agreement(results, key):
     return (r[ours["resample"], ours["row"]] == ours["predicted"]).mean()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", cc.rosters.adler())
 def test_the_glaucoma_roster(key, glaucoma):
     results = on_reference_samples(key, cc.rosters.adler()[key], glaucoma)
@@ -94,6 +95,7 @@ def test_paquid_probabilities(key):
         np.testing.assert_allclose(ours[column], r[f"{key}_p"], rtol=0, atol=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", ["svm", "random_forest"])
 def test_paquid_tuned_methods(key):
     ours, r = paquid_beside_r(key)

@@ -24,6 +24,7 @@ def small(name):
     return model.set_params(**{key: SMALL[key] for key in SMALL.keys() & model.get_params()})
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     "model",

@@ -100,6 +100,7 @@ def test_a_cohort_carries_no_section_of_another(name):
     assert "PAQUID" not in shown(executed(ROOT / "reports" / name)).text
 
 
+@pytest.mark.slow
 def test_a_run_with_few_methods_fits_no_other_and_shows_no_empty_table(tmp_path):
     given = {"methods": "lda,pda", "n_samples": 3, "n_jobs": 1, "cache": str(tmp_path / "cache")}
     run_notebook("01_glaucoma_bootstrap", tmp_path / "out", given)

@@ -11,6 +11,8 @@ from nbclient import NotebookClient
 
 from clincompare.compendium.notebook_files import read_notebook, tagged
 
+pytestmark = pytest.mark.slow
+
 SMALL = ["--outcome", "event", "--positive", "yes", "--samples", "12", "--workers", "1"]
 
 

@@ -47,6 +47,7 @@ def run_cell(tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "line", ["(out / 'a.csv').write_bytes(b'1')", "write_atomically(out / 'a.csv', b'1')"]
 )
@@ -59,6 +60,7 @@ def test_the_temporary_folder(line, run_cell, tmp_path):
     assert contents(tmp_path / "out") == {Path("a.csv"): b"earlier"}
 
 
+@pytest.mark.slow
 def test_the_cache_of_a_notebook(run_cell, tmp_path):
     message = f"^Cannot write to the cache in {tmp_path}: the disk is full.*are kept"
     with pytest.raises(RuntimeError, match=message):

@@ -31,6 +31,7 @@ def quick(tmp_path_factory):
     return out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["glaucoma", "mci_paquid", "mci_adrc", "mci_simulated"])
 def test_a_replication_writes_its_tables(name, quick):
     roster = cc.rosters.adler() if name == "glaucoma" else cc.rosters.maroco()
@@ -50,6 +51,7 @@ def test_a_replication_writes_its_tables(name, quick):
         assert not verdicts["obtained"].str.contains("no result").any()
 
 
+@pytest.mark.slow
 def test_the_calibration_and_the_overview(quick):
     level = pd.read_csv(quick / "calibration/tables/level.csv").set_index(["plan", "test"])["mean"]
     assert level["Bootstrap", "Wilcoxon"] > 0.5 > 0.15 > level["Bootstrap", "Influence"]
@@ -59,6 +61,7 @@ def test_the_calibration_and_the_overview(quick):
     assert (quick / "overview/00_overview.ipynb").read_text("utf-8").count('"image/png": "') == 3
 
 
+@pytest.mark.slow
 def test_many_tables_scores_every_method_on_every_table_and_counts_failures(quick):
     scores = pd.read_csv(quick / "many_tables/tables/scores.csv", index_col=["table", "method"])
     assert list(scores) == ["error", "auc", "brier", "n_failed"] and len(scores) == 3 * 33
@@ -72,6 +75,7 @@ def test_many_tables_scores_every_method_on_every_table_and_counts_failures(quic
     assert verdicts["claim"].nunique() == 7 and set(verdicts["verdict"]) == {"inconclusive"}
 
 
+@pytest.mark.slow
 def test_a_failed_run_names_its_cause_and_leaves_the_report_whole(quick):
     before = contents(quick / "glaucoma")
     done = command("reproduce", "--out", quick, "--only", "glaucoma", "-p", "methods=lda,ldaa")
@@ -79,6 +83,7 @@ def test_a_failed_run_names_its_cause_and_leaves_the_report_whole(quick):
     assert "Traceback" not in done.stderr and contents(quick / "glaucoma") == before
 
 
+@pytest.mark.slow
 def test_a_method_that_cannot_fit_is_reported_and_the_rest_is_made(tmp_path):
     # Two folds leave QDA ten cases, in one of them, for ten tests.
     given = {"cohort": "adrc", "n_folds": 2, "methods": "qda,lda", "n_jobs": 1}
@@ -88,6 +93,7 @@ def test_a_method_that_cannot_fit_is_reported_and_the_rest_is_made(tmp_path):
     assert (tmp_path / "tables/odds_ratios.csv").exists()
 
 
+@pytest.mark.slow
 def test_papermill_called_directly_refuses_a_mistyped_parameter(tmp_path):
     source = ROOT / "notebooks/01_glaucoma_bootstrap.ipynb"
     arguments = [source, tmp_path / "out.ipynb", {"n_sample": 3}]

@@ -86,6 +86,7 @@ def killed_at(step, action, *, power_cut=False):
         os._exit(1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("power_cut", [False, True], ids=["by the sweeper", "by the next run"])
 def test_a_kill_at_any_step_is_put_right(power_cut, finished, earlier, tmp_path):
     later = shutil.copytree(earlier, tmp_path / "later")
@@ -116,6 +117,7 @@ def half_published(finished, earlier, tmp_path):
     return out
 
 
+@pytest.mark.slow
 def test_putting_right_can_be_killed_too(half_published, earlier, tmp_path):
     for step in count():
         out = shutil.copytree(half_published, tmp_path / str(step))

@@ -71,6 +71,7 @@ def test_a_notebook_may_be_saved_again_but_not_edited(pair):
     assert [finding.fails for finding in verify.compare_reports(*pair)] == [True]
 
 
+@pytest.mark.slow
 def test_a_committed_report_verifies_until_a_number_is_changed(tmp_path, capsys):
     folder = shutil.copytree(ROOT / "reports/mci_adrc", tmp_path / "mci_adrc")
     assert verify.verify(tmp_path, ["mci_adrc"], {"n_jobs": 1})

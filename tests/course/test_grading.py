@@ -16,6 +16,8 @@ from clincompare.course.programs import Code
 from clincompare.course.student_copy import key_notebook, student_notebook
 from clincompare.course.written import questions
 
+pytestmark = pytest.mark.slow
+
 FIRST = next(iter(LESSONS))
 VARIANT = {"seed": 41, "cohort": "adrc"}
 N_MARKS = sum(len(key_of(lesson)) for lesson in LESSONS)

@@ -76,6 +76,7 @@ def test_its_problem_is_that_of_the_default_variant(lesson):
     assert key_notebook(lesson, {}).cells == read_notebook(lesson).cells
 
 
+@pytest.mark.slow
 @every_lesson
 def test_the_solution_runs_and_passes_every_check(lesson, tmp_path):
     run_notebook(lesson, tmp_path, {})
@@ -87,6 +88,7 @@ def test_the_solution_runs_and_passes_every_check(lesson, tmp_path):
         assert "".join(output.text for output in cell.outputs) == "Correct.\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("problem", PROBLEMS, ids=lambda problem: problem.name)
 def test_a_problem_is_worked_right_in_every_variant_and_seldom_has_the_same_answer(problem):
     trials = []

@@ -54,6 +54,7 @@ def no_collecting(monkeypatch):
     monkeypatch.setattr("gc.collect", lambda: 0)  # statsmodels calls it for each list of p-values.
 
 
+@pytest.mark.slow
 @every_exercise
 def test_right_answers_pass(name):
     assert len(ANSWERS["RIGHT"][name]) >= 3

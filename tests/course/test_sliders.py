@@ -82,6 +82,7 @@ def lab(tmp_path):
             server.kill()  # Asked to stop, it may wait for ever for a thread of its own.
 
 
+@pytest.mark.slow
 def test_sliders_move_in_jupyterlab_with_no_kernel(browser, lab):
     page = browser.new_page()
     page.goto(lab)

@@ -16,6 +16,8 @@ from clincompare.course.key import exercises
 from clincompare.course.student_copy import CAPSTONE, FINISHED
 from clincompare.course.trials import written
 
+pytestmark = pytest.mark.slow
+
 VARIANT = {"seed": 77, "cohort": "adrc"}
 # The studies' own tests run them with every method.
 SMALL = {

@@ -1,5 +1,7 @@
 """The process that runs a student's answers."""
 
+import pytest
+
 from clincompare import course
 from clincompare.course.running import Task, run_tasks
 
@@ -17,6 +19,7 @@ def test_it_starts_with_numpy_alone():
     assert libraries_loaded_after() == ["numpy"]
 
 
+@pytest.mark.slow
 def test_an_answer_can_still_import_what_the_lessons_do():
     assert libraries_loaded_after("from clincompare.course import *") == LIBRARIES
 

@@ -83,5 +83,5 @@ def test_a_classifier_that_would_ignore_the_weights_is_refused(method):
 
 
 def test_a_class_whose_weights_are_all_0_is_a_missing_class():
-    with pytest.raises(ValueError, match="only one class with weights above zero"):
+    with pytest.raises(ValueError, match="whose sample_weight is above zero"):
         risks(TUNED, 1.0 * Y)

@@ -71,6 +71,7 @@ def test_a_change_to_a_helper_in_a_notebook_recomputes(n_fitted):
         assert n_fitted({"mine": names["Mine"]()}) == expected
 
 
+@pytest.mark.slow
 def test_a_change_to_a_kernel_recomputes_its_classifiers_alone(tmp_path):
     shutil.copytree(
         ROOT / "src", tmp_path, ignore=shutil.ignore_patterns("__pycache__"), dirs_exist_ok=True
@@ -152,6 +153,7 @@ def undisturbed():
     return output
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "stop", [signal.SIGKILL, signal.SIGINT, None], ids=["kill", "ctrl-c", "dead worker"]
 )
@@ -169,6 +171,7 @@ def test_a_stopped_run_resumes_to_the_same_predictions(stop, undisturbed, tmp_pa
     assert finished == {path: path.stat().st_mtime_ns for path in finished}
 
 
+@pytest.mark.slow
 def test_two_runs_share_a_folder(undisturbed, tmp_path):
     assert [p.communicate()[0] for p in [start(tmp_path), start(tmp_path)]] == [undisturbed] * 2
     assert len([path for path in tmp_path.rglob("*") if path.is_file()]) == 21

@@ -33,6 +33,7 @@ def assert_same(a, b):
         pd.testing.assert_frame_equal(getattr(a, table), getattr(b, table), check_exact=True)
 
 
+@pytest.mark.slow
 def test_two_workers_and_a_warm_cache(everything, tmp_path):
     arguments, expected = everything
     assert expected.failures.empty
@@ -40,6 +41,7 @@ def test_two_workers_and_a_warm_cache(everything, tmp_path):
         assert_same(run(*arguments, n_jobs=2, cache=tmp_path), expected)
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_of_separate_processes(everything, tmp_path):
     from distributed import Client, LocalCluster
 

@@ -68,6 +68,7 @@ def test_format_1_reads_new_rows_by_what_it_kept(name, files, tmp_path):
             np.testing.assert_allclose(found[:3], expected[:3], atol=1e-12)
 
 
+@pytest.mark.slow
 def test_a_fresh_process_gives_the_same_risks_and_spares_other_files(ridge, tmp_path):
     ridge.save(tmp_path / "model")
     NEW.drop(columns="dx").to_csv(tmp_path / "new.csv", sep=";", decimal=",", index=False)

@@ -18,6 +18,8 @@ from clincompare.classifiers import LDA
 from clincompare.engine import workers
 from clincompare.engine.cache import Cache
 
+pytestmark = pytest.mark.slow
+
 STUDY = toy_study()
 PLAN = cc.bootstrap(STUDY, 12)
 LOCAL = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}

@@ -12,6 +12,8 @@ import pytest
 
 from clincompare.compendium import notebook_outputs
 
+pytestmark = pytest.mark.slow
+
 FOLDER = "my report"
 PAGE = """<h1>{}</h1><input type="range" oninput="this.nextSibling.value = 'moved'"><output>"""
 

@@ -21,6 +21,8 @@ from nbclient.exceptions import CellExecutionError
 
 from clincompare.compendium.notebook_files import read_notebook, tagged
 
+pytestmark = pytest.mark.slow
+
 SMALL = ["--outcome", "dx", "--positive", "ill", "--samples", "8", "--workers", "1"]
 PEOPLE = pd.DataFrame(
     {

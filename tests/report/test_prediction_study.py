@@ -12,6 +12,8 @@ from sklearn.metrics import roc_auc_score
 
 import clincompare as cc
 
+pytestmark = pytest.mark.slow
+
 MINE = """
 from sklearn.base import BaseEstimator, ClassifierMixin
 

@@ -123,6 +123,7 @@ def test_the_help_has_every_group_and_examples_that_parse(capsys):
         own_data.request_from(cli.build_parser().parse_args(command))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "fault, is_heavy",
     [

@@ -68,4 +68,6 @@ def require_two_classes(y: np.ndarray, weights: np.ndarray | None = None) -> Non
     if len(np.unique(y)) < 2:
         raise ValueError("The training rows hold only one class.")
     if weights is not None and len(np.unique(y[weights > 0])) < 2:
-        raise ValueError("The training rows hold only one class with weights above zero, or none.")
+        raise ValueError(
+            "The training rows hold only one class, or none, whose sample_weight is above zero."
+        )

@@ -38,6 +38,7 @@ print(backward_pass(np.triu(rng.normal(size=(40, 40))), rng.normal(size=40))[1].
 """
 
 
+@pytest.mark.slow
 def test_mars_rounds_alike_compiled_first_compiled_second_and_read_from_the_cache(tmp_path):
     def costs(place):
         environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / place)}
@@ -69,6 +70,7 @@ def test_a_kernel_that_reorders_its_sums_is_inlined_in_its_callers():
         assert callee.targetoptions["forceinline"], callee.__name__
 
 
+@pytest.mark.slow
 def test_a_cached_kernel_follows_a_change_in_one_that_it_imports(tmp_path):
     head = "from clincompare.classifiers.kernels.compiling import compiled\n"
     (tmp_path / "outer.py").write_text(f"{head}from inner import f\ng = compiled()(lambda: f())")

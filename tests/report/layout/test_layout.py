@@ -18,6 +18,8 @@ from clincompare.report.layout.html_file import write_html
 from clincompare.report.layout.word_file import write_word
 from clincompare.reporting.tables import Formatted
 
+pytestmark = pytest.mark.slow
+
 NAME, ENDLESS = "systolic_blood_pressure_mmHg", "total_score_of_daily_living_" * 5
 INTERVAL = "248,200 (−0.0001235 to 1,310,000)"
 TABLES = {

@@ -10,6 +10,8 @@ from helpers import ROOT, clinic_table
 
 import clincompare as cc
 
+pytestmark = pytest.mark.slow
+
 OUTCOME, POSITIVE = "dx\"'); 1/0 #$(x)", "<b>$x$</b>\\"
 NAMES = {"pressure": "=1+1", "größe": "a_b%", "site": "<script>1/0</script>", "dx": OUTCOME}
 

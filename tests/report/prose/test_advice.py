@@ -8,6 +8,7 @@ import clincompare as cc
 from clincompare.classifiers import KNN, LDA, RandomForest
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("metric", ["auc", "brier", "error"])
 @pytest.mark.parametrize("seed", range(3))
 def test_noise_gets_no_recommendation(seed, metric):
@@ -34,6 +35,7 @@ def test_a_simple_method_that_is_beaten_is_not_recommended_unless_the_user_says_
     assert "is not among the methods that could be the best, and is not shown to beat" in why
 
 
+@pytest.mark.slow
 def test_a_rare_outcome_is_ranked_by_auc_and_warned_of():
     study = toy_study(n=900, p=10, shift=0.65, prevalence=0.07)
     advice = advise(study, cc.rosters.for_report(keys="ridge_logistic,rpart"))
@@ -53,6 +55,7 @@ def test_a_method_that_ranks_well_with_risks_worse_than_guessing_is_not_recommen
     assert advise(study, {"lda": Timid(), "knn": KNN(9)}).recommended == "knn"
 
 
+@pytest.mark.slow
 def test_a_signal_that_only_a_forest_finds_counts():
     X = toy_study(n=300).X
     flipped = np.random.default_rng(0).random(300) < 0.15

@@ -38,6 +38,7 @@ def test_a_fast_rule_gives_its_estimators_risks(key, estimator, cohort_name):
     np.testing.assert_allclose(risks[rows["resample"], rows["row"]], rows["score"], atol=1e-8)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "key, estimator",
     [
