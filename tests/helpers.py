@@ -47,6 +47,28 @@ def toy_study(**options):
     return cc.Study(pd.DataFrame(X), y)
 
 
+def followed_table(n=200, seed=0):
+    """Simulated patients, whose marker and stage raise the hazard of relapse, and age of death."""
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame({"marker": rng.normal(size=n), "age": rng.normal(60, 8, n)}).round(2)
+    table["stage"] = rng.choice(["I", "II", "III"], n)
+    ends = pd.DataFrame(
+        {
+            "relapse": rng.exponential(9 / np.exp(0.9 * table.marker + (table.stage == "III"))),
+            "death": rng.exponential(20 / np.exp((table.age - 60) / 12)),
+            "alive": rng.uniform(0.5, 12, n),
+        }
+    )
+    return table.assign(years=ends.min(axis=1).round(2), status=ends.idxmin(axis=1))
+
+
+FOLLOWED = {"time": "years", "horizon": 5, "competing": ["death"], "censored": ["alive"]}
+
+
+def followed_study(**options):
+    return cc.read_study(followed_table(**options), "status", "relapse", **FOLLOWED)
+
+
 def line_study(x, y, patients=None):
     return cc.Study(pd.DataFrame({"x": x}), np.array(y), patients)
 

@@ -84,7 +84,9 @@ def test_a_table_meets_the_inclusion_rule(key):
     assert catalogue().at[key, "licence"] in GPL3_COMPATIBLE
 
 
-@pytest.mark.parametrize("listing", ["data/README.md", "data/tables/SHA256SUMS"])
+@pytest.mark.parametrize(
+    "listing", ["data/README.md", "data/tables/SHA256SUMS", "data/followed/SHA256SUMS"]
+)
 def test_the_data_are_as_received(listing):
     listed = re.findall(r"(?m)^([0-9a-f]{64})  (\S+)$", (ROOT / listing).read_text("utf-8"))
     assert {name: digest for digest, name in listed} == {

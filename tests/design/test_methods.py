@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
-from helpers import toy_study
+from helpers import followed_study, toy_study
 from sklearn.base import clone
 
 import clincompare as cc
 from clincompare.design.methods import METHODS
+from clincompare.design.weighted_fit import models_times
 from clincompare.engine import portable
 from clincompare.engine.fitting import components
 from clincompare.engine.trusted_types import is_trusted
@@ -29,18 +30,19 @@ def test_a_record_is_enough_to_fit_save_and_name_a_method(key, tmp_path):
     method = at_its_smallest(clone(record.factory()))
     assert record.saved.kind in map(type, components(method))
 
-    model = cc.fit_final(cc.prepared(method), STUDY)
+    study = followed_study() if models_times(method) else STUDY
+    model = cc.fit_final(cc.prepared(method), study)
     model.save(tmp_path)
     assert [path.name for path in tmp_path.iterdir()] == ["model.json"]
-    expected = model.predict(STUDY.X)["risk"]
-    np.testing.assert_allclose(cc.Model.load(tmp_path).predict(STUDY.X)["risk"], expected)
+    expected = model.predict(study.X)["risk"]
+    np.testing.assert_allclose(cc.Model.load(tmp_path).predict(study.X)["risk"], expected)
     assert cc.rosters.label(key) == record.label != key
 
 
 def test_ranks_are_distinct_and_only_a_ranked_method_is_offered_by_its_key():
     ranks = [method.simplicity for method in METHODS.values() if method.simplicity is not None]
     assert len(set(ranks)) == len(ranks) == len(cc.rosters.SIMPLEST_FIRST) - 1
-    assert cc.rosters.SIMPLEST_FIRST[1:3] == ("ridge_logistic", "elastic_net")
+    assert cc.rosters.SIMPLEST_FIRST[1:5] == ("ridge_cox", "cox", "ridge_logistic", "elastic_net")
     assert list(cc.rosters.for_report(keys="quest,knn")) == ["quest", "knn"]
     with pytest.raises(ValueError, match="Unknown method 'svm_report'"):
         cc.rosters.for_report(keys="svm_report")

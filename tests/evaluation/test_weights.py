@@ -12,6 +12,7 @@ from clincompare.evaluation import estimates, inference, metrics
 
 STUDY = toy_study(n=90)
 PLAN = cc.bootstrap(STUDY, 12)
+WEIGHTED = [name for name in metrics.BY_NAME if name != "harrell_c"]
 
 
 def held_out_risks(seed, plan=PLAN):
@@ -24,7 +25,7 @@ def measure(metric, y, risks, weights=None):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("metric", metrics.BY_NAME)
+@pytest.mark.parametrize("metric", WEIGHTED)
 def test_whole_number_weights_give_the_estimates_of_repeated_rows(metric, seed):
     risks = held_out_risks(seed)
     weights = np.random.default_rng(seed).integers(4, size=90)
@@ -40,7 +41,7 @@ def test_whole_number_weights_give_the_estimates_of_repeated_rows(metric, seed):
 
 
 @pytest.mark.parametrize("weight", [1, 0.003, 40])
-@pytest.mark.parametrize("metric", metrics.BY_NAME)
+@pytest.mark.parametrize("metric", WEIGHTED)
 def test_equal_weights_change_no_interval_and_no_test(metric, weight):
     def findings(weights):
         a, b = (measure(metric, STUDY.y, held_out_risks(seed), weights) for seed in (0, 1))

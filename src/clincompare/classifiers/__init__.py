@@ -1,6 +1,7 @@
 """The papers' classifiers, as plain scikit-learn estimators that work in any `Pipeline`."""
 
 from .chaid import CHAID
+from .cox import Cox as Cox
 from .discriminant import LDA, PDA, QDA, StabilisedLDA
 from .ensembles import Bagging, Bundling, RandomForest
 from .logistic import Logistic, LogisticDiscrimination
@@ -12,6 +13,7 @@ from .quest import QUEST
 from .svm import SVM
 from .trees import CART, RPart
 
+# Those that any two-class table can fit. `Cox` needs follow-up times.
 __all__ = [
     "LDA",
     "QDA",

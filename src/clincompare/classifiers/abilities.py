@@ -4,6 +4,7 @@ from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.base import MetaEstimatorMixin
 from sklearn.utils.validation import has_fit_parameter
 
 
@@ -21,6 +22,7 @@ class Abilities(NamedTuple):
     # The attribute that holds a fitted model inside it. It then has `around(model)`, which gives
     # what is to be saved once that model is in its saved form.
     wraps: str = ""
+    takes_follow_up: bool = False  # A parameter `follow_up` of `fit` declares it too.
 
 
 def abilities_of(estimator: Any) -> Abilities:
@@ -29,13 +31,23 @@ def abilities_of(estimator: Any) -> Abilities:
     declared = vars(family).get("abilities", Abilities())
     return declared._replace(
         takes_groups=_fit_takes(family, "groups"),
-        takes_weights=declared.takes_weights or _fit_takes(family, "sample_weight"),
+        takes_follow_up=declared.takes_follow_up or _fit_takes(family, "follow_up"),
+        takes_weights=(
+            declared.takes_weights or _fit_takes(family, "sample_weight") or _hands_on(family)
+        ),
     )
 
 
 @lru_cache
 def _fit_takes(family: type, parameter: str) -> bool:
     return has_fit_parameter(family, parameter)
+
+
+@lru_cache
+def _hands_on(family: type) -> bool:
+    """Whether it is a search or an ensemble of scikit-learn's, which passes weights inwards."""
+    is_theirs = family.__module__.startswith("sklearn.") and issubclass(family, MetaEstimatorMixin)
+    return is_theirs and (_fit_takes(family, "params") or _fit_takes(family, "fit_params"))
 
 
 @cache

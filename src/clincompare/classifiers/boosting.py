@@ -17,7 +17,7 @@ class Boosting(HistGradientBoostingClassifier):
     abilities = Abilities(scores_risks=True, holds_patients=False)
 
     def predict_proba_grid(
-        self, candidates: Candidates, X: Any, y: Any, X_test: Any
+        self, candidates: Candidates, X: Any, y: Any, X_test: Any, sample_weight: Any = None
     ) -> list[np.ndarray] | None:
         """Each candidate's probabilities; None if the grid sets more than depth and trees."""
         if self.early_stopping or not varies_only(candidates, "max_depth", "max_iter"):
@@ -32,7 +32,8 @@ class Boosting(HistGradientBoostingClassifier):
 
         risks = {}
         for depth, sizes in sizes_of_depth.items():
-            longest = clone(self).set_params(max_depth=depth, max_iter=max(sizes)).fit(X, y)
+            longest = clone(self).set_params(max_depth=depth, max_iter=max(sizes))
+            longest.fit(X, y, sample_weight=sample_weight)
             for size, risk in enumerate(longest.staged_predict_proba(X_test), 1):
                 if size in sizes:
                     risks[depth, size] = risk

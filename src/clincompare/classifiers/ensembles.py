@@ -1,7 +1,7 @@
 """Majority votes of fully grown trees: bagging, random forests and bundling."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,9 +20,14 @@ LOGISTIC_STEPS = 100  # As in R's `multinom`.
 
 
 class _Bags:
-    """A table's distinct rows, ranked once, and a bootstrap sample of it for each tree."""
+    """A table's distinct rows, ranked once, and a bootstrap sample of it for each tree.
 
-    def __init__(self, X: np.ndarray, y: np.ndarray, n_trees: int, random_state: Any) -> None:
+    With `chances`, which add up to 1, each row is drawn with its own.
+    """
+
+    def __init__(
+        self, X: np.ndarray, y: np.ndarray, n_trees: int, random_state: Any, chances: Any = None
+    ) -> None:
         require_counts(n_trees=n_trees)
         self.distinct = distinct_rows(X, y)
         self.X = X[self.distinct.first]
@@ -31,22 +36,30 @@ class _Bags:
         self.ranks = rank_columns(self.columns)
         rng = np.random.default_rng(draw_seed(random_state))
         n = len(y)
-        # How often each tree draws each row: once on average, so a byte is ample.
-        self.times = np.empty((n_trees, n), np.uint8)
+        # How often each tree draws each row: with equal chances, a byte is ample.
+        self.times = np.empty((n_trees, n), np.uint8 if chances is None else int)
         for times in self.times:
-            times[:] = np.bincount(rng.integers(n, size=n), minlength=n)
+            if chances is None:
+                times[:] = np.bincount(rng.integers(n, size=n), minlength=n)
+            else:
+                times[:] = rng.multinomial(n, chances)
         self.seeds = rng.integers(2**31, size=n_trees)
 
     def counts(self, times: np.ndarray) -> np.ndarray:
         """How often each distinct row stands, if each row of the table stands `times` times."""
         return np.bincount(self.distinct.of_row, times)
 
-    def trees(self, max_features: int) -> Iterator[Tree]:
-        """A full tree on each sample."""
+    def trees(self, max_features: int, min_leaf: int = 1) -> Iterator[Tree]:
+        """A tree on each sample, which by default is grown in full."""
         for times, seed in zip(self.times, self.seeds, strict=True):
-            counts = self.counts(times)
             yield grow(
-                self.columns, self.ranks, self.y, counts, max_features=max_features, seed=seed
+                self.columns,
+                self.ranks,
+                self.y,
+                self.counts(times),
+                min_leaf=min_leaf,
+                max_features=max_features,
+                seed=seed,
             )
 
 
@@ -158,6 +171,52 @@ class RandomForest(_Forest):
             votes = forest_votes(bags.columns, bags.ranks, bags.y, counts, bags.seeds, n, new)
             labels[n] = self._with_priors(votes / self.n_trees) > 0.5
         return [labels[n] for n in tried]
+
+
+@estimator
+class RiskForest(ProbabilityClassifier):
+    """A random forest that takes weights, and averages the share of cases in its leaves.
+
+    The votes of full trees would all but ignore weights, since each leaf holds one class whatever
+    its rows count for. scikit-learn's forest gives such shares too, at several times the cost.
+
+    Parameters
+    ----------
+    n_trees : int
+    min_leaf : int
+        The fewest patients in a leaf. With unequal weights it takes more draws to be worth so many.
+    random_state : int or None
+        Seeds the samples and the predictors.
+
+    References
+    ----------
+    Malley JD, et al. (2012). Probability machines. Methods of Information in Medicine 51, 74-81.
+    """
+
+    n_trees: int = 200
+    min_leaf: int = 10
+    random_state: Any = None
+
+    abilities = Abilities(holds_patients=False)
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Grow each tree on a bootstrap sample, which draws the rows in proportion to weight."""
+        require_counts(min_leaf=self.min_leaf)
+        X, y = self._training_arrays(X, y)
+        weights = np.ones(len(y)) if sample_weight is None else np.asarray(sample_weight, float)
+        bags = _Bags(X, y, self.n_trees, self.random_state, weights / weights.sum())
+        design_effect = np.mean(weights**2) / weights.mean() ** 2  # Kish's
+        min_draws = round(self.min_leaf * design_effect)
+        self.trees_ = list(bags.trees(_n_tried(None, X.shape[1]), min_draws))
+        return self
+
+    def _probability(self, X: np.ndarray) -> np.ndarray:
+        columns = as_columns(X)
+        total = np.zeros(len(X))
+        for tree in self.trees_:
+            controls, cases = tree.weights[tree.leaves(columns)].T
+            total += cases / (controls + cases)
+        return total / len(self.trees_)
 
 
 def _is_valid_number(max_features: Any) -> bool:

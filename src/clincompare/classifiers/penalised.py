@@ -35,7 +35,7 @@ class RidgeLogistic(LogisticRegression):
     abilities = Abilities(scores_risks=True, holds_patients=False)
 
     def predict_proba_grid(
-        self, candidates: Candidates, X: Any, y: Any, X_test: Any
+        self, candidates: Candidates, X: Any, y: Any, X_test: Any, sample_weight: Any = None
     ) -> list[np.ndarray] | None:
         """Each candidate's probabilities, by Newton's method from the last one's solution.
 
@@ -52,11 +52,12 @@ class RidgeLogistic(LogisticRegression):
 
         X = np.column_stack([X, np.ones(len(X))])
         X_test = np.column_stack([X_test, np.ones(len(X_test))])
+        weights = np.ones(len(y)) if sample_weight is None else sample_weight
         line = np.zeros(X.shape[1])
         risks = {}
         try:
             for C in sorted(costs):
-                line = _newton(X, y, C, line)
+                line = _newton(X, y, weights, C, line)
                 risks[C] = expit(X_test @ line)
         except np.linalg.LinAlgError:
             return None  # scikit-learn's line search copes where full steps do not.
@@ -69,13 +70,15 @@ class RidgeLogistic(LogisticRegression):
         return True
 
 
-def _newton(X: np.ndarray, y: np.ndarray, C: float, line: np.ndarray) -> np.ndarray:
+def _newton(
+    X: np.ndarray, y: np.ndarray, weights: np.ndarray, C: float, line: np.ndarray
+) -> np.ndarray:
     """Steps that overshoot either never settle, or reach risks of 0 and 1 and a singular matrix."""
     penalty = np.append(np.full(X.shape[1] - 1, 1 / C), 0)
     for _ in range(20):
         risk = expit(X @ line)
-        curvature = (X.T * (risk * (1 - risk))) @ X + np.diag(penalty)
-        step = np.linalg.solve(curvature, (y - risk) @ X - penalty * line)
+        curvature = (X.T * (weights * risk * (1 - risk))) @ X + np.diag(penalty)
+        step = np.linalg.solve(curvature, (weights * (y - risk)) @ X - penalty * line)
         line = line + step
         if np.abs(step).max() < 1e-4:  # The next step would be about its square.
             return line

@@ -12,6 +12,7 @@ from scipy.stats import beta
 from .._checks import require_known
 from .._paths import DATA
 from .._text import in_words
+from .follow_up import CENSORED, COMPETING, EVENT, FollowUp, Timing
 from .study import Study
 
 PAQUID_TESTS = ["MMSE", "BVRT", "IST", "HIER", "CESD"]
@@ -44,9 +45,11 @@ def load_study(name: str = "paquid", **options: Any) -> Study:
     ----------
     name : str
         "glaucoma", "paquid", "adrc", "simulated_mci", or a key of `catalogue()`, such as "icu".
-        `data/README.md` and the catalogue give the sources.
+        A cohort with follow-up is "followed/" and a key of `catalogue("followed")`.
+        `data/README.md` and the catalogues give the sources.
     **options
-        For "paquid", `mmse_max` (27) and `horizon` (5 years); for "simulated_mci", `seed`.
+        For "paquid", `mmse_max` (27) and `horizon` (5 years); for "simulated_mci", `seed`; for a
+        cohort with follow-up, `horizon`, which is by default its catalogue's.
 
     Returns
     -------
@@ -66,13 +69,19 @@ def load_study(name: str = "paquid", **options: Any) -> Study:
     }
     for key in catalogue().index:
         loaders[key] = partial(_clinical_table, key)
+    for key in catalogue("followed").index:
+        loaders[f"followed/{key}"] = partial(_followed_cohort, key)
     require_known("study", name, loaders)
     return loaders[name](**options)
 
 
-def catalogue() -> pd.DataFrame:
-    """The bundled clinical tables, by key, with each one's outcome, source and licence."""
-    return pd.read_csv(DATA / "tables" / "catalogue.csv", index_col="key")
+def catalogue(kind: str = "tables") -> pd.DataFrame:
+    """The bundled clinical tables, by key, with each one's outcome, source and licence.
+
+    With "followed" it lists the cohorts with follow-up: each one's horizon, events and counts.
+    """
+    require_known("catalogue", kind, ["tables", "followed"])
+    return pd.read_csv(DATA / kind / "catalogue.csv", index_col="key")
 
 
 def published(name: str) -> pd.DataFrame:
@@ -104,16 +113,46 @@ def _clinical_table(key: str) -> Study:
     entry = catalogue().loc[key]
     X = pd.read_csv(DATA / "tables" / f"{key}.csv")
     y = X.pop("outcome")
-    types: dict[str, Any] = dict.fromkeys(X, "category")
-    for name in X.select_dtypes("number"):
-        types[name] = float
     return Study(
-        X.astype(types),
+        _as_numbers_and_categories(X),
         y,
         name=key,
         positive="case",
         negative="non-case",
         notes=(f"{entry['title']}. Cases: {entry['outcome']}.", f"Source: {entry['citation']}."),
+    )
+
+
+def _as_numbers_and_categories(X: pd.DataFrame) -> pd.DataFrame:
+    types: dict[str, Any] = dict.fromkeys(X, "category")
+    for name in X.select_dtypes("number"):
+        types[name] = float
+    return X.astype(types)
+
+
+def _followed_cohort(key: str, horizon: float | None = None) -> Study:
+    entry = catalogue("followed").loc[key]
+    X = pd.read_csv(DATA / "followed" / f"{key}.csv")
+    time = X.pop("time")
+    status = X.pop("status")
+    event = entry["event"]
+    timing = Timing(
+        float(entry["horizon"]) if horizon is None else horizon,
+        unit=entry["unit"].removesuffix("s"),
+        columns=("time",),
+        competing=() if pd.isna(entry["competing"]) else (entry["competing"],),
+        censored=("censored",),
+    )
+    cause = np.select([status == event, status == "censored"], [EVENT, CENSORED], COMPETING)
+    follow_up = FollowUp(time.to_numpy(), cause, timing, event)
+    return Study(
+        _as_numbers_and_categories(X),
+        follow_up.ended_in(EVENT),
+        name=key,
+        positive=event,
+        negative=f"no {event}",
+        column="status",
+        given_outcome=follow_up,
     )
 
 

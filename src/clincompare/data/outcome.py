@@ -32,8 +32,24 @@ class Event(NamedTuple):
 
     @property
     def prevalence(self) -> float:
-        """The weighted share of cases."""
+        """The weighted share of cases; missing if no row's truth is known."""
+        if not self.weights.any():
+            return np.nan
         return float(np.average(self.truth, weights=self.weights))
+
+    @property
+    def is_known(self) -> np.ndarray:
+        """Which rows have a truth that counts."""
+        return self.weights > 0
+
+    @property
+    def n_in_smaller_class(self) -> int:
+        """A count of the rows whose truth is known, whatever their weights."""
+        return int(np.bincount(self.truth[self.is_known], minlength=2).min())
+
+    def among(self, rows: np.ndarray) -> "Event":
+        """The event in these rows, whose weights stay as they are."""
+        return Event(self.name, self.truth[rows], self.weights[rows])
 
 
 class Outcome(Protocol):
@@ -43,7 +59,7 @@ class Outcome(Protocol):
         """The outcome of these rows, given by number. A row may come several times."""
 
     def strata(self) -> np.ndarray:
-        """A number from 0 for each row. Folds get equal shares of each, and need one of each."""
+        """A number from 0 for each row. Folds get equal shares of each."""
 
     def for_fit(self) -> tuple[np.ndarray, np.ndarray | None]:
         """The `y` and the `sample_weight` that a fit receives, worked out from these rows alone.

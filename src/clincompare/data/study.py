@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .._text import quoted
+from .follow_up import FollowUp, follow_up_of
 from .outcome import Event, OutcomeLabels, TwoClasses
 from .outcome import Outcome as AnyOutcome
 
@@ -45,7 +46,8 @@ class Study:
     X : DataFrame of shape (n_rows, n_predictors)
         The predictors, with their categories and missing values.
     y : ndarray of shape (n_rows,)
-        1 for the positive class, 0 for the other.
+        1 for the positive class, 0 for the other. With follow-up it is 1 for the event by the
+        horizon, and 0 also where that is unknown; `event` has the weights that allow for this.
     patients : ndarray or None
         Each row's patient, when a patient may have several rows.
     name : str
@@ -84,7 +86,7 @@ class Study:
     doubts : tuple of str
         For a table to validate on, those of the `notes` that put the validation in doubt.
     given_outcome : Outcome or None
-        Set by `with_outcome`, where `y` alone does not describe the outcome.
+        Set where `y` alone does not describe the outcome, as with follow-up.
     """
 
     X: pd.DataFrame
@@ -144,6 +146,15 @@ class Study:
         """The outcome's first event. Two classes have no other."""
         return self.response.events()[0]
 
+    def event_in(self, rows: np.ndarray) -> Event:
+        """That event in these rows, given by number, with weights worked out from them alone."""
+        return self.response.take(rows).events()[0]
+
+    @property
+    def follow_up(self) -> FollowUp | None:
+        """The rows' times, how each ended, and the horizon, if the outcome has them."""
+        return follow_up_of(self.given_outcome)
+
     def with_outcome(self, outcome: AnyOutcome) -> Self:
         """The same patients with another outcome, such as one whose rows have weights."""
         return replace(self, y=outcome.events()[0].truth, given_outcome=outcome)
@@ -164,6 +175,8 @@ class Study:
     @property
     def class_counts(self) -> str:
         """The sizes of the two classes, in words."""
+        if self.follow_up:
+            return self.follow_up.counts_in_words()
         cases = f"{self.y.sum()} {quoted(self.positive)}"
         controls = f"{(1 - self.y).sum()} {quoted(self.negative)}"
         return f"{cases} and {controls}"

@@ -11,6 +11,8 @@ from .. import classifiers as c
 from ..classifiers._significance_tree import Node
 from ..classifiers.boosting import Boosting
 from ..classifiers.chaid import Grouping
+from ..classifiers.cox import Hazard, with_plain_baseline
+from ..classifiers.ensembles import RiskForest
 from ..classifiers.kernels.grower import Tree
 from ..classifiers.penalised import RidgeLogistic, Splines, elastic_net
 from ..classifiers.quest import Cut
@@ -79,6 +81,7 @@ def _ridge() -> RidgeLogistic:
 
 
 _SAVED_SVM = Saved(c.SVM, with_plain_machine, parts=(Machine,))
+_SAVED_COX = Saved(c.Cox, with_plain_baseline, parts=(Hazard,))
 _MARS_GRID = {"max_terms": [5, 15, 45, 75, 125]}
 _MDA_GRID = {"n_subclasses": list(range(2, 11)), "n_iter": [3, 5, 10, 20]}
 _MLP_GRID = {"n_hidden": list(range(1, 7)), "decay": [0.025, 0.05, 0.075, 0.1, 0.2, 0.4, 0.6]}
@@ -326,6 +329,20 @@ MODERN = [
     ),
 ]
 
+_COX_GRID = {"penalty": [300, 100, 30, 10, 3, 1, 0.1]}  # About the inverses of the ridge's C.
+
+# These model the times, and so need follow-up. The penalty is judged by the risks at the horizon.
+COX = [
+    Method(
+        "ridge_cox",
+        "Ridge Cox regression",
+        3,
+        lambda: Tuned(c.Cox(), _COX_GRID, log_loss=True),
+        _SAVED_COX,
+    ),
+    Method("cox", "Cox regression", 6, lambda: c.Cox(), _SAVED_COX, "Cox regression"),
+]
+
 # In neither paper nor the modern roster. A method with a rank can be asked for by its key.
 OTHERS = [
     Method(
@@ -335,6 +352,13 @@ OTHERS = [
         lambda: Tuned(c.SVM(), {"C": [0.5, 2, 8], "gamma": powers_of_two(-8, -2, 2)}),
         _SAVED_SVM,
     ),
+    Method(
+        "risk_forest",
+        "Random forest of risks",
+        None,
+        lambda: RiskForest(n_trees=200),
+        Saved(RiskForest, parts=(Tree,)),
+    ),
 ]
 
-METHODS = {method.key: method for method in [*ADLER, *MAROCO, *MODERN, *OTHERS]}
+METHODS = {method.key: method for method in [*ADLER, *MAROCO, *MODERN, *COX, *OTHERS]}

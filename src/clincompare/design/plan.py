@@ -211,7 +211,8 @@ def cross_validation(study: Study, n_folds: int = 5, n_repeats: int = 1, seed: i
     strata = study.response.strata()
     groups = study.groups
     n_patients = groups.max() + 1
-    if min(np.bincount(strata, minlength=2).min(), n_patients) < n_folds:
+    fewest = min(event.n_in_smaller_class for event in study.response.events())
+    if min(fewest, n_patients) < n_folds:
         raise ValueError(
             f"{study.name} is too small for {n_folds} folds: it has {study.class_counts}, "
             f"from {n_patients} patients. Every fold needs a row of each class."

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from ..classifiers.abilities import Abilities
 from ..classifiers.base import ProbabilityClassifier, estimator
 from ..classifiers.logistic import Logistic
-from ..classifiers.penalised import penalty_as_c
+from ..classifiers.penalised import RidgeLogistic, penalty_as_c
 from .folds import generator, stratified_folds
 from .preparation import prepared
 from .training_rows import Rows
@@ -116,15 +116,19 @@ class GivenRisk(ProbabilityClassifier):
         return (X[:, 0] / self.certain).clip(0, 1)
 
 
-def existing_score(values: Any, unit: str = "") -> Any:
+def existing_score(values: Any, unit: str = "", weighted: bool = False) -> Any:
     """The method for a score: a risk is used as it is, and points get a risk each, in order.
 
-    A risk is a fraction, or has a percent sign in its cells.
+    A risk is a fraction, or has a percent sign in its cells. `weighted` says that the rows have
+    weights.
     """
     if unit == "%" and values.min() >= 0 and values.max() <= 100:
         return GivenRisk(certain=100.0)
     is_risk = values.min() >= 0 and values.max() <= 1 and (values % 1 != 0).any()
-    return GivenRisk() if is_risk else prepared(Logistic())
+    if is_risk:
+        return GivenRisk()
+    unpenalised = RidgeLogistic(C=1e8, solver="newton-cholesky", tol=1e-8)
+    return prepared(unpenalised if weighted else Logistic())  # `Logistic` takes no weights.
 
 
 @estimator

@@ -7,7 +7,8 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
 from .._checks import require_known
-from .methods import ADLER, MAROCO, METHODS, MODERN, Method
+from ..data.study import Study
+from .methods import ADLER, COX, MAROCO, METHODS, MODERN, Method
 from .preparation import prepared
 from .risks import with_risks
 from .tuning import Tuned
@@ -77,6 +78,15 @@ def default() -> Roster:
     }
 
 
+def follow_up() -> Roster:
+    """For an event by a horizon: Cox regression, and methods that take weights for censoring.
+
+    None of the papers' classifiers takes weights, so none is here.
+    """
+    weighted = select(modern(), ["ridge_logistic", "spline_logistic", "gradient_boosting"])
+    return _made(COX) | weighted | {"random_forest": METHODS["risk_forest"].factory()}
+
+
 def select(roster: Roster, keys: str | Iterable[str] = "all", kind: str = "method") -> Roster:
     """Part of a roster.
 
@@ -104,10 +114,10 @@ def for_own_data(name: str = "default", keys: str | Iterable[str] = "all") -> Ro
 
     Parameters
     ----------
-    name : {"default", "adler", "maroco", "modern"}
+    name : {"default", "adler", "maroco", "modern", "follow_up"}
     keys : str or list of str
-        As in `select`. With the default roster they may also name any other roster's methods;
-        Adler's comes first where both papers have a key.
+        As in `select`. With "default" or "follow_up" they may also name any other roster's
+        methods; Adler's comes first where both papers have a key.
     """
     return _from_any(default(), name, keys)
 
@@ -124,15 +134,21 @@ def for_report(name: str = "default", keys: str | Iterable[str] = "all") -> Rost
     return {key: with_risks(method) for key, method in roster.items()}
 
 
+def default_for(study: Study) -> str:
+    """The name of the roster that suits a study's outcome."""
+    return "follow_up" if study.follow_up else "default"
+
+
 def _from_any(defaults: Roster, name: str, keys: str | Iterable[str]) -> Roster:
     rosters = {
         "default": defaults,
         "adler": adler(grouped=True),
         "maroco": maroco(),
         "modern": modern(),
+        "follow_up": follow_up(),
     }
     require_known("roster", name, rosters)
     roster = rosters[name]
-    if name == "default" and keys != "all":
-        roster = _made(METHODS[key] for key in _RANKS) | defaults
+    if name in ("default", "follow_up") and keys != "all":
+        roster = _made(METHODS[key] for key in _RANKS) | roster
     return {key: prepared(method) for key, method in select(roster, keys).items()}

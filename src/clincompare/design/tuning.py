@@ -1,5 +1,6 @@
 """Tuning as part of a method: a grid search inside each training set."""
 
+from inspect import signature
 from typing import Any, Self
 
 import numpy as np
@@ -17,7 +18,13 @@ from ..classifiers.base import Candidates, estimator
 from ..classifiers.columns import column_names, require_same_columns
 from .folds import generator, stratified_folds
 from .training_rows import Rows
-from .weighted_fit import require_two_classes, weights_for
+from .weighted_fit import (
+    for_classifier,
+    models_times,
+    require_suits,
+    require_two_classes,
+    weights_for,
+)
 
 LEAST_PROBABILITY = 1e-15  # Keeps the log loss finite.
 
@@ -47,7 +54,7 @@ def _predict_grid(
     if of_last_step is not None:
         # The preparation is the same for every candidate, so it is fitted once a fold.
         preparation = clone(estimator[:-1])
-        keywords = weights_for(preparation, training.weights)
+        keywords = weights_for(preparation, None if models_times(estimator) else training.weights)
         prepared = training._replace(
             X=preparation.fit_transform(training.X, training.y, **keywords)
         )
@@ -72,14 +79,17 @@ def _predict_grid(
 def _predict_grid_at_once(
     estimator: Any, candidates: Candidates, training: Rows, X_test: Any, method: str
 ) -> list[Any] | None:
-    """The same by the estimator's own short cut, if it has one. No short cut takes weights."""
-    if training.weights is not None:
-        return None
+    """The same by the estimator's own short cut, if it has one that takes all that its fit does."""
     if method == "predict" and abilities_of(estimator).scores_grid:
-        return clone(estimator).predict_grid(candidates, training.X, training.y, X_test)
-    if method == "predict_proba" and abilities_of(estimator).scores_risks:
-        return estimator.predict_proba_grid(candidates, training.X, training.y, X_test)
-    return None
+        short_cut = clone(estimator).predict_grid
+    elif method == "predict_proba" and abilities_of(estimator).scores_risks:
+        short_cut = estimator.predict_proba_grid
+    else:
+        return None
+    keywords = for_classifier(estimator, training.weights, training.follow_up)
+    if keywords and not keywords.keys() <= signature(short_cut).parameters.keys():
+        return None
+    return short_cut(candidates, training.X, training.y, X_test, **keywords)
 
 
 def _class_numbers(y: np.ndarray) -> np.ndarray:
@@ -155,7 +165,7 @@ class Tuned(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     log_loss: bool = False
     max_rows: int | None = None
 
-    abilities = Abilities(takes_weights=True, wraps="best_estimator_")
+    abilities = Abilities(takes_weights=True, takes_follow_up=True, wraps="best_estimator_")
 
     def fit(self, X: Any, y: Any, groups: Any = None, **options: Any) -> Self:
         """Choose a candidate and refit it.
@@ -167,8 +177,9 @@ class Tuned(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         groups : array of shape (n_rows,), optional
             Each row's patient, or the row that it is a copy of.
         **options
-            Only `sample_weight`, which weighs the rows in each fit and in the errors that decide.
-            As in `GridSearchCV` it is not named, since copies of rows would fall into other folds.
+            `sample_weight` weighs the rows in each fit and in the errors that decide. As in
+            `GridSearchCV` it is not named, since copies of rows would fall into other folds.
+            `follow_up` is for an estimator that models the times.
         """
         y = column_or_1d(y, warn=True)
         y = check_array(y, ensure_2d=False, dtype=None, input_name="y")
@@ -176,6 +187,7 @@ class Tuned(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         X = X if hasattr(X, "shape") else np.asarray(X)
         rows = Rows.of(*indexable(X, y, groups), **options)
         require_two_classes(rows.y, rows.weights)
+        require_suits(self.estimator, rows.weights, rows.follow_up)
 
         named, candidates = self.candidates()
         self.errors_, failure = self._cross_validate(candidates, self._sample(rows))

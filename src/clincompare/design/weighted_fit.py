@@ -1,15 +1,18 @@
-"""Fitting any estimator with the patients and the weights of its rows."""
+"""Fitting any estimator with the patients, the weights and the follow-up of its rows."""
 
 from typing import Any
 
 import numpy as np
 from sklearn.pipeline import Pipeline
 
+from .._checks import option
 from ..classifiers.abilities import abilities_of
 from ..classifiers.penalised import penalty_as_c
 
 
-def fit_with_groups(estimator: Any, X: Any, y: Any, groups: Any, weights: Any = None) -> Any:
+def fit_with_groups(
+    estimator: Any, X: Any, y: Any, groups: Any, weights: Any = None, follow_up: Any = None
+) -> Any:
     """Fit an estimator or a pipeline, and return it.
 
     Parameters
@@ -18,17 +21,30 @@ def fit_with_groups(estimator: Any, X: Any, y: Any, groups: Any, weights: Any = 
     groups : ndarray of shape (n_rows,)
         Each row's patient. They go to the classifier if it takes them.
     weights : ndarray of shape (n_rows,), optional
-        They go to every step that takes them, and the classifier must.
+        They go to every step that takes them, and the classifier must, unless it models the times.
+    follow_up : FollowUp, optional
+        It goes to the classifier if it takes it.
     """
     prefix, classifier = _steps(estimator)[-1]
-    keywords = weights_for(estimator, weights)
-    if weights is not None:
-        require_takes_weights(classifier)
+    require_suits(classifier, weights, follow_up)
+    keywords = weights_for(estimator, None if models_times(estimator) else weights)
+    for name, value in for_classifier(classifier, weights, follow_up).items():
+        keywords[f"{prefix}{name}"] = value
     if abilities_of(classifier).takes_groups:
         keywords[f"{prefix}groups"] = groups
     with penalty_as_c():
         estimator.fit(X, y, **keywords)
     return estimator
+
+
+def for_classifier(classifier: Any, weights: Any, follow_up: Any) -> dict[str, Any]:
+    """Whichever of the two there is and the classifier takes, by its keyword."""
+    keywords = {}
+    if weights is not None and abilities_of(classifier).takes_weights:
+        keywords["sample_weight"] = weights
+    if follow_up is not None and abilities_of(classifier).takes_follow_up:
+        keywords["follow_up"] = follow_up
+    return keywords
 
 
 def weights_for(estimator: Any, weights: Any) -> dict[str, Any]:
@@ -51,16 +67,37 @@ def _steps(estimator: Any, prefix: str = "") -> list[tuple[str, Any]]:
     return found
 
 
-def require_takes_weights(method: Any) -> None:
-    """Refuse a method whose classifier would have to ignore the weights."""
+def _classifiers(method: Any) -> list[Any]:
+    """A method's classifier, and then each that it hands its rows on to, as `Tuned` does."""
     _, classifier = _steps(method)[-1]
-    if not abilities_of(classifier).takes_weights:
-        raise ValueError(
-            f"The rows have weights, and {type(classifier).__name__} takes none: its fit has no "
-            "sample_weight."
-        )
-    if getattr(classifier, "estimator", None) is not None:  # It hands them on, as `Tuned` does.
-        require_takes_weights(classifier.estimator)
+    inner = getattr(classifier, "estimator", None)
+    return [classifier] if inner is None else [classifier, *_classifiers(inner)]
+
+
+def models_times(method: Any) -> bool:
+    """Whether a method learns from the times, as Cox regression does, and so from every row.
+
+    Its preparation then gets no weights, which would leave out those who were censored.
+    """
+    return abilities_of(_classifiers(method)[-1]).takes_follow_up
+
+
+def require_suits(method: Any, weights: Any, follow_up: Any) -> None:
+    """Refuse a method that needs times and has none, or that would have to ignore the weights."""
+    if models_times(method):
+        if follow_up is None:
+            raise ValueError(
+                f"{type(_classifiers(method)[-1]).__name__} needs follow-up times: give "
+                f"{option('time')} and {option('horizon')}."
+            )
+    elif weights is not None:
+        for classifier in _classifiers(method):
+            if not abilities_of(classifier).takes_weights:
+                reason = "" if follow_up is None else " for censoring"
+                raise ValueError(
+                    f"The rows have weights{reason}, and {type(classifier).__name__} takes none: "
+                    "its fit has no sample_weight."
+                )
 
 
 def require_two_classes(y: np.ndarray, weights: np.ndarray | None = None) -> None:

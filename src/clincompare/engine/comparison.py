@@ -13,7 +13,7 @@ from ..classifiers.abilities import abilities_of, compile_kernels
 from ..data.study import Study
 from ..design.plan import Plan
 from ..design.tuning import Tuned
-from ..design.weighted_fit import require_takes_weights
+from ..design.weighted_fit import require_suits
 from .cache import Cache
 from .fitting import ALL_ROWS, Fit, components, fit_resample, seeded
 from .results import Results, fits_table
@@ -141,8 +141,7 @@ def _check(methods: Mapping[str, Any], study: Study, plan: Plan) -> None:
         works = all(hasattr(method, name) for name in ("fit", "predict", "get_params"))
         if not isinstance(key, str) or isinstance(method, type) or not works:
             raise ValueError(f"Method {key!r} must be a name for an instance of a classifier.")
-        if weights is not None:
-            require_takes_weights(method)
+        require_suits(method, weights, study.follow_up)
         for part in components(method):
             if isinstance(part, Tuned):
                 part.candidates()  # A mistyped grid stops the run, instead of failing every fit.
@@ -175,16 +174,21 @@ def _assemble(methods: list[str], study: Study, plan: Plan, fits: dict[Task, Fit
         plan,
         truth,
         weights=_weights_for_scoring(study, plan),
+        follow_up=study.follow_up,
     )
 
 
 def _weights_for_scoring(study: Study, plan: Plan) -> np.ndarray:
-    """An outcome may work its weights out from its rows. On one split those are the test rows."""
-    if not plan.is_one_split:
+    """An outcome may work its weights out from its rows.
+
+    Those are the whole table's, unless the test rows are a table of their own: one split's, or a
+    centre's, whose censoring may be unlike the others'.
+    """
+    if not plan.is_one_split and not plan.centres:
         return study.event.weights
-    test = plan.test[0]
-    weights = np.ones(len(study.y))  # The training rows are never scored.
-    weights[test] = study.response.take(test).events()[0].weights
+    weights = np.ones(len(study.y))  # One split's training rows are never scored.
+    for test in plan.test:
+        weights[test] = study.event_in(test).weights
     return weights
 
 

@@ -17,6 +17,7 @@ from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
 from ..classifiers.base import cuts_at_half
+from ..data.follow_up import follow_up_of
 from ..data.outcome import Outcome
 from ..design.preparation import Preparation
 from ..design.tuning import Tuned
@@ -87,7 +88,7 @@ def fit_outcome(estimator: Any, X: pd.DataFrame, outcome: Outcome, groups: np.nd
     """Fit an estimator to what the outcome of these rows gives it, and return it."""
     y, weights = outcome.for_fit()
     require_two_classes(y, weights)
-    return fit_with_groups(estimator, X, y, groups, weights)
+    return fit_with_groups(estimator, X, y, groups, weights, follow_up_of(outcome))
 
 
 def fit_resample(

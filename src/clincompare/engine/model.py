@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from .._text import quoted
+from ..data.follow_up import Timing
 from ..data.outcome import OutcomeLabels
 from ..data.reading.cells import as_text, value_key
 from ..data.reading.grid import RawTable
@@ -20,11 +21,12 @@ from ..data.reading.unlike import unlike_columns
 from ..data.study import Notation, Study
 from ..design.plan import HOLDOUT, Plan
 from ..design.risks import with_risks
-from ..design.rosters import for_report
+from ..design.rosters import default_for, for_report
 from . import model_storage, portable
-from .equation import equation_of
+from .equation import baseline_hazards_of, equation_of
 from .fitting import ALL_ROWS, fit_outcome, one_thread, seeded
 from .results import Results, fits_table
+from .storage import timing_from
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,6 +45,8 @@ class Model:
         The codes that were read as gaps in training, and so are in new rows.
     warnings : tuple of str
         What its report warned of. `predict` repeats them.
+    timing : Timing or None
+        For an event in follow-up, the `horizon` by which the risk is meant, and its `unit`.
     """
 
     classifier: Any
@@ -50,6 +54,13 @@ class Model:
     outcome: OutcomeLabels
     gap_codes: tuple[Any, ...] = ()
     warnings: tuple[str, ...] = ()
+    timing: Timing | None = None
+
+    @property
+    def target(self) -> str:
+        """What the risk is of, in words: the class, or the event and its horizon."""
+        event = quoted(self.outcome.positive)
+        return f"{event} by {self.timing.deadline}" if self.timing else event
 
     def predict(
         self,
@@ -102,10 +113,14 @@ class Model:
             return np.asarray(self.classifier.predict_proba(X), dtype=float)[:, 1]
 
     def equation(self) -> pd.DataFrame | None:
-        """For a logistic model, the log odds in the columns' own units; None for any other.
+        """A logistic or Cox model's coefficients in the columns' own units; None for any other.
 
         The log odds are the sum of each `coefficient` times its number, or times 1 for a row's
         level. A missing number counts as `if_missing`, and an unseen level adds nothing.
+
+        For a Cox model that sum is the log of the cumulative hazard at the horizon, and the risk
+        is 1 - exp(-exp(sum)). With competing events, the column `competing` gives their sum in
+        the same way, and the risk also takes `baseline_hazards`.
 
         Returns
         -------
@@ -113,6 +128,17 @@ class Model:
             A row for each term: predictor, level, coefficient and if_missing.
         """
         return equation_of(self.classifier, [predictor.name for predictor in self.predictors])
+
+    def baseline_hazards(self) -> pd.DataFrame | None:
+        """For a Cox model with competing events, how each hazard builds up; None for any other.
+
+        Returns
+        -------
+        DataFrame or None
+            A row for each `time` of an event. `event` and `competing` are the shares of each
+            cause's cumulative hazard at the horizon that fall on that time.
+        """
+        return baseline_hazards_of(self.classifier)
 
     @property
     def holds_patients(self) -> bool:
@@ -140,6 +166,8 @@ class Model:
             "gap_codes": self.gap_codes,
             "holds_patients": self.holds_patients,
         }
+        if self.timing:
+            description["timing"] = self.timing._asdict()
         model_storage.save(Path(folder).expanduser(), description, self.classifier)
 
     @classmethod
@@ -154,10 +182,12 @@ class Model:
             predictors.append(Predictor(**stored | {"notation": Notation(**stored["notation"])}))
         outcome = OutcomeLabels(**description["outcome"])
         gap_codes = tuple(map(tuple, description["gap_codes"]))
-        return cls(classifier, predictors, outcome, gap_codes, tuple(description["warnings"]))
+        timing = timing_from(description["timing"]) if "timing" in description else None
+        warnings = tuple(description["warnings"])
+        return cls(classifier, predictors, outcome, gap_codes, warnings, timing)
 
     def __repr__(self) -> str:
-        return f"<Model of {quoted(self.outcome.positive)}: {len(self.predictors)} predictors>"
+        return f"<Model of {self.target}: {len(self.predictors)} predictors>"
 
 
 def fit_final(method: Any, study: Study, seed: int = 0) -> Model:
@@ -179,11 +209,13 @@ def fit_final(method: Any, study: Study, seed: int = 0) -> Model:
     >>> cc.fit_final("lda", study).predict(study.X[:3]).columns.tolist()
     ['risk', 'flags']
     """
-    method = for_report(keys=[method])[method] if isinstance(method, str) else with_risks(method)
-    estimator = seeded(method, seed, "", ALL_ROWS)
+    if isinstance(method, str):
+        method = for_report(default_for(study), keys=[method])[method]
+    estimator = seeded(with_risks(method), seed, "", ALL_ROWS)
     with one_thread():
         fitted = fit_outcome(estimator, study.X, study.response, study.groups)
-    return Model(fitted, predictors_of(study), study.outcome, study.gap_codes)
+    timing = study.follow_up.timing if study.follow_up else None
+    return Model(fitted, predictors_of(study), study.outcome, study.gap_codes, timing=timing)
 
 
 def validate(models: Mapping[str, Model], study: Study) -> Results:
@@ -210,11 +242,7 @@ def validate(models: Mapping[str, Model], study: Study) -> Results:
     already_told = set(study.doubts)
     parts = []
     for name, model in models.items():
-        if value_key(model.outcome.positive) == value_key(study.negative):
-            raise ValueError(
-                f"Model {quoted(name)} gives the risk of {quoted(model.outcome.positive)}, and the "
-                f"positive class of {study.name} is {quoted(study.positive)}."
-            )
+        _require_same_target(name, model, study)
         X, _ = conformed(table, model.predictors, model.gap_codes, decimal=".")
         for column in unlike_columns(X, model.predictors):
             if column.name not in study.trusted and column.text not in already_told:
@@ -225,7 +253,22 @@ def validate(models: Mapping[str, Model], study: Study) -> Results:
     fits = fits_table([(name, 0, {}, [], None) for name in models])
     no_training_rows = np.array([], dtype=int)
     plan = Plan(HOLDOUT, (no_training_rows,), study.groups, 0)
-    return Results.from_rows(pd.concat(parts), fits, plan, event.truth, event.weights)
+    return Results.from_rows(
+        pd.concat(parts), fits, plan, event.truth, event.weights, study.follow_up
+    )
+
+
+def _require_same_target(name: str, model: Model, study: Study) -> None:
+    """Refuse a model of another label, or of another horizon."""
+    gives = f"Model {quoted(name)} gives the risk of {model.target}"
+    timing = study.follow_up.timing if study.follow_up else None
+    other_labels = [*timing.competing, *timing.censored] if timing else [study.negative]
+    if value_key(model.outcome.positive) in map(value_key, other_labels):
+        raise ValueError(
+            f"{gives}, and the positive class of {study.name} is {quoted(study.positive)}."
+        )
+    if model.timing and timing and not model.timing.has_horizon_of(timing):
+        raise ValueError(f"{gives}, and the horizon of {study.name} is {timing.deadline}.")
 
 
 def _predictions(name: str, truth: np.ndarray, risk: np.ndarray) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from .storage import SEAL, read_description, seal
 from .trusted_types import is_trusted
 
 FORMAT = "clincompare-model"
-VERSION = 2
+VERSION = 3  # It adds a horizon. A model without one stays in version 2.
 DESCRIPTION = "model.json"
 FOREIGN = "classifier.skops"
 USER_MODULE = "clincompare_user_model"  # The module under which a user's own class is saved.
@@ -25,7 +25,7 @@ USER_MODULE = "clincompare_user_model"  # The module under which a user's own cl
 
 def save(folder: Path, description: dict[str, Any], classifier: Any) -> None:
     """A built-in method goes into the description; any other goes beside it, through skops."""
-    description = {"format": FORMAT, "version": VERSION, **description}
+    description = {"format": FORMAT, "version": 3 if "timing" in description else 2, **description}
     try:
         description["classifier"] = portable.encode(portable.frozen(classifier))
     except portable.NotPortable:

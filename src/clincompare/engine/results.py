@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from .._checks import require_known
+from ..data.follow_up import FollowUp
 from ..data.outcome import Event
 from ..design.plan import HOLDOUT, Plan
 from ..evaluation import decisions, estimates, inference, metrics
@@ -50,6 +51,8 @@ class Results:
         Set by `at`.
     weights : ndarray of shape (n_rows,)
         What each row counts for in every estimate. By default it is 1.
+    follow_up : FollowUp or None
+        For an event by a horizon, each row's time and how it ended.
     """
 
     predictions: pd.DataFrame
@@ -59,6 +62,7 @@ class Results:
     truth: np.ndarray
     threshold: float | None = None
     weights: Any = 1.0
+    follow_up: FollowUp | None = None
 
     def __post_init__(self) -> None:
         self.weights = self.weights * np.ones(len(self.truth))
@@ -75,12 +79,13 @@ class Results:
         plan: Plan,
         truth: np.ndarray,
         weights: Any = 1.0,
+        follow_up: FollowUp | None = None,
     ) -> Self:
         """Results from one table that holds both held-out and all-rows predictions."""
         is_held_out = rows["resample"] != ALL_ROWS
         predictions = rows[is_held_out].reset_index(drop=True)
         apparent = rows[~is_held_out].reset_index(drop=True)
-        return cls(predictions, apparent, fits, plan, truth, weights=weights)
+        return cls(predictions, apparent, fits, plan, truth, weights=weights, follow_up=follow_up)
 
     @property
     def event(self) -> Event:
@@ -174,6 +179,7 @@ class Results:
                 risk=self._by_resample_and_row("probability", places),
                 threshold=self.threshold,
                 weights=self.weights,
+                follow_up=self.follow_up,
             )
         return found
 
@@ -234,7 +240,8 @@ class Results:
         ----------
         metric : str
             "error", "accuracy", "balanced_accuracy", "sensitivity", "specificity", "ppv", "npv",
-            "net_benefit", "auc", "brier" or "log_loss".
+            "net_benefit", "auc", "brier", "log_loss" or "oe_ratio", which is observed over
+            expected. With follow-up each is at the horizon, and there is also "harrell_c".
         threshold : float, optional
             A row is called positive when its risk is at least this. Otherwise each method's own
             cut-off is used.
@@ -270,9 +277,9 @@ class Results:
 
     def _net_benefits(self, predictions: pd.DataFrame, thresholds: pd.Index) -> list[float]:
         risk = predictions["probability"].to_numpy()
-        if np.isnan(risk).all():
-            return [np.nan] * len(thresholds)
         rows = predictions["row"].to_numpy()
+        if np.isnan(risk).all() or not self.weights[rows].any():
+            return [np.nan] * len(thresholds)
         weights = self.weights[rows] / np.bincount(rows)[rows]  # Each row counts once.
         benefit = metrics.named("net_benefit").value
         found = []
@@ -342,7 +349,9 @@ class Results:
     def save(self, folder: str | Path) -> None:
         """Write `results.json` and `predictions.csv` into `folder`. No predictor is stored."""
         rows = pd.concat([self.predictions, self.apparent])
-        stored = storage.Stored(rows, self.fits, self.plan, self.truth, self.weights)
+        stored = storage.Stored(
+            rows, self.fits, self.plan, self.truth, self.weights, self.follow_up
+        )
         storage.save(Path(folder).expanduser(), stored)
 
     @classmethod

@@ -13,13 +13,14 @@ import numpy as np
 import pandas as pd
 
 from .._text import not_a_formula
+from ..data.follow_up import FollowUp, Timing
 from ..data.outcome import checked_weights
 from ..design.plan import BOOTSTRAP, CROSS_VALIDATION, HOLDOUT, Plan
 from .cache import write_atomically
 from .tasks import splits_of
 
 FORMAT = "clincompare-results"
-VERSION = 2  # It adds weights. Results without any are saved in version 1, for earlier releases.
+VERSION = 2  # It adds weights and follow-up. Results with neither stay in version 1.
 SEAL = "description_sha256"
 NUMBERS = {
     "resample": int,
@@ -39,6 +40,7 @@ class Stored(NamedTuple):
     plan: Plan
     truth: np.ndarray
     weights: np.ndarray
+    follow_up: FollowUp | None = None
 
 
 def save(folder: Path, stored: Stored) -> None:
@@ -57,8 +59,12 @@ def save(folder: Path, stored: Stored) -> None:
         "plan": plan,
         "fits": stored.fits.to_dict("records"),
     }
-    if (stored.weights != 1).any():
+    if stored.follow_up or (stored.weights != 1).any():
         description |= {"version": 2, "weights": stored.weights}
+    if stored.follow_up:
+        description["follow_up"] = vars(stored.follow_up) | {
+            "timing": stored.follow_up.timing._asdict()
+        }
     description[SEAL] = seal(description)
     write_atomically(folder / "predictions.csv", table.encode())
     write_atomically(folder / "results.json", json.dumps(description, default=_plain).encode())
@@ -138,12 +144,23 @@ def _parsed(description: dict[str, Any], table: str) -> Stored:
     weights = np.ones(len(truth))
     if description["version"] >= 2:
         weights = checked_weights(description["weights"], len(truth))
-    return Stored(rows, fits, plan, truth, weights)
+    follow_up = None
+    if parts := description.get("follow_up"):
+        follow_up = FollowUp(**parts | {"timing": timing_from(parts["timing"])})
+    return Stored(rows, fits, plan, truth, weights, follow_up)
+
+
+def timing_from(stored: dict[str, Any]) -> Timing:
+    """A `Timing` from its fields as JSON gives them back, with lists for tuples."""
+    fields = dict(stored)
+    for name in ("columns", "competing", "censored"):
+        fields[name] = tuple(fields[name])
+    return Timing(**fields)
 
 
 def _contradictions(description: dict[str, Any], stored: Stored) -> Iterator[str]:
     """Where the description disagrees with the predictions. For 0.1.0's, this is the only check."""
-    rows, fits, plan, truth, _ = stored
+    rows, fits, plan, truth, *_ = stored
     if "predictions_sha256" not in description:
         yield "it has no checksum of the predictions"
     if len(truth) != len(plan.groups) or (truth[rows["row"]] != rows["truth"]).any():

@@ -115,6 +115,7 @@ def measure(
     risk: Any = np.nan,
     threshold: float | None = None,
     weights: np.ndarray | None = None,
+    follow_up: Any = None,
 ) -> Measured:
     """A metric for each resample; missing where a resample lacks the class that it needs.
 
@@ -128,13 +129,18 @@ def measure(
         A row is then called positive if its risk is at least this, whatever its label.
     weights : ndarray of shape (n_rows,), optional
         A row of weight 0 has no part.
+    follow_up : FollowUp, optional
+        The rows' times, if the weights are for censoring. Only some metrics read it.
     """
     record = metrics.named(metric)
     truth = np.asarray(truth)
     weights = np.ones(len(truth)) if weights is None else np.asarray(weights, dtype=float)
-    given = np.where(weights > 0, _needed(record, predicted, score, risk, threshold), np.nan)
-
     value = partial(record.value, weights=weights) if record.takes_weights else record.value
+    if record.counts_censored:
+        value = partial(record.value, weights=weights, follow_up=follow_up)
+        weights = weights if follow_up is None else np.ones(len(truth))
+
+    given = np.where(weights > 0, _needed(record, predicted, score, risk, threshold), np.nan)
     cells = value(truth, given, threshold) if record.takes_threshold else value(truth, given)
     if record.denominator:
         # A ratio in one resample is not the mean of its cells, which pool all resamples.

@@ -11,6 +11,7 @@ import numpy as np
 from .._checks import require_known
 from . import risks
 from .auc import placements
+from .concordance import harrell_c
 from .influence import ONE_CLASS, OVERALL, RANKING, Allowance
 
 CASES = (1,)
@@ -53,6 +54,9 @@ class Metric:
     takes_weights : bool
         Whether `value` takes the rows' `weights`, as it must if one prediction's value depends on
         the others.
+    counts_censored : bool
+        Whether a row that was lost to follow-up has a part too. `value` then takes the `weights`
+        and the `follow_up`, which may be None, and allows for censoring itself.
     """
 
     name: str
@@ -68,6 +72,7 @@ class Metric:
     takes_threshold: bool = False
     takes_weights: bool = False
     rests_on: InitVar[RowsOf | None] = None  # The released name of `denominator`.
+    counts_censored: bool = False
 
     def __post_init__(self, rests_on: RowsOf | None) -> None:
         object.__setattr__(self, "denominator", self.denominator or rests_on)
@@ -213,6 +218,26 @@ _RECORDS = [
     ),
     _calibration("intercept", risks.intercept),
     _calibration("slope", risks.slope),
+    Metric(
+        "oe_ratio",
+        "observed over expected",
+        0,
+        "risks",
+        risks.observed_over_expected,
+        equal_weight="prediction",
+        scale="log",
+        counts_censored=True,
+    ),
+    Metric(
+        "harrell_c",
+        "Harrell's C",
+        1,
+        "scores",
+        harrell_c,
+        equal_weight="resample",
+        allowance=RANKING,
+        counts_censored=True,
+    ),
 ]
 BY_NAME = {record.name: record for record in _RECORDS}
 METRICS = ("error", "accuracy", "sensitivity", "specificity", "auc")  # Those of the two papers.

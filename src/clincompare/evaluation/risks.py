@@ -1,14 +1,16 @@
-"""Whether risks can be taken at face value: the calibration intercept and slope (Cox 1958).
+"""Whether risks can be taken at face value: observed over expected, and calibration (Cox 1958).
 
-Both are fitted to every held-out prediction at once. Each function returns, for each prediction,
+All are found from every held-out prediction at once. Each function returns, for each prediction,
 the estimate plus that prediction's influence on it, so that their weighted mean is the estimate.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit
+
+from .means import divide_or_zero, mean_of_known
 
 CERTAINTY = 0.001  # A risk of exactly 0 or 1 counts as this far inside, wherever a log is taken.
 MOST_NEWTON_STEPS = 100
@@ -44,6 +46,30 @@ def _pooled(truth: np.ndarray, risk: np.ndarray, weights: np.ndarray | None) -> 
         log_odds=logit(inside(risk.take(places))),
         weights=np.ones(len(rows)) if weights is None else weights[rows],
     )
+
+
+def observed_over_expected(
+    truth: np.ndarray, risk: np.ndarray, weights: np.ndarray, follow_up: Any
+) -> np.ndarray:
+    """The weighted share of cases over the mean risk: above 1 if the risks are too low.
+
+    Weights for censoring make up for unknown outcomes, and every row's risk is known. So with a
+    `follow_up` the mean risk is a plain mean, and the share is the Aalen-Johansen estimate.
+    The other arguments are those of `intercept`.
+    """
+    counts = weights if follow_up is None else np.ones(len(truth))
+    # A resample in which no outcome is known has nothing to set its risks against.
+    has_outcomes = ~np.isnan(risk) @ weights > 0
+    risk = np.where(has_outcomes[:, None], risk, np.nan)
+    tested = ~np.isnan(risk)
+    expected = mean_of_known(risk, weights=counts)
+    if not expected > 0:
+        return np.full(risk.shape, np.nan)
+    observed = mean_of_known(np.where(tested, truth, np.nan), weights=weights)
+    ratio = observed / expected
+    times = tested.sum(axis=0)
+    stands_for = divide_or_zero(weights, counts) * (times @ counts) / (times @ weights)
+    return ratio + (stands_for * (truth - observed) - ratio * (risk - expected)) / expected
 
 
 def intercept(truth: np.ndarray, risk: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:

@@ -40,7 +40,7 @@ def importance(method: Any, study: Study, plan: Plan) -> pd.DataFrame:
     for number, (train, test) in enumerate(_usable_splits(study, plan)):
         model = seeded(method, plan.seed, "", number)
         X_test = study.X.take(test)
-        event = _event_in(study, test)
+        event = study.event_in(test)
         outcome = study.response.take(train)
         with one_thread():
             try:
@@ -58,20 +58,11 @@ def importance(method: Any, study: Study, plan: Plan) -> pd.DataFrame:
 def _usable_splits(study: Study, plan: Plan) -> list[tuple[np.ndarray, np.ndarray]]:
     splits = []
     for train, test in plan:
-        if _has_both_classes(study, train) and _has_both_classes(study, test):
+        if study.event_in(train).n_in_smaller_class and study.event_in(test).n_in_smaller_class:
             splits.append((train, test))
         if len(splits) == N_RESAMPLES:
             break
     return splits
-
-
-def _event_in(study: Study, rows: np.ndarray) -> Event:
-    return study.response.take(rows).events()[0]
-
-
-def _has_both_classes(study: Study, rows: np.ndarray) -> bool:
-    event = _event_in(study, rows)
-    return len(np.unique(event.truth[event.weights > 0])) == 2
 
 
 def _auc(model: Any, X: pd.DataFrame, event: Event) -> float:

@@ -1,7 +1,7 @@
 """A raw table's named columns, from which the outcome, the patients and predictors are taken."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from numbers import Real
 from typing import Any
 
@@ -86,7 +86,7 @@ class Columns:
         The columns that hold something and have no name, as "column 3".
     notes : list of str
         What was changed or left out.
-    delimiter, dates, value_labels, missing_ranges
+    delimiter, dates, calendars, value_labels, missing_ranges
         As in `RawTable`.
     categorical : dict
         A frame's own categories, in their order.
@@ -111,6 +111,7 @@ class Columns:
         self.notes = list(raw.notes)
         self.delimiter = raw.delimiter
         self.dates = raw.dates
+        self.calendars = raw.calendars
         self.value_labels = _with_tidy_names(raw.value_labels)
         self.missing_ranges = _with_tidy_names(raw.missing_ranges)
 
@@ -179,10 +180,10 @@ class Columns:
             for name, cells in columns.items():
                 columns[name] = cells[is_kept]
 
-    def declare_missing(self, missing: Any, spare: str | None) -> None:
+    def declare_missing(self, missing: Any, spare: Container[str | None] = ()) -> None:
         """Empty the cells that hold one of the usual marks for a gap, or a code in `missing`.
 
-        A code for all columns passes over the column `spare`: 999 may be a patient's number.
+        A code for all columns passes over those in `spare`: 999 may be a patient's number.
         """
         self.gap_codes = []
         for column, code in gap_codes(missing):
@@ -194,7 +195,7 @@ class Columns:
         for name, cells in self.cells.items():
             keys = set()
             for column, code in self.gap_codes:
-                if column == name or (not column and name != spare):
+                if column == name or (not column and name not in spare):
                     keys.add(value_key(code))
             self.cells[name] = _without_gap_codes(cells, keys)
             if self.cells[name].notna().any():

@@ -108,7 +108,7 @@ def clean(
         names = [table.find(column)] if column else list(wanted)
         for name in names:
             codes.setdefault(name, []).append(code)
-    table.declare_missing(codes, spare=None)
+    table.declare_missing(codes)
 
     for name, predictor in wanted.items():
         for low, high in predictor.notation.missing_ranges:

@@ -68,7 +68,7 @@ def require_decimal_mark(decimal: str | None) -> None:
 
 
 def read_numeric_columns(
-    columns: dict[str, pd.Series], decimal: str | None, delimiter: str | None
+    columns: dict[str, pd.Series], decimal: str | None, delimiter: str | None, advice: str = ""
 ) -> dict[str, NumericColumn]:
     """Read columns as numbers. One that could be read both ways follows the others in the file.
 
@@ -80,6 +80,8 @@ def read_numeric_columns(
         The decimal mark, if the user named it.
     delimiter : str or None
         A text file's delimiter. Semicolons make a point doubtful.
+    advice : str
+        What to do about a cell that is no number, if the columns are not predictors.
 
     Raises
     ------
@@ -91,7 +93,7 @@ def read_numeric_columns(
     readings = {}
     marks_in_file: set[str] = set()
     for name, cells in columns.items():
-        readings[name] = _complete_readings(name, cells, marks_to_try)
+        readings[name] = _complete_readings(name, cells, marks_to_try, advice)
         if len(readings[name]) == 1:
             marks_in_file.update(readings[name])
 
@@ -114,7 +116,9 @@ def read_numeric_columns(
     return found
 
 
-def _complete_readings(name: str, cells: pd.Series, marks: Sequence[str]) -> dict[str, pd.Series]:
+def _complete_readings(
+    name: str, cells: pd.Series, marks: Sequence[str], advice: str
+) -> dict[str, pd.Series]:
     """The column's numbers by each mark with which every cell is one; a refusal if none is."""
     complete = {}
     failures = []
@@ -127,6 +131,10 @@ def _complete_readings(name: str, cells: pd.Series, marks: Sequence[str]) -> dic
             failures.append(unread)
     if not complete:
         fewest = min(failures, key=len)
+        if advice:
+            raise ValueError(
+                f"Column {quoted(name)} must be numbers, and holds {stray_cells(fewest)}. {advice}"
+            )
         raise ValueError(
             f"Column {quoted(name)} is mostly numbers but also holds {stray_cells(fewest)}. "
             f"Correct the cells, name a code for a gap with {option('missing')}, or use "

@@ -33,22 +33,27 @@ def take_outcome(table: Columns, name: str, positive: Any) -> tuple[np.ndarray, 
     labels : OutcomeLabels
         The column's name, and the two classes as the table spells them.
     """
-    each_row_a_patient = np.arange(len(table[name]))
-    labels = table.labels(name, each_row_a_patient)
-    _remove_rows_without_outcome(table, labels)
-
+    labels = labels_of_outcome(table, name)
     counts = labels.value_counts()
     if len(counts) != 2:
         raise ValueError(_not_two_classes(name, labels))
-    positive_label = _class_named(positive, list(counts.index), table.labels_of(name))
+    positive_label = class_named(positive, list(counts.index), table.labels_of(name))
     if positive_label is None:
         classes = ", ".join(_with_count(label, count) for label, count in counts.items())
         raise ValueError(
             f"The positive label {quoted(positive)} is not in {quoted(name)}, which has {classes}."
         )
     (negative_label,) = counts.index.drop(positive_label)
-    y = (labels.dropna() == positive_label).to_numpy()
+    y = (labels == positive_label).to_numpy()
     return y, OutcomeLabels(name, positive_label, negative_label)
+
+
+def labels_of_outcome(table: Columns, name: str) -> pd.Series:
+    """Each row's label, under the column's name. The rows without one leave the table."""
+    each_row_a_patient = np.arange(len(table[name]))
+    labels = table.labels(name, each_row_a_patient)
+    _remove_rows_without_outcome(table, labels)
+    return labels.dropna().rename(name)
 
 
 def _remove_rows_without_outcome(table: Columns, labels: pd.Series) -> None:
@@ -62,7 +67,7 @@ def _remove_rows_without_outcome(table: Columns, labels: pd.Series) -> None:
     table.keep_rows(labels.notna())
 
 
-def _class_named(name: Any, classes: list[str], value_labels: dict[Any, str]) -> str | None:
+def class_named(name: Any, classes: list[str], value_labels: dict[Any, str]) -> str | None:
     """The class with exactly that name, or else with that key or that code; None if none has."""
     if name in classes:
         return name
@@ -80,20 +85,33 @@ def _with_count(label: str, count: int) -> str:
     return f"{quoted(label[:_LONGEST_LABEL])} ({count})"
 
 
-def _not_two_classes(name: str, labels: pd.Series) -> str:
-    """The refusal, which shows no label that could point to a patient."""
+def described_classes(labels: pd.Series) -> str:
+    """The labels with their counts, for a message. It shows none that could point to a patient."""
     counts = labels.value_counts()
-    start = f"The outcome {quoted(name)} must have two classes, and has {len(counts)}"
-    if len(counts) > _MOST_CLASSES_NAMED and counts.max() < SHOWN_FROM:
-        return f"{start}."
-
+    if _are_all_rare(counts):
+        return f"{len(counts)} different values"
     classes = []
     for label, count in counts.head(_MOST_CLASSES_NAMED).items():
         if count >= SHOWN_FROM:
             classes.append(_with_count(label, count))
         else:
             classes.append(f"{shown(label)} ({named_rows(labels.index[labels == label])})")
-    message = f"{start}: {', '.join(classes) or 'nothing'}."
+    return ", ".join(classes) or "nothing"
+
+
+def _are_all_rare(counts: pd.Series) -> bool:
+    return len(counts) > _MOST_CLASSES_NAMED and counts.max() < SHOWN_FROM
+
+
+def _not_two_classes(name: str, labels: pd.Series) -> str:
+    counts = labels.value_counts()
+    start = f"The outcome {quoted(name)} must have two classes, and has {len(counts)}"
+    if _are_all_rare(counts):
+        return f"{start}."
+    message = f"{start}: {described_classes(labels)}."
     if len(counts) > 2:
-        message += f" A code for a gap can be named with {option('missing')}."
+        message += (
+            f" A code for a gap can be named with {option('missing')}. If the labels say how "
+            f"follow-up ended, give its length with {option('time')}."
+        )
     return message

@@ -1,6 +1,6 @@
 """Choose the outcome, the patients and the predictors from a table's columns."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ..._checks import listing
+from ..._text import quoted
 from ..study import Study
 from .columns import Columns
+from .follow_up_columns import Asked, as_two_classes, holds_dates, take_follow_up
 from .grid import RawTable
 from .header import read_file, told_of_encoding
 from .outcome_column import take_outcome
@@ -34,6 +36,10 @@ def read_study(
     trust: Names = None,
     centre: str | None = None,
     aside: Names = None,
+    time: Names = None,
+    horizon: float | None = None,
+    competing: Any = None,
+    censored: Any = None,
 ) -> Study:
     """A study from a DataFrame, or a text, Excel, SPSS or Stata file.
 
@@ -44,9 +50,9 @@ def read_study(
     ----------
     source : path or DataFrame
     outcome : str
-        The column with the two classes. Rows without one are left out.
+        The column with the two classes, or with how follow-up ended. Rows without one are left out.
     positive
-        The label of the class to detect. It is never guessed.
+        The label of the class to detect, or of the event. It is never guessed.
     patient : str, optional
         The column that says which rows are of one patient.
     use, drop : list of str, optional
@@ -65,6 +71,13 @@ def read_study(
         The column with each row's hospital or site, for `by_centre`. It is no predictor.
     aside : list of str, optional
         Columns to read into the study's `aside`, whether or not they are predictors.
+    time : str or list of two str, optional
+        The column with each row's length of follow-up, or those of its start and its end.
+    horizon : float, optional
+        With `time`, the time by which the risk is meant. For dates it is in years.
+    competing, censored : list, optional
+        With `time`, the labels of events that rule the event out, and of follow-up that only
+        stopped. Of two labels, the other is censored. Of more, each must be named.
 
     Returns
     -------
@@ -94,15 +107,24 @@ def read_study(
         categories = table.find_all(categories)
         trust = table.find_all(trust)
         aside = table.find_all(aside)
+        asked = Asked.of(table, time, horizon, competing, censored)
         _require_different_columns(outcome, patient, centre, use, aside)
+        _require_own_time_columns(asked.time, [outcome, patient, centre], use + aside)
 
-        table.declare_missing(missing, spare=patient)
-        y, labels = take_outcome(table, outcome, positive)
+        table.declare_missing(missing, spare=[patient, *asked.time])
+        follow_up = None
+        if asked.time:
+            follow_up = take_follow_up(table, outcome, positive, asked, decimal)
+            y, labels = as_two_classes(follow_up, outcome)
+        else:
+            y, labels = take_outcome(table, outcome, positive)
 
     patients = None if patient is None else table.patients(patient)
     groups = np.arange(len(y)) if patients is None else patients
 
-    candidates = _except(table.cells, [outcome, patient, centre])
+    # A start that is no date, such as the age at entry, is known in time to be a predictor.
+    times = asked.time if asked.time and holds_dates(table, asked.time[0]) else asked.time[-1:]
+    candidates = _except(table.cells, [outcome, patient, centre, *times])
     chosen = _except(use or candidates, drop)
     X = read_predictors(table, chosen, groups, categories, use + trust, decimal)
     note_doubts(table, X, settled=categories + trust)
@@ -140,6 +162,7 @@ def read_study(
         units=tuple(table.units.items()),
         n_without_outcome=table.n_without_outcome,
         notations=notations,
+        given_outcome=follow_up,
     )
 
 
@@ -171,6 +194,17 @@ def _require_different_columns(
     if has_two_roles or is_also_predictor or is_also_aside:
         raise ValueError(
             "The outcome, the patient, the centre and the predictors must be different columns."
+        )
+
+
+def _require_own_time_columns(
+    time: Sequence[str], roles: list[str | None], predictors: list[str]
+) -> None:
+    if len(set(time)) < len(time) or not set(time).isdisjoint(roles):
+        raise ValueError("The start, the end and the outcome must be different columns.")
+    if time and time[-1] in predictors:
+        raise ValueError(
+            f"{quoted(time[-1])} says when follow-up ended, so it is not known in time to predict."
         )
 
 
