@@ -28,11 +28,17 @@ class Leak(NamedTuple):
         The columns whose values must not be shown.
     spoils : bool
         Whether patients are repeated so often that no verdict holds.
+    inflates : bool
+        Whether the results may be too good for it. They are not for a column that was left out.
+    no_horizon : bool
+        Whether patients seem to have been followed over time, so that the risks have no horizon.
     """
 
     text: str
     private: tuple[str, ...] = ()
     spoils: bool = False
+    inflates: bool = True
+    no_horizon: bool = False
 
     @property
     def finding(self) -> str:
