@@ -59,7 +59,19 @@ def followed(table: pd.DataFrame, rng: np.random.Generator, name: str) -> pd.Dat
     return table.assign(**{name: days.round()})
 
 
-NO_LEAK: dict[str, Plant] = {"nothing": unchanged, "nothing, in 60 of its rows": sixty_rows}
+def low_in_cases(table: pd.DataFrame, rng: np.random.Generator, name: str) -> pd.DataFrame:
+    """An honest test's result: about 90 in controls, and anything down to 0 in cases."""
+    of_cases = rng.gamma(1.5, 25, len(table))
+    of_controls = rng.normal(90, 25, len(table)).clip(0)
+    return table.assign(**{name: np.where(table["outcome"], of_cases, of_controls).round(1)})
+
+
+NO_LEAK: dict[str, Plant] = {
+    "nothing": unchanged,
+    "nothing, in 60 of its rows": sixty_rows,
+    "a test that is low in cases, called ADAMTS13": partial(low_in_cases, name="ADAMTS13"),
+    "a test that is low in cases, called v7": partial(low_in_cases, name="v7"),
+}
 LEAKS: dict[str, Plant] = {
     "all twice, 0.5 SD apart, numbered": partial(revisited, share=1, noise=0.5, numbered=True),
     "a fifth twice, 0.1 SD apart, numbered": partial(

@@ -14,8 +14,8 @@ fit <- coxph(model, d, x = TRUE)
 save(data.frame(
   slope = coef(fit), se = sqrt(diag(vcov(fit))),
   robust_se = sqrt(diag(vcov(coxph(model, d, cluster = pair)))),
-  p_proportional = head(cox.zph(fit, transform = "rank")$table[, "p"], -1),
-  p_global = cox.zph(fit, transform = "rank")$table["GLOBAL", "p"]), "burns_ratios.csv")
+  p_proportional = head(cox.zph(fit)$table[, "p"], -1),
+  p_global = cox.zph(fit)$table["GLOBAL", "p"]), "burns_ratios.csv")
 ridged <- coxph(Surv(time, status == "infection") ~
   ridge(percent_burned / 10, sex == "female", trunk == "no", theta = 5, scale = FALSE), d)
 save(data.frame(efron = 1 - c(summary(survfit(fit, d), times = 14)$surv),

@@ -110,7 +110,11 @@ _OF_01D4FE3: dict[str, list[str]] = {
     "reporting.methods_section": ["report.prose.methods_section"],
     "reporting.narrative": ["report.prose.cautions", "_legacy.error_narrative"],
     "reporting.page": ["report.layout.html_file", "_legacy.first_page"],
-    "reporting.patients": ["report.exhibits.patients", "report.exhibits.small_cells"],
+    "reporting.patients": [
+        "report.exhibits.patients",
+        "report.exhibits.ratios",
+        "report.exhibits.small_cells",
+    ],
     "reporting.performance": ["report.exhibits.performance"],
     "reporting.risk_plots": ["report.exhibits.risk_plots"],
     "reporting.small_cells": ["report.exhibits.small_cells"],

@@ -107,7 +107,7 @@ class Cox(ProbabilityClassifier):
     >>> study = cc.load_study("followed/melanoma")
     >>> model = cc.fit_final(cc.prepared(Cox()), study)
     >>> model.predict(study.X[:2])["risk"].round(2).tolist()
-    [0.52, 0.12]
+    [0.57, 0.12]
     """
 
     penalty: float = 0.0

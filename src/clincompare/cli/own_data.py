@@ -17,6 +17,10 @@ examples:
     clincompare compare eyes.xlsx --outcome dx --positive glaucoma \\
         --patient id --out report
 
+  The risk of dementia by 5 years, where some patients leave or die first:
+    clincompare compare cohort.csv --outcome status --positive dementia \\
+        --time years --horizon 5 --competing death --censored alive --out report
+
   Rank the methods by their net benefit, if you would act from a risk of 20%:
     clincompare compare ward.csv --outcome died --positive yes --missing 999 \\
         --metric net_benefit --threshold 0.2 --out report

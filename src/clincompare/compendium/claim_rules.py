@@ -13,6 +13,7 @@ from .._text import in_words
 from ..data.cohorts import published
 from ..evaluation import stats
 from ..reporting.names import label
+from ..reporting.wording import p_text
 
 VERDICTS = ["supported", "inconclusive", "contradicted"]
 ALPHA = 0.05
@@ -55,11 +56,6 @@ def judged(supported: bool, contradicted: bool) -> str:
     if contradicted:
         return "contradicted"
     return "inconclusive"
-
-
-def p_text(p: float) -> str:
-    """A p-value as it stands in a sentence."""
-    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
 def untested(claim: str, method: str = "") -> Judgement:

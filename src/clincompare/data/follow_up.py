@@ -57,6 +57,11 @@ class Timing(NamedTuple):
         text = self.in_words(self.horizon)
         return text if self.unit else f"time {text}"
 
+    @property
+    def competing_in_words(self) -> str:
+        """The competing events' labels, as "'death' or 'transplant'"."""
+        return in_words([quoted(label) for label in self.competing], "or")
+
     def has_horizon_of(self, other: "Timing") -> bool:
         """Whether two horizons are the same, to within a day in a year, as far as units show."""
         if not self.unit or not other.unit:

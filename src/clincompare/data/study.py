@@ -173,6 +173,12 @@ class Study:
         return total
 
     @property
+    def target(self) -> str:
+        """What the risk is of, in words: the class, or the event and its horizon."""
+        event = quoted(self.positive)
+        return f"{event} by {self.follow_up.timing.deadline}" if self.follow_up else event
+
+    @property
     def class_counts(self) -> str:
         """The sizes of the two classes, in words."""
         if self.follow_up:

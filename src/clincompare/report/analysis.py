@@ -16,7 +16,7 @@ from ..evaluation.decisions import against
 from .asked_tables import columns_of, read_tables
 from .entries import Entry, compare_all, entries, plan_for
 from .exhibits import performance
-from .exhibits.performance import AT_THRESHOLD, INTERNAL, estimates
+from .exhibits.performance import AT_THRESHOLD, INTERNAL, estimates, internal
 from .importance import importance
 from .prose import verdicts
 from .prose.advice import Advice
@@ -35,6 +35,7 @@ __all__ = [
     "estimates",
     "find_leaks",
     "importance",
+    "internal",
     "on_validation",
     "plan_for",
     "read_tables",

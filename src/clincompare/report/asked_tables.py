@@ -121,21 +121,26 @@ def _centre_notes(study: Study, column: str) -> list[str]:
     """Refuse centres that cannot be left out in turn, and name any that has only one class."""
     if study.centres is None:
         return []
-    rows = pd.DataFrame({"classes": study.y, "patients": study.groups})
-    counts = rows.groupby(study.centres).nunique()
-    fewest_patients = counts["patients"].min()
+    rows = pd.DataFrame({"patient": study.groups}).groupby(study.centres)
+    counts = rows["patient"].nunique()
+    fewest_patients = counts.min()
     if len(counts) > MAX_LEVELS or fewest_patients < SHOWN_FROM:
         raise ValueError(
             f"The centre column {quoted(column)} has {len(counts)} values, and the smallest has "
             f"{fewest_patients} of the patients. At most {MAX_LEVELS} centres, of at least "
             f"{SHOWN_FROM} patients, can be left out in turn: merge the small ones."
         )
-    has_both_classes = counts["classes"] == 2
-    one_class = listing(counts.index[~has_both_classes])
-    if has_both_classes.sum() < 2:
+    without_auc = []
+    for centre, members in rows.indices.items():
+        if study.event_in(members).n_in_smaller_class == 0:
+            without_auc.append(centre)
+    one_class = listing(without_auc)
+    if len(counts) - len(without_auc) < 2:
         lacking = f"; only one class is in {one_class}" if one_class else ", and has only one"
         raise ValueError(f"{quoted(column)} needs two centres with both classes{lacking}.")
-    return [f"A centre with only one class has no AUC: {one_class}."] if one_class else []
+    lack = "no event by the horizon, or nobody followed that long," if study.follow_up else ""
+    note = f"A centre with {lack or 'only one class'} has no AUC: {one_class}."
+    return [note] if one_class else []
 
 
 def _read_other(study: Study, first: RawTable, request: Request) -> Study:

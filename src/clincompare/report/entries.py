@@ -10,6 +10,7 @@ from ..data.reading.rules import without_rare_names
 from ..data.study import Study
 from ..design import risks, rosters
 from ..design.plan import Plan, plan_for_report
+from ..design.weighted_fit import require_suits
 from ..engine.comparison import compare
 from ..engine.fitting import components
 from ..engine.model import Model, fit_final
@@ -38,7 +39,7 @@ def entries(study: Study, request: Request) -> dict[str, Entry]:
     The roster's methods come first, then the user's classifier and the existing score, if there
     are any, and guessing last. Each gives risks.
     """
-    methods = rosters.for_report(request.roster, request.methods)
+    methods = rosters.for_report(_roster_name(study, request), request.methods)
     if left_out(study, request):
         del methods["svm"]
     compared = {key: Entry(method, study) for key, method in methods.items()}
@@ -47,12 +48,30 @@ def entries(study: Study, request: Request) -> dict[str, Entry]:
         compared[name] = _users_entry(name, classifier, study)
     if request.score:
         compared[rosters.SCORE] = _score_entry(request.score, study)
+    for key, entry in compared.items():
+        _require_suits(key, entry.method, study)
     if request.recommend:
         require_known("method to recommend", request.recommend, compared)
     compared[rosters.MAJORITY] = Entry(
         risks.guessing(study.event.truth, study.event.weights), study
     )
     return compared
+
+
+def _roster_name(study: Study, request: Request) -> str:
+    return rosters.default_for(study) if request.roster == "default" else request.roster
+
+
+def _require_suits(key: str, method: Any, study: Study) -> None:
+    """Refuse now a method that would fail on every resample, for the outcome's kind."""
+    _, weights = study.response.for_fit()
+    try:
+        require_suits(method, weights, study.follow_up)
+    except ValueError as error:
+        message = f"{quoted(key)} cannot take part. {error}"
+        if study.follow_up:
+            message += f" These methods can: {', '.join(rosters.follow_up())}."
+        raise ValueError(message) from error
 
 
 def _users_entry(name: str, classifier: Any, study: Study) -> Entry:
@@ -65,12 +84,14 @@ def _users_entry(name: str, classifier: Any, study: Study) -> Entry:
 def _score_entry(column: str, study: Study) -> Entry:
     score = columns_of(study.aside, column)
     unit = dict(study.units).get(score.columns[0], "")
-    return Entry(risks.existing_score(score.iloc[:, 0], unit), replace(study, X=score))
+    _, weights = study.response.for_fit()
+    method = risks.existing_score(score.iloc[:, 0], unit, weighted=weights is not None)
+    return Entry(method, replace(study, X=score))
 
 
 def left_out(study: Study, request: Request) -> list[str]:
     """A sentence on the default method that the table is too long for, unless it was named."""
-    is_default = request.roster == "default" and request.methods == "all"
+    is_default = _roster_name(study, request) == "default" and request.methods == "all"
     if not is_default or request.recommend == "svm" or len(study.y) <= MOST_ROWS_FOR_SVM:
         return []
     return [

@@ -15,6 +15,7 @@ from .options import Option, declare, options_of
 
 # The headings under which the options are shown.
 TABLE = "The table"
+FOLLOW_UP = "Follow-up"
 COLUMNS = "Its columns"
 FILE_FORMAT = "Its format"
 DECISION = "Choosing a method"
@@ -37,6 +38,12 @@ def _require_margin(margin: Any) -> None:
     from ..evaluation.decisions import require_margin
 
     require_margin(margin)
+
+
+def _require_horizon(horizon: Any) -> None:
+    from ..data.follow_up import require_horizon
+
+    require_horizon(horizon)
 
 
 def _needs_threshold(metric: str) -> bool:
@@ -69,12 +76,16 @@ class Request:
         is_path=True,
     )
     outcome: str = declare(
-        "Class", TABLE, "the column with the two classes", metavar="COL", required=True
+        "Class",
+        TABLE,
+        "the column with the two classes, or with how follow-up ended",
+        metavar="COL",
+        required=True,
     )
     positive: str | int = declare(
         "glaucoma",
         TABLE,
-        "the class to detect",
+        "the class to detect, or the event",
         metavar="LABEL",
         detail="The label is never guessed.",
         required=True,
@@ -86,6 +97,33 @@ class Request:
         metavar="COL",
         detail="**Give it whenever a patient can have several rows**, or the results will be too "
         "good.",
+    )
+
+    time: Words = declare(
+        (),
+        FOLLOW_UP,
+        "the column of follow-up times, or those of the start and the end",
+        metavar="COL",
+        detail="**Give it whenever patients were followed for different lengths of time.** See "
+        "[Follow-up](follow-up.md).",
+    )
+    horizon: float | None = declare(
+        None,
+        FOLLOW_UP,
+        "the time by which the risk is meant, in years if the times are dates",
+        metavar="T",
+        detail="Otherwise it is on the scale of the times.",
+        check=_require_horizon,
+    )
+    competing: Words = declare(
+        (), FOLLOW_UP, "labels of events that rule the event out, as death does", metavar="LABEL"
+    )
+    censored: Words = declare(
+        (),
+        FOLLOW_UP,
+        "labels that say that follow-up only stopped",
+        metavar="LABEL",
+        detail="It is not needed if the outcome has just one other label.",
     )
 
     use: Words = declare(
@@ -166,7 +204,8 @@ class Request:
         metavar="NAME",
         choices=("default", "adler", "maroco", "modern"),
         detail="`modern` has 4 methods, with splines and boosting. The papers' rosters, `adler` "
-        "(18) and `maroco` (10), take much longer.",
+        "(18) and `maroco` (10), take much longer. With follow-up, the default has Cox "
+        "regression, and the papers' methods cannot take part.",
     )
     methods: str | Words = declare(
         "all",

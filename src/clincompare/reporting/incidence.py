@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from ..data.follow_up import CENSORED, EVENT, FollowUp, Timing
 from .labels import fitted
@@ -51,6 +51,14 @@ def cumulative_incidence(follow_up: FollowUp, cause: int = EVENT) -> pd.DataFram
     factor = np.exp(Z * steps["error"] / ((1 - risk) * -np.log1p(-risk)))
     limits = {"low": 1 - (1 - risk) ** (1 / factor), "high": 1 - (1 - risk) ** factor}
     return steps[["estimate"]].assign(**limits)
+
+
+def incidence_at_horizon(follow_up: FollowUp) -> pd.Series:
+    """The event's `estimate`, `low` and `high`; missing if the last row is censored sooner."""
+    at_the_end = cumulative_incidence(follow_up).iloc[-1]
+    is_last = follow_up.time == follow_up.time.max()
+    is_unknown = not follow_up.is_event_free.any() and follow_up.is_lost[is_last].any()
+    return at_the_end * np.nan if is_unknown else at_the_end
 
 
 def median_follow_up(follow_up: FollowUp) -> float:
@@ -102,18 +110,19 @@ def incidence_figure(curves: Mapping[str, tuple[FollowUp, int]], ylabel: str) ->
     if len(lines) > 1:
         ax.legend(lines, names, loc="upper left")
     timing = follow_up.timing
-    ax.set(xlabel=time_label(timing), ylabel=ylabel, ylim=(0, None))
+    ax.set(xlabel=time_label(timing), ylabel=ylabel)
+    ax.set_ylim(bottom=-0.015 * ax.get_ylim()[1])  # A curve at zero then shows above the axis.
     ax.set_xticks(_ticks(timing.horizon))
     ax.set_xlim(-0.04 * timing.horizon, 1.02 * timing.horizon)
     ax.tick_params(labelbottom=True)
-    ax.yaxis.set_major_formatter(PercentFormatter(1, symbol=""))
+    ax.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}")
     _numbers_at_risk(below, at_risk, ax.get_xticks())
     return figure
 
 
 def _ticks(horizon: float) -> list[float]:
     """Round times, and the horizon in place of any that would crowd it."""
-    round_times = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, horizon)
+    round_times = np.array(MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, horizon))
     return [*round_times[round_times < 0.92 * horizon], horizon]
 
 

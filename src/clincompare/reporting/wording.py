@@ -61,6 +61,21 @@ def in_prose(metric: str, row: Iterable[float], gap: bool = False) -> str:
     return interval_text(low, high, partial(number, metric, gap=gap), estimate, named=True)
 
 
+def percent_with_interval(row: Iterable[float], lead: str = "") -> str:
+    """A share and its two limits, as "14.8% (13.3% to 16.4%)", with any `lead` before those."""
+    estimate, low, high = row
+    if pd.isna(estimate):
+        return "–"
+    if pd.isna(low):
+        return f"{estimate:.1%}"
+    return f"{estimate:.1%} ({lead}{interval_text(low, high, '{:.1%}'.format)})"
+
+
+def p_text(p: float) -> str:
+    """A p-value for a sentence."""
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
 def as_percent(risk: float) -> str:
     """A threshold, as "7%" or "2.5%"."""
     return f"{100 * risk:.3g}%"

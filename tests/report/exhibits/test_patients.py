@@ -8,6 +8,7 @@ from helpers import REFERENCE, STUDY_INPUTS, toy_study
 
 import clincompare as cc
 from clincompare.report.exhibits import patients, small_cells
+from clincompare.report.exhibits.ratios import REDUNDANT, odds_ratios
 from clincompare.report.screening.leaks import find_leaks
 
 
@@ -49,8 +50,8 @@ def test_codes_are_in_the_order_of_numbers():
 
 
 def test_a_redundant_term_is_named_and_the_others_are_still_adjusted():
-    ratios, remark = patients.odds_ratios(read("aliased.csv"))
-    (redundant,) = ratios.index[ratios["adjusted"] == patients.REDUNDANT]
+    ratios, remark = odds_ratios(read("aliased.csv"))
+    (redundant,) = ratios.index[ratios["adjusted"] == REDUNDANT]
     assert redundant.startswith("gcs") and f"'{redundant}'" in remark
     table = pd.read_csv(STUDY_INPUTS / "aliased.csv").assign(y=lambda t: 1 * (t["event"] == "yes"))
     fit = smf.logit("y ~ I(age / 10) + I(crp / 10) + eye + verbal + motor", table).fit(disp=0)
@@ -101,12 +102,12 @@ def test_the_baseline_table_and_odds_ratios():
     ages = "{:g} ({:g} to {:g})".format(*np.percentile(icu["age"][study.y == 1], [50, 25, 75]))
     assert table.iloc[:, 0].tolist() == [ages, "2 (5%)", "38 (95%)"]
     fit = smf.logit("outcome ~ I(age / 10) + I(1 * (admit == 'Elective'))", icu).fit(disp=0)
-    ratios = patients.odds_ratios(study)[0]
+    ratios = odds_ratios(study)[0]
     assert list(ratios.index) == ["age, per 10", "admit: Elective against Emergency"]
     found = ratios["adjusted"].str.split().str[0].astype(float)
     np.testing.assert_allclose(found, np.exp(fit.params[1:]), atol=0.005)
     (a, b), (c, d) = pd.crosstab(icu["admit"], icu["outcome"]).to_numpy()
     assert ratios["unadjusted"].iloc[1].startswith(f"{b * c / (a * d):.2g} (")
     ward = 1.0 * (np.arange(200) * study.y > 190)
-    ratios = patients.odds_ratios(cc.Study(study.X.assign(ward=ward, constant=1.0), study.y))[0]
+    ratios = odds_ratios(cc.Study(study.X.assign(ward=ward, constant=1.0), study.y))[0]
     assert (ratios["adjusted"] == "none: separation").tolist() == [False, False, True]

@@ -18,6 +18,7 @@ from . import subgroups
 # Resampling gives any method an intercept near zero, so that is shown only on other patients.
 INTERNAL = ("auc", "brier", "calibration_slope")
 ESSENTIAL = ("auc", "brier", "calibration_intercept", "calibration_slope")
+WITH_FOLLOW_UP = ("auc", "harrell_c", "brier", "oe_ratio", "calibration_slope")
 AT_THRESHOLD = ("sensitivity", "specificity", "ppv", "npv", "net_benefit")
 IN_SUBGROUPS = ("auc", "calibration_intercept", "sensitivity", "specificity")
 PERCENTS = [percent / 100 for percent in range(1, 100)]
@@ -27,6 +28,16 @@ SLIDER_COUNTS = {
     "false_alarms": "False alarms",
     "cleared": "Rightly cleared",
 }
+
+
+def internal(results: Results) -> tuple[str, ...]:
+    """The metrics of the main table."""
+    return WITH_FOLLOW_UP if results.follow_up else INTERNAL
+
+
+def essential(results: Results) -> tuple[str, ...]:
+    """The metrics of a table on other patients."""
+    return WITH_FOLLOW_UP if results.follow_up else ESSENTIAL
 
 
 def estimates(results: Results, metrics: Iterable[str]) -> pd.DataFrame:
@@ -40,9 +51,9 @@ def in_words(table: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
     for metric in table.index.unique("metric"):
         cells = []
         for method in methods:
-            if metric == "auc" and method == MAJORITY:
+            if metric in ("auc", "harrell_c") and method == MAJORITY:
                 # It has no skill, and so no uncertainty about its ranking.
-                cells.append(number("auc", 0.5))
+                cells.append(number(metric, 0.5))
             else:
                 cells.append(ranged(metric, table.loc[metric, method]))
         columns[named(metric).title] = cells
@@ -170,7 +181,7 @@ def by_centre(results: Results, method: str) -> tuple[pd.DataFrame, pd.DataFrame
     Returns
     -------
     table : DataFrame
-        For each centre, its `rows` and `cases`, and the `ESSENTIAL` metrics as text.
+        For each centre, its `rows` and `cases`, and the `essential` metrics as text.
     aucs : DataFrame
         For each centre, the AUC's `estimate`, `low` and `high`.
     """
@@ -184,7 +195,7 @@ def by_centre(results: Results, method: str) -> tuple[pd.DataFrame, pd.DataFrame
     aucs = []
     for part in parts.values():
         members = part.plan.held_out.any(axis=0)
-        rows.append(_group_row(part, part.event.truth[members], ESSENTIAL))
+        rows.append(_group_row(part, part.event.truth[members], essential(results)))
         aucs.append(part.intervals("auc"))
     index = pd.Index(parts, name="centre")
     return pd.DataFrame(rows, index), pd.concat(aucs).set_axis(index)
@@ -212,10 +223,9 @@ def by_subgroup(results: Results, method: str, study: Study, columns: pd.DataFra
         groups = subgroups.groups_of(column, study.groups)
         hidden = subgroups.with_hidden_cases(groups, study.groups)
         for group, members in groups.items():
-            truth = results.event.truth[members]
-            has_enough = np.bincount(truth, minlength=2).min() >= SHOWN_FROM
-            metrics = IN_SUBGROUPS if has_enough else ()
-            row = _group_row(results.only([method], members), truth, metrics)
+            event = results.event.among(members)
+            metrics = IN_SUBGROUPS if event.n_in_smaller_class >= SHOWN_FROM else ()
+            row = _group_row(results.only([method], members), event.truth, metrics)
             if group in hidden:
                 row["cases"] = None
             rows[f"{name}: {group}"] = row

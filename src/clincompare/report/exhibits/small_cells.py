@@ -14,7 +14,7 @@ POOLED = "rare levels"
 
 
 def is_few(patients: np.ndarray, rows: pd.Series | np.ndarray) -> bool:
-    """Whether the rows where a mask is true belong to too few patients to be shown.
+    """Whether some rows, given by a mask or by number, belong to too few patients to be shown.
 
     `patients` has a number for each row's patient, as `Study.groups` does.
     """

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..._text import counted, quoted
+from ..._text import counted
 from ...engine.model import Model
 from .. import user_model
 from .kept_columns import kept_columns
@@ -66,7 +66,7 @@ def predict_file(
 
     n_flagged = (risks["flags"] != "").sum()
     summary = (
-        f"The risks of {quoted(model.outcome.positive)} for {counted(len(risks), 'row')} are in "
+        f"The risks of {model.target} for {counted(len(risks), 'row')} are in "
         f"{out}. Flagged as unlike the training rows: {n_flagged}."
     )
     if raw.empty_rows:

@@ -54,7 +54,7 @@ class Advice(Recommendation):
     def caveats(self, remarks: Sequence[str] = ()) -> list[str]:
         """What must go wherever the results or the model go, with any further `remarks`."""
         leaks = [leak.finding for leak in self.leaks]
-        return [*leaks, *self.weakness(), *remarks]
+        return [*leaks, *cautions.horizon(self.leaks), *self.weakness(), *remarks]
 
     def calibration(self) -> str:
         """A sentence on whether the risks of the method that is shown are too extreme."""
@@ -107,6 +107,8 @@ class Advice(Recommendation):
     def _headline(self) -> str:
         lead = "Your choice" if self.preferred else "Recommended"
         estimate = in_prose(self.metric, self.ranked.loc[self.shown])
+        if self.study.follow_up:
+            lead += f" for the risk of {self.study.target}"
         return f"{lead}: {spelt_out(self.shown)}, with {named(self.metric).label} {estimate}."
 
     def _grounds(self) -> str:

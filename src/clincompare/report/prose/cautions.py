@@ -17,6 +17,9 @@ SPOILT = (
     "See the first warning above. Until it is settled, every figure below is too good by an "
     "unknown amount, and even a table of pure noise would seem to have a winner.",
 )
+NO_HORIZON = (
+    "The risks have no horizon: they are for however long each patient happened to be followed."
+)
 
 
 def checks(study: Study, leaks: Sequence[Leak]) -> list[str]:
@@ -36,7 +39,12 @@ def reservation(leaks: Sequence[Leak]) -> str:
     if not leaks:
         return ""
     which = "warning above is" if len(leaks) == 1 else f"{len(leaks)} warnings above are"
-    return f" Do not rely on this until the {which} settled."
+    return " ".join(["", *horizon(leaks), f"Do not rely on this until the {which} settled."])
+
+
+def horizon(leaks: Sequence[Leak]) -> list[str]:
+    """A sentence, if the table seems to have follow-up that the study has not used."""
+    return [NO_HORIZON] if any(leak.no_horizon for leak in leaks) else []
 
 
 def cautions(study: Study, plan: Plan) -> list[str]:
@@ -66,7 +74,7 @@ def cautions(study: Study, plan: Plan) -> list[str]:
         )
     elif len(plan) < FEW_RESAMPLES:
         found.append(f"With only {len(plan)} resamples, the intervals are wider than they need be.")
-    fewest = np.bincount(study.y).min()
+    fewest = study.event.n_in_smaller_class
     if fewest < FEW_CASES:
         found.append(
             f"The smaller class has {fewest} rows. With so few, its rate and the AUC are rough, "

@@ -18,9 +18,10 @@ from ...evaluation.metrics import named
 from ...evaluation.sample_size import MOST_PARAMETERS
 from ...reporting.intervals import interval_text
 from ...reporting.wording import as_percent, in_prose, limits_of, listed, number, spelt_out
-from . import verdicts
+from ..exhibits.performance import internal
+from . import follow_up_text, verdicts
 from .advice import Advice
-from .cautions import cautions
+from .cautions import cautions, horizon
 from .methods_section import has_equal_priors
 from .verdicts import Verdict
 
@@ -53,6 +54,12 @@ def _who_was_analysed(study: Study) -> str:
     if study.n_without_outcome:
         analysed += f", after leaving out {counted(study.n_without_outcome, 'row')} with no outcome"
     n_incomplete = study.X.isna().any(axis=1).sum()
+    if study.follow_up:
+        return (
+            f"{analysed}; {n_incomplete or 'none'} had a missing predictor. "
+            f"{follow_up_text.length_of_follow_up(study.follow_up)} "
+            f"{follow_up_text.what_happened(study.follow_up)}"
+        )
     return (
         f"{analysed}. Of the {n_rows}, {study.y.sum()} ({study.y.mean():.1%}) were "
         f"{quoted(study.positive)}, and {n_incomplete or 'none'} had a missing predictor."
@@ -69,9 +76,10 @@ def _on_the_chosen_method(advice: Advice) -> list[str]:
         )
     results = advice.results.at(advice.threshold)
     rates = _estimates(results, method, "sensitivity", "specificity", "ppv", "npv")
+    overall = [metric for metric in internal(results) if metric != "calibration_slope"]
     return [
         chosen,
-        f"It had {_estimates(results, method, 'auc', 'brier')}.",
+        f"It had {_estimates(results, method, *overall)}.",
         *advice.weakness(),
         advice.calibration(),
         f"At a threshold of {as_percent(advice.threshold)} it had {rates}.",
@@ -93,10 +101,10 @@ def results_text(advice: Advice, further: Sequence[str] = ()) -> str:
             f"{_estimates(advice.results, advice.shown, advice.metric)}."
         )
     sentences += further
-    if advice.leaks:
+    if any(leak.inflates for leak in advice.leaks):
         sentences.append("These results may be too good, because of a possible leak.")
-        sentences += [leak.finding for leak in advice.leaks]
-    return " ".join(sentences)
+    sentences += [leak.finding for leak in advice.leaks]
+    return " ".join([*sentences, *horizon(advice.leaks)])
 
 
 def on_new_centres(results: Results, method: str) -> Analysis:
@@ -107,6 +115,8 @@ def on_new_centres(results: Results, method: str) -> Analysis:
         "Each centre was also left out in turn, and predicted from the others; the interval of the "
         "mean allows for the spread between centres."
     )
+    if results.follow_up:
+        how += " The weights for censoring were then estimated within each centre."
     finding = (
         f"In a centre that was left out, the AUC of {spelt_out(method)} was "
         f"{in_prose('auc', results.intervals('auc').loc[method])} on average, and from "
@@ -114,7 +124,8 @@ def on_new_centres(results: Results, method: str) -> Analysis:
     )
     if len(aucs) == len(all_centres):
         return Analysis(how, f"{finding}.")
-    how += " A centre with only one class, or whose fit failed, has no AUC and is not in that mean."
+    lack = "no event or nobody left at the horizon" if results.follow_up else "only one class"
+    how += f" A centre with {lack}, or whose fit failed, has no AUC and is not in that mean."
     return Analysis(how, f"{finding} that have one, of {len(all_centres)}.")
 
 
@@ -135,16 +146,22 @@ def on_new_table(
         From `verdicts.on_validation`. The default one knows no earlier AUC and no threshold.
     """
     verdict = verdict or verdicts.on_validation(results, method, other.name)
-    measures = _estimates(results, method, "auc", "calibration_intercept", "calibration_slope")
+    metrics = ["auc", "calibration_intercept", "calibration_slope"]
+    if results.follow_up:
+        metrics += ["oe_ratio", "harrell_c"]
+    measures = _estimates(results, method, *metrics)
     finding = [f"On the {len(other.y)} rows of {other.name}, {spelt_out(method)} had {measures}."]
     finding.append(str(verdict))
     if other.n_without_outcome:
         lacking = counted(other.n_without_outcome, "row")
         finding.append(f"The validation leaves out {lacking} with no outcome.")
+    if other.follow_up:
+        finding.append(follow_up_text.what_happened(other.follow_up))
+    source = "each patient's influence" if other.follow_up else "DeLong et al. 1988"
     slopes = interval_text(verdicts.LOWEST_SLOPE, verdicts.HIGHEST_SLOPE, str)
     return Analysis(
         "The models were then fitted on all rows, and applied unchanged to another table, with "
-        "intervals for the AUC after DeLong et al. 1988. A model was said not to hold there if its "
+        f"intervals for the AUC after {source}. A model was said not to hold there if its "
         f"AUC fell by over {verdicts.AUC_DROP}, its calibration intercept was beyond "
         f"±{verdicts.INTERCEPT_OFF} or its slope outside {slopes}, and "
         "chance could not explain that at the 5% level.",
@@ -192,8 +209,12 @@ def on_the_model(model: Model, method: str) -> list[str]:
     if model.holds_patients:
         certainty = "holds" if model.is_built_in else "may hold"
         holds = f"It {certainty} patients' own values, so share it only as you would the table."
+    if model.baseline_hazards() is not None:
+        holds += " It also holds the times at which events occurred."
     if not model.is_built_in:
         holds += f" It needs scikit-learn {version('scikit-learn')} to open."
+    if model.timing:
+        holds = f"It gives the risk of {model.target}. {holds}"
     paragraphs = [f"The folder model/ holds {spelt_out(method)}, fitted on all rows. {holds}"]
     if model.warnings:
         warned = " ".join(model.warnings)
@@ -208,6 +229,13 @@ def on_the_model(model: Model, method: str) -> list[str]:
 def _on_sample_size(advice: Advice) -> str:
     n_parameters, r2, needed = advice.riley
     sizes = in_words([f"{size:,} for {aim}" for aim, size in needed.items()])
+    if follow_up := advice.study.follow_up:
+        return (
+            f"By Riley's criteria, a Cox model with {counted(n_parameters, 'parameter')} needs "
+            f"these numbers of patients: {sizes}. That takes {follow_up_text.rate(follow_up)}, and "
+            f"the Cox-Snell R² as {r2:.3f}: what the best held-out Harrell's C implies, or 15% of "
+            "the largest possible if that is more. Flexible methods need more patients."
+        )
     if n_parameters > MOST_PARAMETERS:
         sizes += (
             f" (the criterion of the mean absolute error stops at {MOST_PARAMETERS} parameters)"
@@ -225,11 +253,14 @@ def limits(advice: Advice, methods: Mapping[str, Any]) -> list[str]:
 
     `methods` are the unfitted methods that were compared, by key.
     """
-    found = [
-        _on_sample_size(advice),
-        "If cases and controls were sampled separately, the share of cases is not a clinic's. "
-        "Risks, predictive values, calibration and net benefit then do not carry over.",
-    ]
+    found = [_on_sample_size(advice)]
+    if advice.study.follow_up:
+        found += follow_up_text.limits(advice.study.follow_up)
+    else:
+        found.append(
+            "If cases and controls were sampled separately, the share of cases is not a clinic's. "
+            "Risks, predictive values, calibration and net benefit then do not carry over."
+        )
     if advice.results.plan.with_replacement:
         found.append(
             "A bootstrap model overfits more than one fitted on all rows, so the calibration "
@@ -240,10 +271,10 @@ def limits(advice: Advice, methods: Mapping[str, Any]) -> list[str]:
         "typically 1.6 times as wide as it needed to be, and for some methods over twice, so give "
         "the estimate some weight even where the interval includes 1."
     )
-    found.append(
-        "Under resampling, almost any method's risks are right on average, so the calibration "
-        "intercept is shown only for other patients and for subgroups."
-    )
+    so = "the calibration intercept is shown only for other patients and for subgroups"
+    if advice.study.follow_up:
+        so = "observed over expected says little, except on other patients"
+    found.append(f"Under resampling, almost any method's risks are right on average, so {so}.")
     with_priors = []
     for key, method in methods.items():
         # Calibration fits the risks to the real share of cases, whatever the priors inside.

@@ -14,9 +14,11 @@ from ...design.preparation import Encoding, Preparation
 from ...design.risks import GivenRisk
 from ...design.rosters import MAJORITY, SCORE, SIMPLEST_FIRST
 from ...design.tuning import Tuned
+from ...design.weighted_fit import models_times
 from ...engine.fitting import components
 from ...evaluation.metrics import named
 from ...reporting.wording import as_percent, listed, spelt_out
+from . import follow_up_text
 from .advice import Advice
 from .references import cited_in
 
@@ -38,9 +40,11 @@ def _own_preparation(key: str, method: Any) -> list[str]:
     return ["the authors' own"]
 
 
-def _described(key: str, method: Any) -> str:
+def _described(key: str, method: Any, study: Study) -> str:
     """A method's name, with its preparation, tuning and source of risks in brackets."""
     notes = _own_preparation(key, method)
+    if study.follow_up and models_times(method):
+        notes.append(follow_up_text.on_cox(study.follow_up))
     for part in components(method):
         if isinstance(part, Tuned):
             n_settings = len(ParameterGrid(part.param_grid))
@@ -79,16 +83,25 @@ def _preparation(study: Study) -> str:
     return text
 
 
+def _outcome(study: Study) -> str:
+    n_predictors = study.X.shape[1]
+    if study.follow_up:
+        return follow_up_text.outcome_for_methods(study.column, study.follow_up, n_predictors)
+    return (
+        f"The outcome was {quoted(study.column)}, and we predicted the risk of "
+        f"{quoted(study.positive)} against {quoted(study.negative)} from "
+        f"{counted(n_predictors, 'predictor')}."
+    )
+
+
 def _models(advice: Advice, methods: Mapping[str, Any]) -> str:
     study = advice.study
     compared = dict(methods)
     compared.pop(MAJORITY, None)
-    described = [_described(key, method) for key, method in compared.items()]
+    described = [_described(key, method, study) for key, method in compared.items()]
     verb = "compared" if len(compared) > 1 else "used"
     sentences = [
-        f"The outcome was {quoted(study.column)}, and we predicted the risk of "
-        f"{quoted(study.positive)} against {quoted(study.negative)} from "
-        f"{counted(study.X.shape[1], 'predictor')}.",
+        _outcome(study),
         f"We {verb} {'; '.join(described)}.",
         _preparation(study),
     ]
@@ -107,9 +120,13 @@ def _estimation(advice: Advice) -> str:
         f"Performance was estimated on the patients left out of {advice.results.plan.description}. "
         f"All methods saw the same resamples, and {grouping}. We report the area under the ROC "
         "curve (AUC), the Brier score, the calibration slope, and net benefit (Vickers and Elkin "
-        f"2006) at a threshold of {as_percent(advice.threshold)}. Intervals and tests used a "
-        "variance from each patient's influence (clincompare's influence test). Sample size was "
-        "judged by the criteria of Riley et al. 2020."
+        f"2006) at a threshold of {as_percent(advice.threshold)}."
+    )
+    if advice.study.follow_up:
+        text += f" {follow_up_text.MEASURES_FOR_METHODS}"
+    text += (
+        " Intervals and tests used a variance from each patient's influence (clincompare's "
+        "influence test). Sample size was judged by the criteria of Riley et al. 2020."
     )
     if advice.failed:
         text += f" We left out {listed(advice.failed)}, for failing on most resamples."
@@ -175,6 +192,8 @@ def methods_text(
         The works that the paragraphs cite.
     """
     paragraphs = [_models(advice, methods), _estimation(advice), _choice(advice)]
+    if advice.study.follow_up:
+        paragraphs.append(follow_up_text.description_for_methods(advice.study.follow_up))
     if further:
         paragraphs.append(" ".join(further))
     paragraphs.append(

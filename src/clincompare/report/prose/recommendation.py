@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ...data.follow_up import EVENT, FollowUp
 from ...data.study import Study
 from ...design.rosters import MAJORITY, SIMPLEST_FIRST
 from ...engine.results import Results
@@ -21,7 +22,7 @@ MOST_R2_SHARE = 0.9  # The R² that is expected is at most this share of the lar
 
 
 class SampleSize(NamedTuple):
-    """The patients that a logistic model needs, by the criteria of Riley et al. (2020)."""
+    """The patients that a logistic or Cox model needs, by the criteria of Riley et al. (2020)."""
 
     n_parameters: int
     r2: float  # the Cox-Snell R² that is expected of them
@@ -157,13 +158,29 @@ class Recommendation:
     @cached_property
     def riley(self) -> SampleSize:
         """The patients needed, if a model can do as well as the best method did when held out."""
+        if self.study.follow_up:
+            return self._riley_for_times(self.study.follow_up)
         prevalence = self.results.event.prevalence
         largest_r2 = sample_size.largest_r2(prevalence)
         log_losses = self.results.intervals("log_loss")["estimate"]
         best_log_loss = log_losses[self.ranked.index].min()
         held_out_r2 = 1 - (1 - largest_r2) * np.exp(2 * best_log_loss)
-        least_r2 = sample_size.UNKNOWN_SHARE * largest_r2
-        r2 = float(np.clip(held_out_r2, least_r2, MOST_R2_SHARE * largest_r2))
+        r2 = _expected_r2(held_out_r2, largest_r2)
         n_parameters = self.study.n_parameters
         needed = sample_size.riley(n_parameters, prevalence, r2, sample_size.MEAN_ERROR)
         return SampleSize(n_parameters, r2, needed)
+
+    def _riley_for_times(self, follow_up: FollowUp) -> SampleSize:
+        events_each = float((follow_up.cause == EVENT).mean())
+        best_c = self.results.intervals("harrell_c")["estimate"][self.ranked.index].max()
+        held_out_r2 = sample_size.r2_from_concordance(best_c, events_each)
+        r2 = _expected_r2(held_out_r2, sample_size.largest_r2_for_times(events_each))
+        n_parameters = self.study.n_parameters
+        needed = sample_size.riley_for_times(
+            n_parameters, events_each, follow_up.time.mean(), follow_up.horizon, r2
+        )
+        return SampleSize(n_parameters, r2, needed)
+
+
+def _expected_r2(held_out: float, largest: float) -> float:
+    return float(np.clip(held_out, sample_size.UNKNOWN_SHARE * largest, MOST_R2_SHARE * largest))

@@ -3,10 +3,21 @@
 from collections.abc import Mapping
 
 REFERENCES = {
+    "Blanche et al. 2013": "Blanche P, Dartigues JF, Jacqmin-Gadda H. Estimating and comparing "
+    "time-dependent areas under receiver operating characteristic curves for censored event times "
+    "with competing risks. Stat Med 2013;32:5381-5397.",
     "DeLong et al. 1988": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two "
     "or more correlated receiver operating characteristic curves. Biometrics 1988;44:837-845.",
     "Dunnett 1955": "Dunnett CW. A multiple comparison procedure for comparing several treatments "
     "with a control. J Am Stat Assoc 1955;50:1096-1121.",
+    "Gerds and Schumacher 2006": "Gerds TA, Schumacher M. Consistent estimation of the expected "
+    "Brier score in general survival models with right-censored event times. Biom J "
+    "2006;48:1029-1040.",
+    "Grambsch and Therneau 1994": "Grambsch PM, Therneau TM. Proportional hazards tests and "
+    "diagnostics based on weighted residuals. Biometrika 1994;81:515-526.",
+    "Harrell et al. 1996": "Harrell FE, Lee KL, Mark DB. Multivariable prognostic models: issues "
+    "in developing models, evaluating assumptions and adequacy, and measuring and reducing errors. "
+    "Stat Med 1996;15:361-387.",
     "Holm 1979": "Holm S. A simple sequentially rejective multiple test procedure. "
     "Scand J Stat 1979;6:65-70.",
     "Pedregosa et al. 2011": "Pedregosa F, et al. Scikit-learn: machine learning in Python. "

@@ -46,7 +46,7 @@ _ITEMS = """
 18e | Sharing of data | |
 18f | Sharing of code | manuscript | where this notebook is kept
 19 | Involvement of patients and the public | |
-20a | Flow of patients | patients | those lost before this file, and the length of follow-up
+20a | Flow of patients | patients | those lost before this file, and any follow-up that is not shown
 20b | Their characteristics | patients | dates, treatments, follow-up, and how groups differ
 20c | Validation patients beside the others | external | the two baseline tables compared
 21 | Patients and cases in each analysis | patients | the numbers in tuning and in each resample

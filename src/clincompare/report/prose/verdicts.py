@@ -12,7 +12,6 @@ import pandas as pd
 from ..._text import in_words
 from ...engine.results import Results
 from ...reporting.sentences import capitalised
-from ...reporting.weighted import weighted_mean
 from ...reporting.wording import as_percent, in_prose, number
 
 AUC_DROP = 0.05
@@ -79,9 +78,8 @@ def _risk_fault(subject: str, complaint: str, shown: bool) -> Fault:
 
 
 def _expected_against_observed(own: Results) -> str:
-    (method,) = own.methods
-    expected = weighted_mean(own.of_method(method), "probability")
     observed = own.event.prevalence
+    expected = observed / own.intervals("oe_ratio")["estimate"].iloc[0]
     return f"{expected:.1%} on average, where {observed:.1%} had the outcome"
 
 
@@ -136,17 +134,12 @@ def _passed(faults: list[Fault]) -> bool | None:
     return None if faults else True
 
 
-def _smaller_class(own: Results) -> int:
-    """A count of rows, whatever their weights."""
-    return int(np.bincount(own.event.truth).min())
-
-
 def _reasons(faults: list[Fault], if_faultless: str, own: Results) -> str:
     clauses = if_faultless
     if faults:
         clauses = in_words([fault.text for fault in faults])
     text = f"{capitalised(clauses)}."
-    fewest = _smaller_class(own)
+    fewest = own.event.n_in_smaller_class
     if _passed(faults) is not False and fewest < ENOUGH:
         text += f" The smaller class has only {fewest} rows, and a firm verdict needs {ENOUGH}."
     return text
@@ -176,7 +169,7 @@ def on_validation(
     faults = [*_ranking_faults(own, expected), *_calibration_faults(own)]
     if threshold:
         faults += _decision_faults(own, threshold)
-    held = "held" if _smaller_class(own) >= ENOUGH else "seems to have held"
+    held = "held" if own.event.n_in_smaller_class >= ENOUGH else "seems to have held"
     short = {
         True: f"The model {held} on {table}.",
         False: f"The model did not hold on {table}.",
@@ -201,7 +194,7 @@ def on_given_risks(results: Results, method: str, name: str, threshold: float) -
     """
     own = results.only([method])
     faults = _calibration_faults(own)
-    verb = "is" if _smaller_class(own) >= ENOUGH else "seems"
+    verb = "is" if own.event.n_in_smaller_class >= ENOUGH else "seems"
     short = {
         True: f"The score {name} {verb} well calibrated here.",
         False: f"The score {name} is miscalibrated here, so its risks are unsafe as they stand.",

@@ -45,7 +45,7 @@ def file_for_report(file: str | Path, outcome: str, **options: Any) -> RawTable:
     if file.is_file():
         limits.check_file(file, sheet_chosen="sheet" in options, columns_chosen=bool(use or drop))
 
-    unused = list(drop)
+    unused = drop + as_list(options.get("time"))[-1:]
     for role in ("patient", "centre"):
         if role in options:
             unused.append(options[role])
@@ -63,7 +63,8 @@ def study_for_report(table: RawTable, outcome: str, positive: Any, **options: An
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value}
+    """Without those that are empty. A 0 may be a label, and stays."""
+    return {name: value for name, value in options.items() if value not in (None, "", (), [])}
 
 
 def describe_predictors(study: Study, private: Iterable[str] | None = None) -> pd.DataFrame:

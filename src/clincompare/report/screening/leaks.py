@@ -3,18 +3,24 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from ..._checks import listing, option
 from ..._text import quoted
 from ...data.reading.identifiers import Kind, kind_of
+from ...data.reading.numeric_columns import has_number_type
 from ...data.study import Study
+from . import follow_up_signs as signs
 from . import giveaways
 from .repeats import find_repeats
 
 SPOILS = 0.1  # From this share of repeated patients, no method is named as better.
 TO_DO = " What to do: "
 _MOST_COLUMNS_NAMED = 3
+_GIVES_AWAY = (
+    "looks like a follow-up time, which ends when the outcome happens and so gives it away"
+)
 
 
 class Leak(NamedTuple):
@@ -53,8 +59,9 @@ def find_leaks(study: Study) -> list[Leak]:
     Returns
     -------
     list of Leak
-        Repeated patients first, and then each predictor that may not be what it seems. The columns
-        in `study.trusted` are not checked. An empty list does not show that there is no leak.
+        Repeated patients first, then each predictor that may not be what it seems, and last any
+        follow-up time that was left out. The columns in `study.trusted` are not checked. An empty
+        list does not show that there is no leak.
     """
     leaks = []
     settled = set(study.trusted)
@@ -65,6 +72,7 @@ def find_leaks(study: Study) -> list[Leak]:
     for name, x in study.X.items():
         if str(name) not in settled:
             leaks.extend(_leaks_of_predictor(str(name), x, study))
+    leaks.extend(_unused_follow_up(study))
     return leaks
 
 
@@ -116,17 +124,64 @@ def _leaks_of_predictor(name: str, x: pd.Series, study: Study) -> Iterator[Leak]
             private=(name,),
         )
 
-    known = x.notna().to_numpy()
-    unit = dict(study.units).get(name, "")
-    if giveaways.is_follow_up(name, x[known], study.y[known], unit):
-        sign = (
-            "looks like a follow-up time, which ends when the outcome happens and so gives it away"
-        )
-    elif giveaways.separates_the_classes(x[known], study.y[known], study.groups[known]):
+    # A row that is censored early is in neither class.
+    has_outcome = study.event.is_known
+    known = x.notna().to_numpy() & has_outcome
+    y = study.y[known]
+    if _is_follow_up(name, x[known], known, study):
+        if study.follow_up is None:
+            text = f"{quoted(name)} {_GIVES_AWAY}.{TO_DO}{_use_as_time()}"
+            yield Leak(text, no_horizon=True)
+            return
+        sign = _GIVES_AWAY
+    elif giveaways.separates_the_classes(x[known], y, study.groups[known]):
         sign = "alone all but gives the outcome away"
-    elif giveaways.is_filled_for_one_class(x, study.y):
+    elif giveaways.is_filled_for_one_class(x[has_outcome], study.y[has_outcome]):
         sign = "is filled in mostly for one class"
     else:
         return
     remedy = f"if it would not be known at the time of the prediction, {drop_it}."
     yield Leak(f"{quoted(name)} {sign}.{TO_DO}{remedy}")
+
+
+def _is_follow_up(name: str, x: pd.Series, rows: np.ndarray, study: Study) -> bool:
+    """Whether a predictor is a follow-up time. `x` has its values in the rows of that mask."""
+    if not has_number_type(x):
+        return False
+    if study.follow_up and signs.follows_the_times(x, study.follow_up.time[rows]):
+        return True
+    unit = dict(study.units).get(name, "")
+    return (
+        signs.is_named_as_follow_up(name, x, study.outcome)
+        or signs.is_time_cut_short(name, x, study.y[rows])
+        or signs.has_shape_of_follow_up(name, x, study.y[rows], unit)
+    )
+
+
+def _unused_follow_up(study: Study) -> Iterator[Leak]:
+    """A warning of follow-up among the columns that were left out, which are known as ranks."""
+    if study.details is None or study.follow_up:
+        return
+    names = []
+    for name, column in study.details.items():
+        if name in study.trusted:
+            continue
+        x = column.dropna()
+        is_named = signs.is_named_as_follow_up(str(name), x, study.outcome)
+        if is_named or signs.is_time_cut_short(str(name), x, study.y[column.notna()]):
+            names.append(name)
+    if names:
+        text = (
+            f"The table seems to have a follow-up time, in {listing(names, _MOST_COLUMNS_NAMED)}. "
+            "Leaving it out counts a patient who was lost early as one who stayed well."
+            f"{TO_DO}{_use_as_time()} If it is something else, or all were followed equally long, "
+            f"name it with {option('trust')}."
+        )
+        yield Leak(text, inflates=False, no_horizon=True)
+
+
+def _use_as_time() -> str:
+    return (
+        f"give it to {option('time')}, after the start if it is an age or a date, and say with "
+        f"{option('horizon')} by when the risk is meant."
+    )

@@ -12,7 +12,8 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ..._checks import option
-from ..._text import quoted
+from ..._text import counted, quoted
+from ...data.follow_up import EVENT, FollowUp
 from ...data.reading.cells import GAP_MARKS, is_number, label_key, label_keys, value_key
 from ...data.reading.grid import HEAD_ROWS, Grid, Row, first_rows
 from ...data.reading.identifiers import ID_NAME, MAX_LEVELS, NAMELESS
@@ -170,10 +171,30 @@ def check_study(study: Study) -> None:
     if n_columns > MAX_COLUMNS:
         _refuse_as_too_wide(n_columns)
 
+    if study.follow_up:
+        _check_follow_up(study.follow_up, study.groups)
     n_positive = len(np.unique(study.groups[study.y == 1]))
     n_negative = len(np.unique(study.groups[study.y == 0]))
     if min(n_positive, n_negative) < MIN_PER_CLASS:
         raise ValueError(
             f"Too few cases: {n_positive} patients are {quoted(study.positive)} and {n_negative} "
             f"{quoted(study.negative)}. A comparison needs at least {MIN_PER_CLASS} in each class."
+        )
+
+
+def _check_follow_up(follow_up: FollowUp, patients: np.ndarray) -> None:
+    deadline = follow_up.timing.deadline
+    n_events = len(np.unique(patients[follow_up.ended_in(EVENT)]))
+    if n_events < MIN_PER_CLASS:
+        raise ValueError(
+            f"Too few events: {counted(n_events, 'patient')} had {quoted(follow_up.name)} by "
+            f"{deadline}, and a comparison needs {MIN_PER_CLASS}. A later {option('horizon')} may "
+            "have more."
+        )
+    n_followed = len(np.unique(patients[follow_up.is_event_free]))
+    if n_followed < MIN_PER_CLASS:
+        raise ValueError(
+            f"The horizon is too late: follow-up goes past {deadline} for "
+            f"{counted(n_followed, 'patient')}, and a comparison needs {MIN_PER_CLASS}. Choose an "
+            f"earlier {option('horizon')}."
         )

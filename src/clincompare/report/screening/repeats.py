@@ -13,6 +13,7 @@ from pandas.api.types import is_numeric_dtype
 from scipy.stats import fisher_exact, mannwhitneyu
 
 from ...data.study import Study
+from .follow_up_signs import is_named_as_follow_up
 from .near_copies import MOST_ROWS, coordinates, share_of_near_copies
 
 SIGNIFICANCE_LEVEL = 1e-5  # Many columns are tried, and a false alarm costs the conclusion.
@@ -89,6 +90,8 @@ def _columns_that_name_patients(
         could_be_ids = len(counts) >= _MANY_VALUES and counts.mean() <= MOST_VISITS
         if name in study.trusted or share_repeated == 0 or not could_be_ids:
             continue
+        if is_named_as_follow_up(str(name), x, study.outcome):
+            continue  # Those who reach the study's end share a time, and an outcome.
         other_traits = dict(points)
         other_traits.pop(name, None)
         if name in study.identifiers or _equal_values_mark_like_rows(x, other_traits, y):

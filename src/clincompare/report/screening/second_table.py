@@ -4,21 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..._checks import option
 from ..._text import counted, quoted
-from ...data.reading import new_levels, new_rows
+from ...data.reading import new_rows
 from ...data.reading.cells import label_key, label_keys
 from ...data.reading.columns import Columns
 from ...data.reading.grid import RawTable
-from ...data.reading.outcome_column import take_outcome
 from ...data.reading.predictors import note_doubts
 from ...data.reading.rules import Predictor, predictors_of
 from ...data.reading.unlike import unlike_columns
-from ...data.study import Notation, Study
-from . import limits
+from ...data.study import Study
+from . import limits, second_outcome
 
 MOST_FLAG_NOTES = 5
 # The share of rows that may equal a training row by chance: a little in any table, and more where
@@ -61,11 +59,11 @@ def second_study(
     predictors = predictors_of(first)
     wanted = new_rows.matched(table, predictors, source="It")
     outcome = table.find(first.column)
-    classes = _outcome_as_predictor(first)
+    classes = second_outcome.as_predictor(first)
     with_outcome = wanted | {outcome: classes}
     new_rows.clean(table, with_outcome, first.gap_codes, missing=None, relabel=relabel)
 
-    y, negative = _take_outcome(table, outcome, classes)
+    y, negative, follow_up = second_outcome.take(table, outcome, first, decimal)
     X = new_rows.read_columns(table, wanted, decimal)
     note_doubts(table, X, settled=first.trusted)
     patients = table.patients(table.find(patient)) if patient else None
@@ -81,11 +79,12 @@ def second_study(
         trusted=first.trusted,
         units=first.units,
         n_without_outcome=table.n_without_outcome,
+        given_outcome=follow_up,
     )
     limits.check_study(second)
 
     doubts = _check_columns(second, predictors)
-    doubts.extend(_other_class(first, second))
+    doubts.extend(second_outcome.doubts(first, second))
     doubts.extend(_equal_rows(first, second))
     return with_doubts(second, doubts)
 
@@ -93,24 +92,6 @@ def second_study(
 def with_doubts(study: Study, doubts: Sequence[str]) -> Study:
     """The study with more reasons to doubt a validation on it."""
     return replace(study, notes=(*study.notes, *doubts), doubts=(*study.doubts, *doubts))
-
-
-def _outcome_as_predictor(study: Study) -> Predictor:
-    """The outcome as a column of two levels, the positive one first."""
-    notation = study.notations.get(study.column, Notation())
-    return Predictor(study.column, [study.positive, study.negative], notation=notation)
-
-
-def _take_outcome(table: Columns, name: str, classes: Predictor) -> tuple[np.ndarray, str]:
-    """The 0/1 outcome, and the label of the 0s. Rows without one leave the table."""
-    labels = new_levels.as_levels(table[name], table.labels_of(name), classes)
-    table.cells[name] = labels.astype(object)
-    try:
-        y, found = take_outcome(table, name, positive=labels.cat.categories[0])
-    except ValueError as error:
-        advice = f"Other words for the two classes can be paired with {option('relabel')}."
-        raise ValueError(f"{error} {advice}") from error
-    return y, found.negative
 
 
 def flag_counts(X: pd.DataFrame, predictors: Sequence[Predictor]) -> pd.DataFrame:
@@ -157,15 +138,6 @@ def _check_columns(second: Study, predictors: Sequence[Predictor]) -> list[str]:
         rows = counted(second.n_without_outcome, "row")
         way_out += f" Besides, {rows} with no outcome will be left out."
     raise ValueError(" ".join([*refusals, way_out]))
-
-
-def _other_class(first: Study, second: Study) -> Iterator[str]:
-    if second.negative != first.negative:
-        yield (
-            f"Its other class is {quoted(second.negative)}, and in training it was "
-            f"{quoted(first.negative)}. Check that {quoted(first.positive)} means the same in both "
-            f"tables, and pair the labels with {option('relabel')}."
-        )
 
 
 def _equal_rows(first: Study, second: Study) -> Iterator[str]:

@@ -4,7 +4,17 @@ A function takes what its cell has computed, begins its own step of the paper, a
 whatever it wrote before. One for an optional analysis takes None too, and then only clears.
 """
 
-from . import appendix, comparison, conclusion, further, manuscript, model, patients, threshold
+from . import (
+    appendix,
+    comparison,
+    conclusion,
+    follow_up,
+    further,
+    manuscript,
+    model,
+    patients,
+    threshold,
+)
 from .draft import DraftPaper
 
 __all__ = [
@@ -12,6 +22,7 @@ __all__ = [
     "appendix",
     "comparison",
     "conclusion",
+    "follow_up",
     "further",
     "manuscript",
     "model",

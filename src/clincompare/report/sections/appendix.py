@@ -56,7 +56,8 @@ def own_cut_offs(paper: Paper, results: Results, advice: Advice) -> None:
     paper.table("summary", summary, "All estimates.", rates, show=False, csv_only=["accuracy"])
 
     at_own_cut_off = performance.estimates(results, AT_OWN_CUT_OFF)
-    others = performance.estimates(advice.results, [advice.metric, *performance.ESSENTIAL])
+    metrics = [advice.metric, *performance.ESSENTIAL, *performance.essential(results)]
+    others = performance.estimates(advice.results, metrics)
     others = others.drop(list(AT_OWN_CUT_OFF), level="metric", errors="ignore")
     estimates = pd.concat([at_own_cut_off, others])
     paper.table("estimates", estimates, "Estimates and 95% intervals.", decimals=3, show=False)

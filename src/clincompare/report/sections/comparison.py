@@ -10,6 +10,7 @@ from ..analysis import best_first
 from ..entries import left_out
 from ..exhibits import performance, risk_plots
 from ..layout.assembly import Paper
+from ..prose import follow_up_text
 from ..prose.advice import Advice
 from ..request import Request
 
@@ -31,6 +32,8 @@ def ranking(paper: Paper, advice: Advice, intervals: pd.DataFrame, request: Requ
         "than a non-case. The Brier score is the mean squared error of the risks. The calibration "
         "slope is under 1 if risks are too extreme."
     )
+    if advice.study.follow_up:
+        paper.text(follow_up_text.MEASURES)
     paper.text(left_out(advice.study, request))
 
     table = performance.in_words(intervals, best_first(advice))

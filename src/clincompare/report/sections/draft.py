@@ -21,7 +21,7 @@ class DraftPaper(Paper):
     def publish(self, advice: Advice, request: Request) -> None:
         """Write the page and the Word file, replace any earlier report, and show a link."""
         study = advice.study
-        title = f"{study.name}: the risk that '{study.column}' is '{study.positive}'"
+        title = f"{study.name}: the risk that '{study.column}' is {study.target}"
         self.write(title, alert=REPEATED_PATIENTS if advice.spoilt else "")
         show_text(self._draft.publish(request.as_parameters()))
         show_link("Open the report", self._draft.address)

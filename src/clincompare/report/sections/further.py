@@ -18,6 +18,7 @@ from ..prose.findings import Analysis
 from ..prose.verdicts import Verdict
 from ..request import Request
 from ..screening.second_table import MOST_FLAG_NOTES, flag_counts
+from .follow_up import add_risk_groups
 
 CHANCE_AUC = 0.5
 
@@ -65,7 +66,7 @@ def existing_score(paper: Paper, judged: JudgedScore | None, request: Request) -
         return None
     answer = findings.on_the_score(judged.results, judged.verdict)
     paper.text(answer.finding)
-    table = performance.estimates(judged.results, performance.ESSENTIAL)
+    table = performance.estimates(judged.results, performance.essential(judged.results))
     paper.table("score", table, "The score's risks, as they are.", decimals=3, show=False)
     return answer
 
@@ -108,13 +109,15 @@ def validation(
     _every_method(paper, "validation", external, advice, caption)
     figure = risk_plots.smooth_calibration(external, [advice.shown])
     paper.figure("validation_calibration", figure, f"Calibration on {other.name}.")
+    whose = f"the risks that {spelt_out(advice.shown)} gave in {other.name}"
+    add_risk_groups(paper, "validation_risk_groups", external, advice.shown, whose)
     ax = risk_plots.decision_curve(external, advice.leading, advice.threshold)
     paper.figure("validation_decision_curve", ax, f"Decision curves on {other.name}.")
     return answer
 
 
 def _every_method(paper: Paper, name: str, results: Results, advice: Advice, caption: str) -> None:
-    intervals = performance.estimates(results, performance.ESSENTIAL)
+    intervals = performance.estimates(results, performance.essential(results))
     paper.table(name, performance.in_words(intervals, best_first(advice)), caption)
 
 

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ...design.weighted_fit import models_times
 from ...engine.model import Model
 from ..exhibits import risk_plots
 from ..layout.assembly import Paper
@@ -26,13 +27,35 @@ def equation(paper: Paper, model: Model | None) -> None:
     """The model's coefficients, if it has any."""
     paper.step("equation", "model")
     table = model.equation() if model else None
-    if table is None:
+    if model is None or table is None:
         return
     paper.text(
         "Add the intercept, each coefficient times its number, and the coefficient of each of the "
-        "patient's levels. The risk is 1 / (1 + exp(−sum))."
+        f"patient's levels. {_from_sum_to_risk(model)}"
     )
     paper.table("equation", table, "The equation, in the units of the table.", decimals=None)
+    hazards = model.baseline_hazards()
+    if hazards is not None:
+        caption = "The share of each cumulative hazard that falls on each time."
+        paper.table("baseline_hazards", hazards, caption, decimals=None, show=False)
+
+
+def _from_sum_to_risk(model: Model) -> str:
+    risk = f"The risk of {model.target}" if model.timing else "The risk"
+    if not models_times(model.classifier):
+        return f"{risk} is 1 / (1 + exp(−sum))."
+    if model.baseline_hazards() is None:
+        return (
+            f"{risk} is 1 − exp(−exp(sum)). The intercept is the log of the baseline cumulative "
+            "hazard at that time."
+        )
+    return (
+        "Do the same with the column 'competing'. The exponentials of the two sums are the "
+        "patient's cumulative hazards at the horizon, and tables/baseline_hazards.csv shares each "
+        "out over time. Start with a risk of 0 and S = 1. At each time, let a be the event's step "
+        "of hazard and b that of both causes: add S × (1 − exp(−b)) × a / b to the risk, and then "
+        f"multiply S by exp(−b). {risk} is the total."
+    )
 
 
 def importance(paper: Paper, losses: pd.DataFrame | None) -> None:

@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 
 from ...data.study import Study
-from ..exhibits import patients, small_cells
+from ..exhibits import patients, ratios, small_cells
 from ..layout.assembly import Paper
 from ..prose import cautions
 from ..request import Request
 from ..screening.leaks import Leak
+from . import follow_up
 
 
 def flow(paper: Paper, study: Study, request: Request) -> None:
     """The outcome, the notes on reading the table, and the flow of patients."""
     paper.step("reading", "patients", settings=[study])
-    paper.text(f"The outcome is '{study.column}', and the class to detect is '{study.positive}'.")
+    aim = "event to predict" if study.follow_up else "class to detect"
+    paper.text(f"The outcome is '{study.column}', and the {aim} is {study.target}.")
     notes = list(study.notes)
     if request.score:
         notes.append(f"The existing score is '{request.score}'.")
@@ -33,14 +35,17 @@ def warnings(paper: Paper, study: Study, other: Study | None, leaks: Sequence[Le
 
 
 def description(paper: Paper, study: Study, private: list[str]) -> None:
-    """The predictors by outcome, and their odds ratios, without the `private` columns."""
+    """The predictors by outcome, and their odds or hazard ratios, without the `private` columns."""
     paper.step("description", "patients")
     described = small_cells.printable(study, private)
     paper.text(small_cells.withheld(study, private))
     caption = "The predictors by outcome: median (quartiles), or number (share of those known)."
     paper.table("baseline", patients.baseline_table(described), caption, show=described.X.size > 0)
 
-    ratios, remark = patients.odds_ratios(described)
+    if study.follow_up:
+        follow_up.hazard_ratios(paper, described, study.follow_up)
+        return
+    table, remark = ratios.odds_ratios(described)
     paper.text(remark)
     caption = f"Odds ratios for '{study.positive}', with 95% intervals."
-    paper.table("odds_ratios", ratios, caption, show=len(ratios) > 0)
+    paper.table("odds_ratios", table, caption, show=len(table) > 0)
