@@ -37,7 +37,7 @@ def rules(paper: str) -> pd.DataFrame:
 
     Parameters
     ----------
-    paper : {"adler", "maroco", "many_tables"}
+    paper : {"adler", "maroco", "many_tables", "follow_up"}
 
     Returns
     -------
