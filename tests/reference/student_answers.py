@@ -548,3 +548,181 @@ WRONG["patients_to_validate"] = [
     lambda p, f: math.ceil((1 - p) / p * (1.96 / (f - 1)) ** 2),  # no log
     lambda p, f: math.ceil(math.ceil(_validation_size(p, f) * p) / p),  # rounds the cases first
 ]
+
+
+# Lesson 9
+
+
+def _risk_by_loop(time, event, horizon):
+    free = 1.0
+    for now in sorted(set(time)):
+        if now > horizon:
+            break
+        at_risk = sum(1 for t in time if t >= now)
+        events = sum(1 for t, e in zip(time, event, strict=True) if t == now and e == 1)
+        free *= 1 - events / at_risk
+    return 1 - free
+
+
+def _risk_by_numpy(time, event, horizon):
+    times, events = np.unique(time[(event == 1) & (time <= horizon)], return_counts=True)
+    return 1 - np.prod(1 - events / (time[:, None] >= times).sum(axis=0))
+
+
+def _hazards_by_time(time, event):
+    table = pd.DataFrame({"time": time, "event": event}).groupby("time")["event"]
+    return table.sum() / table.size().iloc[::-1].cumsum().iloc[::-1]
+
+
+def _scipy_curve(time, event):
+    return stats.ecdf(stats.CensoredData.right_censored(time, event == 0)).sf
+
+
+def _risk_row_by_row(time, event, horizon):
+    order = np.argsort(time, kind="stable")
+    steps = 1 - event[order] / np.arange(len(time), 0, -1)
+    return 1 - steps[time[order] <= horizon].prod()
+
+
+def _risk_without_tied_censored(time, event, horizon):
+    free = 1.0
+    for now in np.unique(time[(event == 1) & (time <= horizon)]):
+        events = event[time == now].sum()
+        free *= 1 - events / (np.sum(time > now) + events)
+    return 1 - free
+
+
+RIGHT["risk_by"] = [
+    _risk_by_loop,
+    _risk_by_numpy,
+    lambda t, e, h: 1 - (1 - _hazards_by_time(t, e)).loc[lambda s: s.index <= h].prod(),
+    lambda t, e, h: 1 - _scipy_curve(t, e).evaluate(h),
+]
+WRONG["risk_by"] = [
+    lambda t, e, h: 1 - _risk_by_numpy(t, e, h),  # survival, not risk
+    lambda t, e, h: np.mean((e == 1) & (t <= h)),  # the censored count as free of the event
+    lambda t, e, h: _risk_by_numpy(t, e * (t < h), h),  # misses an event at the horizon
+    _risk_row_by_row,  # tied rows leave one at a time, in the order given
+    _risk_without_tied_censored,  # those censored at t are not at risk at t
+    # Nelson-Aalen, not the product.
+    lambda t, e, h: 1 - np.exp(-_hazards_by_time(t, e).loc[lambda s: s.index <= h].sum()),
+]
+
+
+def _censoring_weights_by_loop(time, event, horizon):
+    def followed(until):
+        chance = 1.0
+        for t, e in zip(time, event, strict=True):
+            if e == 0 and t <= until:
+                chance *= 1 - 1 / sum(other >= t for other in time)
+        return chance
+
+    weights = []
+    for t, e in zip(time, event, strict=True):
+        if t > horizon:
+            weights.append(1 / followed(horizon))
+        elif e == 1:
+            weights.append(1 / followed(t))
+        else:
+            weights.append(0)
+    return np.array(weights)
+
+
+def _censoring_weights_by_numpy(time, event, horizon):
+    order = np.argsort(time)
+    curve = np.r_[1, np.cumprod(1 - (1 - event[order]) / np.arange(len(time), 0, -1))]
+    followed = curve[np.searchsorted(time[order], np.minimum(time, horizon), side="right")]
+    return ((event == 1) | (time > horizon)) / followed
+
+
+def _censoring_weights_by_pandas(time, event, horizon):
+    rows = pd.DataFrame({"time": time, "event": event}).sort_values("time")
+    lost = rows["event"].eq(0) & rows["time"].lt(horizon)
+    followed = (1 - lost / rows["time"].rank(ascending=False)).cumprod()
+    return (1 / followed).mask(lost, 0).sort_index().to_numpy()
+
+
+def _known_over(followed, time, event, horizon):
+    known = (event == 1) | (time > horizon)
+    return np.divide(1, followed, out=np.zeros(len(time)), where=known & (followed > 0))
+
+
+RIGHT["censoring_weights"] = [
+    _censoring_weights_by_loop,
+    _censoring_weights_by_numpy,
+    _censoring_weights_by_pandas,
+    lambda t, e, h: _known_over(_scipy_curve(t, 1 - e).evaluate(np.minimum(t, h)), t, e, h),
+]
+WRONG["censoring_weights"] = [
+    lambda t, e, h: _censoring_weights_by_numpy(t, e, h)[np.argsort(t)],  # left in time order
+    lambda t, e, h: _censoring_weights_by_numpy(t, e, h) * e,  # 0 for the censored, however late
+    # The curve of the event, not of censoring.
+    lambda t, e, h: _known_over(_scipy_curve(t, e).evaluate(np.minimum(t, h)), t, e, h),
+    # G at the row's own time, even beyond the horizon.
+    lambda t, e, h: _known_over(_scipy_curve(t, 1 - e).evaluate(t), t, e, h),
+    # G at the horizon for early events too.
+    lambda t, e, h: _known_over(_scipy_curve(t, 1 - e).evaluate(np.full(len(t), h)), t, e, h),
+    # An event beyond the horizon gets G at its own time.
+    lambda t, e, h: _known_over(
+        _scipy_curve(t, 1 - e).evaluate(np.where(e == 1, t, np.minimum(t, h))), t, e, h
+    ),
+]
+
+
+def _incidence_by_loop(time, status, horizon):
+    free, risk = 1.0, 0.0
+    for now in sorted({t for t in time if t <= horizon}):
+        at_risk = sum(t >= now for t in time)
+        here = [s for t, s in zip(time, status, strict=True) if t == now]
+        risk += free * here.count(1) / at_risk
+        free *= 1 - (here.count(1) + here.count(2)) / at_risk
+    return risk
+
+
+def _incidence_by_numpy(time, status, horizon):
+    times, index, leaving = np.unique(time, return_inverse=True, return_counts=True)
+    at_risk = leaving[::-1].cumsum()[::-1]
+    free = np.r_[1, np.cumprod(1 - np.bincount(index, status > 0) / at_risk)[:-1]]
+    return np.sum((free * np.bincount(index, status == 1) / at_risk)[times <= horizon])
+
+
+def _incidence_by_pandas(time, status, horizon, lag=1, ends=(1, 2)):
+    free = (1 - _hazards_by_time(time, np.isin(status, ends))).cumprod().shift(lag, fill_value=1)
+    steps = free * _hazards_by_time(time, status == 1)
+    return steps[steps.index <= horizon].sum()
+
+
+def _incidence_by_scipy(time, status, horizon):
+    curve = _scipy_curve(time, status > 0)
+    falls = -np.diff(np.r_[1, curve.probabilities])
+    return sum(
+        fall * np.mean(status[(time == now) & (status > 0)] == 1)
+        for now, fall in zip(curve.quantiles, falls, strict=True)
+        if now <= horizon and fall > 0
+    )
+
+
+def _incidence_row_by_row(time, status, horizon):
+    free, risk = 1.0, 0.0
+    for gone, row in enumerate(np.argsort(time, kind="stable")):
+        if time[row] <= horizon:
+            risk += free * (status[row] == 1) / (len(time) - gone)
+            free *= 1 - (status[row] > 0) / (len(time) - gone)
+    return risk
+
+
+RIGHT["cumulative_incidence"] = [
+    _incidence_by_loop,
+    _incidence_by_numpy,
+    _incidence_by_pandas,
+    _incidence_by_scipy,
+]
+WRONG["cumulative_incidence"] = [
+    lambda t, s, h: _risk_by_numpy(t, s == 1, h),  # competing events as censored
+    lambda t, s, h: _incidence_by_pandas(t, s, h, lag=0),  # free after t, not just before
+    lambda t, s, h: _incidence_by_pandas(t, s, h, ends=(2,)),  # free of the competing event only
+    lambda t, s, h: _incidence_by_numpy(t, s * (t < h), h),  # misses an event at the horizon
+    _incidence_row_by_row,  # tied rows leave one at a time, in the order given
+    # Those with a competing event stay at risk for ever.
+    lambda t, s, h: _risk_by_numpy(np.where(s == 2, np.inf, t), s == 1, h),
+]
