@@ -44,6 +44,11 @@ def many_tables():
     return f"**[Other clinical tables](reports/many_tables/05_many_tables.ipynb).** {answer}"
 
 
+def follow_up():
+    dropping, _, methods = table("follow_up", "answer")["sentence"]
+    return f"**[Follow-up](reports/follow_up/06_follow_up.ipynb).** {dropping} {methods}"
+
+
 def tests():
     level = table("calibration", "level", "plan", "test")["mean"]["Bootstrap"]
     return (
@@ -56,7 +61,7 @@ def tests():
 
 def refreshed(readme):
     """The README's text, with today's findings in place of those that it has."""
-    findings = [glaucoma(), dementia(), many_tables(), tests()]
+    findings = [glaucoma(), dementia(), many_tables(), follow_up(), tests()]
     bullets = "\n".join(f"- {finding}" for finding in findings)
     return SECTION.sub(lambda _: bullets, readme)  # A function, so that a backslash stays as it is.
 

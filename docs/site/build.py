@@ -17,6 +17,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 MANUAL = [
     "own-data",
+    "follow-up",
     "report",
     "models",
     "reproducing",

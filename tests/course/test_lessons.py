@@ -58,7 +58,7 @@ def test_every_exercise_has_a_key_or_a_rubric(lesson):
 
 def test_no_two_exercises_share_a_name():
     names = [each.name for each in whole_key()]
-    assert len(LESSONS) == 8 and len(names) == len(set(names))
+    assert len(LESSONS) == 9 and len(names) == len(set(names))
 
 
 @every_lesson

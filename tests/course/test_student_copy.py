@@ -25,6 +25,7 @@ SMALL = {
     "02_mci_cross_validation": {"methods": "lda,logistic"},
     "04_test_calibration": {"n_datasets": 3},
     "05_many_tables": {"n_repeats": 1},
+    "06_follow_up": {"n_repeats": 1},
 }
 
 

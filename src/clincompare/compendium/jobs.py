@@ -38,6 +38,7 @@ _MCI = "02_mci_cross_validation"
 _QUICK_MCI = {"n_folds": 3, "n_seeds": 2, "mmse_limits": [26], "horizons": [5]}
 _THREE_TABLES = "burns,melanoma,subarachnoid"
 _QUICK_TABLES = {"tables": _THREE_TABLES, "n_folds": 2, "n_repeats": 2, "n_samples": 4}
+_QUICK_COHORTS = {"cohorts": "burns,marrow,melanoma", "n_folds": 2, "n_repeats": 1}
 REPLICATIONS = {
     "glaucoma": Job("01_glaucoma_bootstrap", quick={"n_samples": 4}),
     "mci_paquid": Job(_MCI, {"cohort": "paquid"}, _QUICK_MCI),
@@ -47,6 +48,7 @@ REPLICATIONS = {
 STUDIES = REPLICATIONS | {
     "calibration": Job("04_test_calibration", quick={"n_datasets": 8}),
     "many_tables": Job("05_many_tables", quick=_QUICK_TABLES),
+    "follow_up": Job("06_follow_up", quick=_QUICK_COHORTS),
 }
 LESSONS = _lessons()
 EXAMPLE = {"example": Job("03_own_data", quick={"n_samples": 20, "methods": "lda,rpart"})}

@@ -26,12 +26,22 @@ CAPSTONE = "03_own_data"
 CAPSTONE_TABLE = {"file": "icu.csv", "outcome": "outcome", "positive": "1", "threshold": 0.2}
 # The notebooks that students get with their results, and the report that holds each.
 FINISHED = {
-    JOBS[name].notebook: name for name in ("glaucoma", "mci_paquid", "calibration", "many_tables")
+    JOBS[name].notebook: name
+    for name in ("glaucoma", "mci_paquid", "calibration", "many_tables", "follow_up")
 }
 STUDIES = tuple(sorted([*FINISHED, CAPSTONE]))
-MANUAL = ("capstone", "own-data", "report", "models", "library", "methods", "inference")
+MANUAL = (
+    "capstone",
+    "own-data",
+    "follow-up",
+    "report",
+    "models",
+    "library",
+    "methods",
+    "inference",
+)
 README = """\
-# Evaluating classifiers: eight lessons
+# Evaluating classifiers: nine lessons
 
 You need Python 3.11 to 3.13. In this folder:
 

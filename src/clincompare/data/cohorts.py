@@ -48,8 +48,9 @@ def load_study(name: str = "paquid", **options: Any) -> Study:
         A cohort with follow-up is "followed/" and a key of `catalogue("followed")`.
         `data/README.md` and the catalogues give the sources.
     **options
-        For "paquid", `mmse_max` (27) and `horizon` (5 years); for "simulated_mci", `seed`; for a
-        cohort with follow-up, `horizon`, which is by default its catalogue's.
+        For "paquid", `mmse_max` (27), `horizon` (5 years) and `keep_censored`, which keeps those
+        who were followed less long. For "simulated_mci", `seed`. For a cohort with follow-up,
+        `horizon`, which is by default its catalogue's.
 
     Returns
     -------
@@ -162,7 +163,7 @@ def _glaucoma() -> Study:
     return Study(table, diseased, name="glaucoma", positive="glaucoma", negative="normal")
 
 
-def _paquid(mmse_max: int = 27, horizon: float = 5) -> Study:
+def _paquid(mmse_max: int = 27, horizon: float = 5, keep_censored: bool = False) -> Study:
     """Each person's first visit with an MMSE of at most `mmse_max`, and dementia after it."""
     visits = pd.read_csv(DATA / "paquid.csv").sort_values(["ID", "age"])
     complete = visits.dropna(subset=PAQUID_TESTS)
@@ -173,23 +174,31 @@ def _paquid(mmse_max: int = 27, horizon: float = 5) -> Study:
     years_followed = eligible["agedem"] - eligible["age"]
     converted = (eligible["dem"] == 1) & (years_followed <= horizon)
     outcome_is_known = converted | (years_followed >= horizon)
-    cohort = eligible[outcome_is_known].reset_index(drop=True)
+    cohort = eligible[outcome_is_known | keep_censored].reset_index(drop=True)
 
     steps = {
         "In the PAQUID extract": visits["ID"].nunique(),
         "With all five tests at one visit": complete["ID"].nunique(),
         "At a visit before diagnosis or last contact": at_risk["ID"].nunique(),
         f"With an MMSE of {mmse_max} or less at such a visit": len(eligible),
-        f"Diagnosed within {horizon} years, or followed that long": len(cohort),
     }
+    follow_up = None
+    if keep_censored:
+        timing = Timing(horizon, "year")
+        follow_up = FollowUp(
+            years_followed.to_numpy(), eligible["dem"].to_numpy(), timing, "dementia"
+        )
+    else:
+        steps[f"Diagnosed within {horizon} years, or followed that long"] = len(cohort)
     return Study(
         cohort[PAQUID_TESTS].astype(float),
-        converted[outcome_is_known],
+        converted[outcome_is_known | keep_censored],
         name="PAQUID",
         positive="dementia",
         negative="no dementia",
         flow=_flow(steps),
         details=cohort[["ID", "age", "male", "CEP"]].rename(columns={"CEP": "school_diploma"}),
+        given_outcome=follow_up,
     )
 
 
