@@ -74,7 +74,7 @@ KEY = [
         right=kaplan_meier,
         hint="At each time up to the horizon, multiply by the share of those at risk who get past.",
         mistakes=[
-            (share_of_all, "That counts the censored as well until the horizon."),
+            (share_of_all, "That takes the censored to stay healthy to the horizon."),
             (share_of_known, "That drops the censored. They count while they are followed."),
             (
                 lambda time, event, horizon: 1 - kaplan_meier(time, event, horizon),
@@ -136,7 +136,7 @@ KEY = [
                 lambda time, status, horizon: kaplan_meier(time, status != 0, horizon),
                 "That is the risk of either event.",
             ),
-            (share_of_all, "That counts the censored as well until the horizon."),
+            (share_of_all, "That takes the censored to stay healthy to the horizon."),
             (
                 lambda time, status, horizon: incidence(time, status, horizon - 1),
                 "An event at the horizon itself counts.",
