@@ -37,6 +37,14 @@ def test_the_manual(tmp_path, monkeypatch):
     assert cc.Results.load("my_results").summary().equals(names["results"].summary())
 
 
+def test_the_page_on_follow_up():
+    page = (ROOT / "docs/follow-up.md").read_text("utf-8")
+    names = {}
+    for block in re.findall(r"(?s)```python\n(.*?)```", page):
+        exec(block, names)
+    assert names["results"].intervals("harrell_c")["low"]["cox"] > 0.5
+
+
 def test_the_readmes_findings_are_those_of_the_reports():
     refreshed = runpy.run_path(ROOT / "docs/findings.py")["refreshed"]
     readme = (ROOT / "README.md").read_text("utf-8")
