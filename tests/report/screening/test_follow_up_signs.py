@@ -75,6 +75,26 @@ def test_a_test_result_that_is_low_in_cases_is_not_follow_up(heading):
     assert n_warned <= 1
 
 
+def test_a_stay_in_hospital_is_a_leak_that_dropping_mends():
+    table = followed_table(300).rename(columns={"years": "length of stay"})
+    (leak,) = find_leaks(without_time(table))
+    assert "--drop" in leak.text and not leak.no_horizon
+    assert find_leaks(without_time(table, drop="length of stay")) == []
+
+
+@pytest.mark.parametrize(
+    ("heading", "is_end"),
+    [("date of last visit", True), ("discharge date", False), ("date of diagnosis", False)],
+)
+def test_a_date_that_is_left_out_leads_to_time_if_it_ends_follow_up(heading, is_end):
+    table = followed_table().replace("death", "alive").rename(columns={"status": "diagnosis"})
+    days = pd.to_timedelta(365 * table.pop("years"), "D")
+    table[heading] = (pd.Timestamp("2010-01-01") + days).dt.strftime("%Y-%m-%d")
+    assert bool(find_leaks(cc.read_study(table, "diagnosis", "relapse"))) == is_end
+    settled = cc.read_study(table, "diagnosis", "relapse", drop=heading, trust=heading)
+    assert find_leaks(settled) == [] and heading not in settled.X
+
+
 def test_a_time_that_many_share_at_the_close_of_a_study_is_no_id():
     table = pd.read_csv(ROOT / "data/followed/paquid_death.csv").head(900)
     table["status"] = table["status"] == "dementia"

@@ -35,6 +35,7 @@ _FOLLOW_UP = re.compile(
 )
 _AGE_OR_DATE_OF = re.compile(r"(age|date) ?(at |of )?(?P<after>.+)|(?P<before>.+?) ?(age|date)")
 _AN_END = re.compile(rf"{_EVENT}|dem(entia)?|exit|end|out|last( \w+)?")
+_A_STAY = re.compile(r"\b(los|stay|discharge)\b")
 _A_TIME = re.compile(
     r"(?<!pro)time\b|^t$|(zeit|dauer)\b|\b(days?|weeks?|months?|mos|years?|yrs?|duration|tage"
     r"|monate|jahre|temps|durée|jours|mois|tiempo|tempo|d[ií]as|meses|giorni|mesi)\b"
@@ -62,10 +63,15 @@ def is_named_as_follow_up(name: str, x: pd.Series, outcome: OutcomeLabels) -> bo
     moment = match["after"] or match["before"]
     if _AN_END.fullmatch(moment):
         return True
-    for label in map(words, (outcome.column, outcome.positive)):
-        if len(moment) >= _SHORTEST_STEM and label.startswith(moment):
-            return True
-    return False
+    # A table with no follow-up at all may well have the age or the date of its "diagnosis".
+    if len(moment) < _SHORTEST_STEM or moment.startswith("diag"):
+        return False
+    return words(outcome.column).startswith(moment) or words(outcome.positive).startswith(moment)
+
+
+def is_a_stay(name: str) -> bool:
+    """Whether a time is that in hospital. It leaks, but nobody is lost before a discharge."""
+    return _A_STAY.search(words(name)) is not None
 
 
 def is_time_cut_short(name: str, x: pd.Series, y: np.ndarray) -> bool:

@@ -129,7 +129,7 @@ def _leaks_of_predictor(name: str, x: pd.Series, study: Study) -> Iterator[Leak]
     known = x.notna().to_numpy() & has_outcome
     y = study.y[known]
     if _is_follow_up(name, x[known], known, study):
-        if study.follow_up is None:
+        if study.follow_up is None and not signs.is_a_stay(name):
             text = f"{quoted(name)} {_GIVES_AWAY}.{TO_DO}{_use_as_time()}"
             yield Leak(text, no_horizon=True)
             return
@@ -164,7 +164,7 @@ def _unused_follow_up(study: Study) -> Iterator[Leak]:
         return
     names = []
     for name, column in study.details.items():
-        if name in study.trusted:
+        if name in study.trusted or signs.is_a_stay(str(name)):
             continue
         x = column.dropna()
         is_named = signs.is_named_as_follow_up(str(name), x, study.outcome)
@@ -175,7 +175,7 @@ def _unused_follow_up(study: Study) -> Iterator[Leak]:
             f"The table seems to have a follow-up time, in {listing(names, _MOST_COLUMNS_NAMED)}. "
             "Leaving it out counts a patient who was lost early as one who stayed well."
             f"{TO_DO}{_use_as_time()} If it is something else, or all were followed equally long, "
-            f"name it with {option('trust')}."
+            f"name it with both {option('drop')} and {option('trust')}."
         )
         yield Leak(text, inflates=False, no_horizon=True)
 
