@@ -94,7 +94,11 @@ def test_a_cohort_carries_no_section_of_another(name):
         prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
         return set(re.findall(r"(?m)^## \d+\. (.*)", prose))
 
-    only_for_paquid = {"Is it the split?", "Is it the cohort's definition?", "What if nobody is dropped?"}
+    only_for_paquid = {
+        "Is it the split?",
+        "Is it the cohort's definition?",
+        "What if nobody is dropped?",
+    }
     assert headings("mci_paquid") - headings(name) == only_for_paquid
     assert "PAQUID" in shown(executed(ROOT / "reports/mci_paquid")).text
     assert "PAQUID" not in shown(executed(ROOT / "reports" / name)).text
