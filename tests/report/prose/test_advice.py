@@ -72,6 +72,14 @@ def test_a_weak_signal_is_recommended_and_called_weak():
     assert weak.caveats() == weak.weakness() and strong.weakness() == []
 
 
+def test_beating_guessing_with_an_interval_that_includes_chance_is_called_slight():
+    slight, clear = (advise(toy_study(n=150, shift=0.4, seed=s), {"lda": LDA()}) for s in (5, 9))
+    assert slight.recommended == clear.recommended == "lda"
+    assert slight.auc["low"] < 0.5 < clear.auc["low"]
+    assert "beats guessing is slight" in slight.conclusion()[1]
+    assert "slight" not in clear.conclusion()[1]
+
+
 def test_a_rare_outcome_is_counted_per_thousand_with_its_sensitivity():
     advice = advise(toy_study(n=1000, prevalence=0.04), {"lda": LDA()}, threshold=0.02)
     risks = advice.results.only(["lda"]).predictions.query("truth == 1")["probability"]

@@ -117,7 +117,16 @@ class Advice(Recommendation):
             standing = self._winners_curse()
         else:
             standing = [self._gap_to_the_best()]
-        return " ".join([self._why_chosen(), *standing])
+        return " ".join([self._why_chosen(), *self._near_chance(), *standing])
+
+    def _near_chance(self) -> list[str]:
+        """A sentence, if the method beats guessing though its AUC's interval includes a half."""
+        if self.shown not in self.useful or self.auc["low"] > 0.5:
+            return []
+        return [
+            "The evidence that it beats guessing is slight: that test is one-sided, and the "
+            "interval of its AUC includes 0.5."
+        ]
 
     def _why_chosen(self) -> str:
         is_contender = self.shown in self.contenders
