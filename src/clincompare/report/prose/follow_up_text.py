@@ -74,7 +74,8 @@ def on_censoring(z: float) -> list[str]:
         return []
     p = 2 * norm.sf(abs(z))
     if p >= CENSORING_ALPHA:
-        return [f"Being censored early is not shown to depend on the risk ({p_text(p)})."]
+        level = f"At the {CENSORING_ALPHA:.0%} level"
+        return [f"{level}, being censored early is not shown to depend on the risk ({p_text(p)})."]
     side = "higher" if z > 0 else "lower"
     error = "low" if z > 0 else "high"
     return [
