@@ -19,9 +19,17 @@ ROWS_AT_ONCE = 500  # Bounds the table of rows by event times.
 class FollowUp(Protocol):
     """What Cox regression reads of an outcome."""
 
-    time: np.ndarray
-    cause: np.ndarray
-    horizon: float
+    @property
+    def time(self) -> np.ndarray:
+        """How long each row was followed."""
+
+    @property
+    def cause(self) -> np.ndarray:
+        """How that ended: one of `CAUSES`, or 0."""
+
+    @property
+    def horizon(self) -> float:
+        """The time by which the risk is meant."""
 
 
 class Hazard(NamedTuple):

@@ -13,9 +13,15 @@ def risks_by_analysis(risks: pd.DataFrame) -> Axes:
     rows = np.arange(len(risks))
     ax.hlines(rows, risks.min(axis=1), risks.max(axis=1), color="0.8", zorder=1)
     for place, (name, values) in enumerate(risks.items()):
-        fill = "full" if place == 0 else "none"
-        style = {"color": colour(place), "fillstyle": fill, "markersize": 5 if place == 0 else 8}
-        ax.plot(values, rows, MARKERS[place], label=name, **style)
+        ax.plot(
+            values,
+            rows,
+            MARKERS[place],
+            label=name,
+            color=colour(place),
+            fillstyle="full" if place == 0 else "none",
+            markersize=5 if place == 0 else 8,
+        )
     ax.set_xlim(0, None)
     ax.legend(loc="lower right")
     label_in_percent(ax, "Risk of the event by the horizon (%)")
