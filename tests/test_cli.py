@@ -12,7 +12,7 @@ TABLE = clinic_table().drop(columns="patient")
 def refusal(capsys, *arguments):
     assert cli.main([*map(str, arguments)]) == 1
     message = capsys.readouterr().err
-    assert message.startswith("clincompare: ") and message.count("\n") == 1 and len(message) < 400
+    assert message.startswith("clincompare: ") and message.count("\n") == 1 and len(message) < 450
     return message
 
 

@@ -79,7 +79,7 @@ def menu():
     sections = {
         "Studies": studies,
         "Course": [*lessons, "docs/capstone", "docs/teaching"],
-        "Manual": [*manual, "data/README", "data/tables/README", "api"],
+        "Manual": [*manual, "data/README", "data/tables/README", "data/followed/README", "api"],
     }
     text = ""
     for caption, pages in sections.items():

@@ -58,7 +58,7 @@ def test_the_calibration_and_the_overview(quick):
     width = pd.read_csv(quick / "calibration/tables/real_tests.csv", index_col=[0, 1, 2])
     width = width["median width"].sort_index()["Bootstrap", "Error"]
     assert width["Two-way"] > 1.3 * width["Influence"]
-    assert (quick / "overview/00_overview.ipynb").read_text("utf-8").count('"image/png": "') == 3
+    assert (quick / "overview/00_overview.ipynb").read_text("utf-8").count('"image/png": "') == 4
 
 
 @pytest.mark.slow

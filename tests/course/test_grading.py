@@ -268,7 +268,7 @@ def test_a_mixed_class_gets_the_marks_that_it_was_given_answers_for(tmp_path):
     [
         (["nowhere"], "There is no folder"),
         (["empty"], "no lesson's notebook"),
-        (["empty", "--lessons", "9"], "Unknown lesson 9"),
+        (["empty", "--lessons", "99"], "Unknown lesson 99"),
         (["empty", "--cohort", "adcr"], "Did you mean 'adrc'"),
         (["empty", "--timeout", "0"], "time limit"),
         (["empty", "--out", "marks.xlsx"], "ends in .csv"),
