@@ -1,5 +1,6 @@
 """The one pipeline that imputes, encodes and scales, fitted inside each resample."""
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -7,8 +8,11 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.pipeline import Pipeline
 
+from .._checks import require_known
 from ..classifiers.abilities import Abilities
 from ..classifiers.columns import column_names, require_same_columns
+from ..data.gaps import MEDIAN, WAYS
+from .imputation import Imputation
 from .tuning import Tuned
 
 
@@ -163,16 +167,47 @@ class Encoding(Preparation):
         return encoded
 
 
-def prepared(estimator: Any) -> Any:
+@dataclass
+class Prepared:
+    """A fitted model behind a `recipe`, whose `apply` turns a table into what the model takes."""
+
+    recipe: Any
+    model: Any
+
+    abilities = Abilities(wraps="model")
+
+    def around(self, model: Any) -> "Prepared":
+        """The same, with another form of the model behind it."""
+        return Prepared(self.recipe, model)
+
+    def __getattr__(self, method: str) -> Any:
+        if method not in ("predict", "predict_proba", "decision_function"):
+            raise AttributeError(method)
+        inner = getattr(self.model, method)
+        return lambda X: inner(self.recipe.apply(X))
+
+
+def prepared(estimator: Any, impute: str = MEDIAN) -> Any:
     """`estimator` behind imputation, encoding and scaling that see only its training rows.
 
     The result is a `Pipeline` whose last step is called "model". Given a `Tuned`, the pipeline
     goes inside it, so that each inner fold is prepared afresh.
+
+    Parameters
+    ----------
+    estimator : classifier
+    impute : {"median", "median-indicators", "model", "model-indicators"}
+        By default a missing number gets the median, and a missing category is a level of its own.
+        `Imputation` describes the other ways.
     """
+    first: list[tuple[str, Any]] = [("prepare", Preparation())]
+    if impute != MEDIAN:
+        require_known("way to impute", impute, WAYS)
+        first.insert(0, ("impute", Imputation(impute)))
     if not isinstance(estimator, Tuned):
-        return Pipeline([("prepare", Preparation()), ("model", estimator)])
+        return Pipeline([*first, ("model", estimator)])
     inner = estimator.estimator
     steps = inner.steps if isinstance(inner, Pipeline) else [("model", inner)]
-    if not isinstance(steps[0][1], Preparation):
-        inner = Pipeline([("prepare", Preparation()), *steps])
+    if not any(isinstance(step, Preparation) for _, step in steps):
+        inner = Pipeline([*first, *steps])
     return clone(estimator).set_params(estimator=inner)

@@ -7,6 +7,7 @@ from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 
 from .._checks import require_known
+from ..data.gaps import MEDIAN
 from ..data.study import Study
 from .methods import ADLER, COX, MAROCO, METHODS, MODERN, Method
 from .preparation import prepared
@@ -119,18 +120,20 @@ def for_own_data(name: str = "default", keys: str | Iterable[str] = "all") -> Ro
         As in `select`. With "default" or "follow_up" they may also name any other roster's
         methods; Adler's comes first where both papers have a key.
     """
-    return _from_any(default(), name, keys)
+    return _from_any(default(), name, keys, MEDIAN)
 
 
-def for_report(name: str = "default", keys: str | Iterable[str] = "all") -> Roster:
-    """As `for_own_data`, and every method gives risks.
+def for_report(
+    name: str = "default", keys: str | Iterable[str] = "all", impute: str = MEDIAN
+) -> Roster:
+    """As `for_own_data`, and every method gives risks. `impute` is as in `prepared`.
 
     The default methods are not tuned on the error, which says little when the outcome is rare.
     """
     defaults = default()
     defaults["ridge_logistic"] = modern()["ridge_logistic"]
     defaults["svm"] = _on_equal_priors(defaults["svm"])  # Calibration undoes the priors.
-    roster = _from_any(defaults, name, keys)
+    roster = _from_any(defaults, name, keys, impute)
     return {key: with_risks(method) for key, method in roster.items()}
 
 
@@ -139,7 +142,7 @@ def default_for(study: Study) -> str:
     return "follow_up" if study.follow_up else "default"
 
 
-def _from_any(defaults: Roster, name: str, keys: str | Iterable[str]) -> Roster:
+def _from_any(defaults: Roster, name: str, keys: str | Iterable[str], impute: str) -> Roster:
     rosters = {
         "default": defaults,
         "adler": adler(grouped=True),
@@ -151,4 +154,4 @@ def _from_any(defaults: Roster, name: str, keys: str | Iterable[str]) -> Roster:
     roster = rosters[name]
     if name in ("default", "follow_up") and keys != "all":
         roster = _made(METHODS[key] for key in _RANKS) | roster
-    return {key: prepared(method) for key, method in select(roster, keys).items()}
+    return {key: prepared(method, impute) for key, method in select(roster, keys).items()}

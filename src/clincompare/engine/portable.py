@@ -5,7 +5,6 @@ holds one model of each, and a change to an attribute needs a migration here.
 """
 
 from copy import copy
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,11 +12,12 @@ import pandas as pd
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 
-from ..classifiers.abilities import Abilities, abilities_of
+from ..classifiers.abilities import abilities_of
 from ..classifiers.penalised import Splines
 from ..classifiers.saved_forms import Curves, Line
+from ..design.imputation import Filler, Imputation, JointNormal
 from ..design.methods import METHODS
-from ..design.preparation import Preparation, Recipe
+from ..design.preparation import Preparation, Prepared, Recipe
 from ..design.risks import Calibrated, GivenRisk
 
 
@@ -25,29 +25,10 @@ class NotPortable(Exception):
     """The classifier has a part that is not built in."""
 
 
-@dataclass
-class Prepared:
-    """A fitted `Preparation`, and the model behind it."""
-
-    recipe: Recipe
-    model: Any
-
-    abilities = Abilities(wraps="model")
-
-    def around(self, model: Any) -> "Prepared":
-        """The same, with another form of the model behind it."""
-        return Prepared(self.recipe, model)
-
-    def __getattr__(self, method: str) -> Any:
-        if method not in ("predict", "predict_proba", "decision_function"):
-            raise AttributeError(method)
-        inner = getattr(self.model, method)
-        return lambda X: inner(self.recipe.apply(X))
-
-
 def _known_classes() -> dict[str, type]:
     """By name, the classes that any method may be saved with, and then each method's own."""
     classes: list[type] = [Prepared, Recipe, Calibrated, GivenRisk, Line, Curves]
+    classes += [Filler, JointNormal]
     for method in METHODS.values():
         classes += method.saved.parts
         if method.saved.kind.__module__.startswith("clincompare."):
@@ -76,6 +57,8 @@ def frozen(fitted: Any, is_prepared: bool = False) -> Any:
 
 
 def _frozen_pipeline(pipeline: Pipeline) -> Prepared:
+    if type(pipeline[0]) is Imputation:
+        return Prepared(pipeline[0].filler_, _frozen_pipeline(pipeline[1:]))
     *steps, classifier = [step for _, step in pipeline.steps]
     kinds = [type(step) for step in steps]
     model = frozen(classifier, is_prepared=True)

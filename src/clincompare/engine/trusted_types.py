@@ -7,12 +7,13 @@ and is one whose constructor only stores values. skops itself trusts scikit-lear
 from collections.abc import Collection
 from importlib import import_module
 
+from ..design.imputation import Imputation
 from ..design.preparation import Encoding, Preparation
 from ..design.risks import Guess
 from ..design.tuning import Tuned
 from .portable import KNOWN
 
-_OURS = [*KNOWN.values(), Encoding, Guess, Preparation, Tuned]
+_OURS = [*KNOWN.values(), Encoding, Guess, Imputation, Preparation, Tuned]
 _BY_MODULE = {
     "clincompare.classifiers.grower": "Tree",  # As models of commit 01d4fe3 name it.
     "numpy": "dtype",
