@@ -12,7 +12,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy.special import expit
+from scipy import special
 from sklearn.base import clone
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
@@ -44,7 +44,7 @@ def planted(study, kind, rng):
         cause = study.X[names[N_COLUMNS] if kind == "by another predictor" else name]
         chance = np.ones(len(X))
         if kind != "at random":
-            chance = expit(6 * (cause.rank(pct=True).to_numpy() - 0.7))
+            chance = special.expit(6 * (cause.rank(pct=True).to_numpy() - 0.7))
         X[name] = X[name].mask(rng.random(len(X)) < SHARE * chance / chance.mean())
     return X
 

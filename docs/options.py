@@ -1,23 +1,27 @@
-"""Write what follows from `Request`: the manual's tables, and two cells of notebook 03."""
+"""Write what follows from each request: the manual's tables, and two cells of its notebook."""
 
 import json
 from pathlib import Path
 
-from clincompare.report.request import OPTIONS, options_by_group
+from clincompare.report.options import by_group, options_of
+from clincompare.report.request import Request
+from clincompare.report.validation.request import ValidationRequest
 
 ROOT = Path(__file__).resolve().parents[1]
-MANUAL = ROOT / "docs/own-data.md"
-NOTEBOOK = ROOT / "notebooks/03_own_data.ipynb"
-START = "<!-- `make readme` writes these tables from report/request.py. -->\n"
+WRITTEN = {
+    Request: (ROOT / "docs/own-data.md", ROOT / "notebooks/03_own_data.ipynb"),
+    ValidationRequest: (ROOT / "docs/validation.md", ROOT / "notebooks/07_validation.ipynb"),
+}
+START = "<!-- `make readme` writes these tables from the options' declarations. -->\n"
 END = "<!-- End of the written tables. -->\n"
 # From this line on, the parameters cell is the notebook's own.
 OWN_PARAMETERS = "# Running it\n"
 
 
-def refreshed_manual(manual):
+def refreshed_manual(manual, record):
     """The page, with a table for each group of options between its markers."""
     lines = []
-    for heading, options in options_by_group().items():
+    for heading, options in by_group(record).items():
         lines += ["", f"### {heading}", "", "| Option | Says |", "|---|---|"]
         for option in options:
             lines.append(f"| `{as_typed(option)}` | {description(option)} |")
@@ -38,23 +42,23 @@ def description(option):
     return f"{summary[0].upper()}{summary[1:]}. {option.detail}".strip()
 
 
-def refreshed_notebook(text):
+def refreshed_notebook(text, record):
     """The notebook's JSON, with the cells that are tagged "parameters" and "request" rewritten."""
     notebook = json.loads(text)
     for cell in notebook["cells"]:
         tags = cell["metadata"].get("tags", [])
         if "parameters" in tags:
             own = cell["source"][cell["source"].index(OWN_PARAMETERS) :]
-            cell["source"] = parameter_lines() + own
+            cell["source"] = parameter_lines(record) + own
         elif "request" in tags:
-            keywords = [f"    {name}={name},\n" for name in OPTIONS]
-            cell["source"] = ["request = Request(\n", *keywords, ")"]
+            keywords = [f"    {name}={name},\n" for name in options_of(record)]
+            cell["source"] = [f"request = {record.__name__}(\n", *keywords, ")"]
     return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
 
 
-def parameter_lines():
+def parameter_lines(record):
     lines = []
-    for heading, options in options_by_group().items():
+    for heading, options in by_group(record).items():
         lines.append(f"# {heading}\n")
         for option in options:
             default = literal(option.as_parameter(option.default))
@@ -87,5 +91,6 @@ def comment(option):
 
 
 if __name__ == "__main__":
-    MANUAL.write_bytes(refreshed_manual(MANUAL.read_text("utf-8")).encode())
-    NOTEBOOK.write_bytes(refreshed_notebook(NOTEBOOK.read_text("utf-8")).encode())
+    for record, (manual, notebook) in WRITTEN.items():
+        manual.write_bytes(refreshed_manual(manual.read_text("utf-8"), record).encode())
+        notebook.write_bytes(refreshed_notebook(notebook.read_text("utf-8"), record).encode())

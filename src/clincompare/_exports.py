@@ -6,6 +6,7 @@ from .data.reading.table import read_study
 from .data.study import Study
 from .design.plan import Plan, bootstrap, by_centre, cross_validation, holdout
 from .design.preparation import prepared
+from .design.regression.formula import formula
 from .design.tuning import Tuned
 from .engine.comparison import compare
 from .engine.model import Model, fit_final, validate
@@ -29,4 +30,5 @@ __all__ = [
     "fit_final",
     "validate",
     "catalogue",
+    "formula",
 ]

@@ -23,6 +23,9 @@ class Abilities(NamedTuple):
     # what is to be saved once that model is in its saved form.
     wraps: str = ""
     takes_follow_up: bool = False  # A parameter `follow_up` of `fit` declares it too.
+    learns_risks: bool = (
+        True  # Its risks follow the training share of cases, and so need its offset.
+    )
 
 
 def abilities_of(estimator: Any) -> Abilities:

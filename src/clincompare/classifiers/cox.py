@@ -31,6 +31,9 @@ class FollowUp(Protocol):
     def horizon(self) -> float:
         """The time by which the risk is meant."""
 
+    def sampling_weights(self) -> np.ndarray:
+        """How many patients each row stands for."""
+
 
 class Hazard(NamedTuple):
     """One cause's fitted model, as far as the horizon.
@@ -188,11 +191,12 @@ def _risk_sets(X: np.ndarray, follow_up: FollowUp | None, ties: str) -> list[Ris
         raise ValueError("Cox regression needs follow-up times, and these rows have none.")
     if ties not in TIES:
         raise ValueError(f"ties must be 'efron' or 'breslow', not {ties!r}.")
+    counts = follow_up.sampling_weights()
     causes = []
     for cause in CAUSES:
         happened = follow_up.cause == cause
         if happened[follow_up.time <= follow_up.horizon].any():
-            causes.append(RiskSets(X, follow_up.time, happened, ties))
+            causes.append(RiskSets(X, follow_up.time, happened, ties, counts))
         elif not causes:
             raise ValueError("No training row has the event by the horizon.")
     return causes

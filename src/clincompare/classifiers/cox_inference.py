@@ -3,7 +3,7 @@
 statsmodels' `PHReg` has no such test, and takes seconds for each fit on a few thousand rows.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.stats import chi2
@@ -25,16 +25,19 @@ class CoxFit(NamedTuple):
         For each term, the p-value of a hazard ratio that is the same at all times.
     p_all_proportional : float
         The same for all terms at once. A term whose slope is infinite is in neither test.
+    covariance : ndarray of shape (n_terms, n_terms)
+        That of the slopes.
     """
 
     slopes: np.ndarray
     errors: np.ndarray
     p_proportional: np.ndarray
     p_all_proportional: float
+    covariance: np.ndarray
 
 
 def cox_regression(
-    X: np.ndarray, time: np.ndarray, happened: np.ndarray, patients: np.ndarray
+    X: np.ndarray, time: np.ndarray, happened: np.ndarray, patients: np.ndarray, counts: Any = None
 ) -> CoxFit:
     """Fit by Efron's partial likelihood, as R's `coxph` does, and test as its `cox.zph` does.
 
@@ -48,34 +51,36 @@ def cox_regression(
     patients : ndarray of shape (n_rows,)
         A number from 0 for each row's patient. If some have several rows, the errors are robust
         to that (Lin and Wei 1989). The tests of proportional hazards are not.
+    counts : ndarray of shape (n_rows,), optional
+        Sampling weights, the same for all events. The errors are then robust, and there is no test.
 
     References
     ----------
     Grambsch PM, Therneau TM (1994). Proportional hazards tests and diagnostics based on weighted
     residuals. Biometrika 81, 515-526.
     """
-    risk_sets = RiskSets(X, time, happened, "efron")
+    risk_sets = RiskSets(X, time, happened, "efron", counts)
     slopes, _ = maximise(risk_sets)
     expected = risk_sets.at(slopes)
     inverse = np.linalg.inv(risk_sets.information(expected))
     is_finite = np.abs(inverse.diagonal()) < SEPARATED**2
 
-    variances = inverse.diagonal()
-    if len(set(patients)) < len(patients):
+    covariance = inverse
+    if counts is not None or len(set(patients)) < len(patients):
         scores = np.zeros((patients.max() + 1, len(slopes)))
         np.add.at(scores, patients, risk_sets.score_residuals(expected))
-        variances = ((scores @ inverse) ** 2).sum(axis=0)
-    errors = np.sqrt(np.where(is_finite, variances, np.inf))
+        covariance = inverse @ scores.T @ scores @ inverse
+    errors = np.sqrt(np.where(is_finite, covariance.diagonal(), np.inf))
 
     p_of_each = np.full(len(slopes), np.nan)
     p_of_all = np.nan
-    if is_finite.any() and len(risk_sets.times) >= FEWEST_TIMES:
+    if counts is None and is_finite.any() and len(risk_sets.times) >= FEWEST_TIMES:
         score, variance = _trend_in_slopes(risk_sets, expected, inverse)
         score = score[is_finite]
         variance = variance[np.ix_(is_finite, is_finite)]
         p_of_each[is_finite] = chi2.sf(score**2 / variance.diagonal(), 1)
         p_of_all = chi2.sf(score @ np.linalg.pinv(variance) @ score, len(score))
-    return CoxFit(slopes, errors, p_of_each, p_of_all)
+    return CoxFit(slopes, errors, p_of_each, p_of_all, covariance)
 
 
 def _trend_in_slopes(

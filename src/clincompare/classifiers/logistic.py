@@ -86,17 +86,23 @@ class Logistic(LinearClassifier):
     abilities = Abilities(holds_patients=False)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
-        centre, basis = whitening(X)
-        if basis.size == 0:
-            self._set_line(np.zeros(X.shape[1]), logit(self.prevalence_))
-            return
-        Z = (X - centre) @ basis
-        model = LogisticRegression(solver="newton-cholesky", tol=1e-10)
-        # scikit-learn 1.10 replaces C by its inverse, alpha.
-        no_penalty = {"alpha": 0.0} if hasattr(model, "alpha") else {"C": np.inf}
-        model.set_params(**no_penalty).fit(Z, y)
-        if (model.predict(Z) == y).all():
-            message = "The classes are perfectly separated, so the slopes are not determined."
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
-        slopes = basis @ model.coef_[0]
-        self._set_line(slopes, model.intercept_[0] - centre @ slopes)
+        self._set_line(*maximum_likelihood(X, y))
+
+
+def maximum_likelihood(
+    X: np.ndarray, y: np.ndarray, weights: np.ndarray | None = None
+) -> tuple[np.ndarray, float]:
+    """The slopes and the intercept of `Logistic`, for rows that may have weights."""
+    centre, basis = whitening(X)
+    if basis.size == 0:
+        return np.zeros(X.shape[1]), logit(np.average(y, weights=weights))
+    Z = (X - centre) @ basis
+    model = LogisticRegression(solver="newton-cholesky", tol=1e-10)
+    # scikit-learn 1.10 replaces C by its inverse, alpha.
+    no_penalty = {"alpha": 0.0} if hasattr(model, "alpha") else {"C": np.inf}
+    model.set_params(**no_penalty).fit(Z, y, sample_weight=weights)
+    if (model.predict(Z) == y).all():
+        message = "The classes are perfectly separated, so the slopes are not determined."
+        warnings.warn(message, ConvergenceWarning, stacklevel=2)
+    slopes = basis @ model.coef_[0]
+    return slopes, model.intercept_[0] - centre @ slopes

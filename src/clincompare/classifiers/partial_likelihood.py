@@ -22,7 +22,7 @@ class Likelihood(NamedTuple):
 class Expected(NamedTuple):
     """What some slopes imply for the rows and the events, both in order of time."""
 
-    ratios: np.ndarray  # (n_rows, 1): each row's hazard over that of a row at the centre
+    ratios: np.ndarray  # (n_rows, 1): each row's count, times its hazard over that at the centre
     totals: np.ndarray  # (n_events, 1): their sum over each event's risk set
     means: np.ndarray  # (n_events, n_predictors): the predictors there, weighted by the ratios
 
@@ -39,15 +39,20 @@ class RiskSets:
     ties : {"efron", "breslow"}
         Breslow gives tied events the same risk set. Efron takes from it a growing fraction of
         each of them, as if they had come in an unknown order.
+    counts : ndarray of shape (n_rows,), optional
+        How many patients each row stands for in a risk set. All events must have the same.
     """
 
-    def __init__(self, X: np.ndarray, time: np.ndarray, happened: np.ndarray, ties: str) -> None:
+    def __init__(
+        self, X: np.ndarray, time: np.ndarray, happened: np.ndarray, ties: str, counts: Any = None
+    ) -> None:
         order = np.argsort(time, kind="stable")
         self._order = order
         self.centre = X.mean(axis=0)
         self.X = X[order] - self.centre
         self.time = time[order]
         self.events = np.flatnonzero(happened[order])
+        self._counts = 1.0 if counts is None else counts[order] / counts[happened].mean()
 
         # A tie is the events at one time. Most hold only one.
         self.times, self._tie_starts, self._tie, sizes = np.unique(
@@ -77,7 +82,7 @@ class RiskSets:
 
     def at(self, slopes: np.ndarray) -> Expected:
         """What a model with these slopes expects of each event."""
-        ratios = np.exp(self.X @ slopes)[:, None]
+        ratios = (self._counts * np.exp(self.X @ slopes))[:, None]
         totals = self._over_risk_sets(ratios)
         return Expected(ratios, totals, self._over_risk_sets(ratios * self.X) / totals)
 
@@ -116,7 +121,7 @@ class RiskSets:
 
     def baseline_hazard(self, slopes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The event times, and each one's step in the cumulative hazard of a row at the centre."""
-        totals = self._over_risk_sets(np.exp(self.X @ slopes)[:, None])
+        totals = self._over_risk_sets((self._counts * np.exp(self.X @ slopes))[:, None])
         return self.times, np.add.reduceat(1 / totals[:, 0], self._tie_starts)
 
 

@@ -33,6 +33,22 @@ class Line:
         return np.column_stack([1 - risk, risk])
 
 
+@dataclass
+class HazardLine:
+    """A model whose sum is the log of the cumulative hazard at a horizon, as Cox's is."""
+
+    slopes: np.ndarray
+    intercept: float
+
+    abilities = Abilities(holds_patients=False)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The probability of each class, of shape (n_rows, 2)."""
+        with np.errstate(over="ignore"):
+            risk = -np.expm1(-np.exp(np.asarray(X, dtype=float) @ self.slopes + self.intercept))
+        return np.column_stack([1 - risk, risk])
+
+
 def as_line(fitted: Any) -> Line:
     """A classifier with `coef_` and `intercept_`. Equal priors go into the intercept."""
     shift = 0.0

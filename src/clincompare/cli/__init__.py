@@ -12,7 +12,7 @@ from types import FrameType
 from .._checks import ON_COMMAND_LINE
 from .._paths import VERSION
 from .._text import plain_warning
-from . import own_data, reproducing, teaching
+from . import own_data, reproducing, teaching, validating
 
 SIGNAL_STATUS = 128  # By the shells' custom, a signal ends a program with this plus its number.
 
@@ -39,6 +39,7 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     own_data.add_compare(commands)
     own_data.add_predict(commands)
+    validating.add_validate(commands)
     reproducing.add_reproduce(commands)
     reproducing.add_verify(commands)
     teaching.add_course(commands)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from .._checks import require_whole
-from ..report.options import Option
+from ..report.options import Option, by_group
 
 # A list of words, which may be given in several parts: `--drop a b --drop c`.
 SEVERAL: dict[str, Any] = {"nargs": "+", "action": "extend", "default": []}
@@ -43,6 +43,19 @@ def add_option(parser: Any, option: Option) -> None:
     parser.add_argument(
         option.flag, dest=option.name, required=option.required, help=help, **settings
     )
+
+
+def add_report_options(parser: argparse.ArgumentParser, record: type) -> None:
+    """Add a flag for each option that a request declares, and those for running its notebook."""
+    for heading, options in by_group(record).items():
+        group = parser.add_argument_group(heading.lower())
+        for option in options:
+            add_option(group, option)
+    group = parser.add_argument_group("running it")
+    group.add_argument(
+        "--out", required=True, type=path, metavar="DIR", help="where the report goes"
+    )
+    add_where_to_run(group)
 
 
 def value_of(option: Option, arguments: argparse.Namespace) -> Any:

@@ -8,7 +8,8 @@ from typing import Any
 from .._text import counted
 from ..data.study import Study
 from ..report.asked_tables import read_tables
-from ..report.request import FILE_FORMAT, OPTIONS, Request, options_by_group
+from ..report.options import by_group
+from ..report.request import FILE_FORMAT, OPTIONS, Request
 from . import flags
 
 COMPARE_EXAMPLES = """\
@@ -24,6 +25,10 @@ examples:
   Rank the methods by their net benefit, if you would act from a risk of 20%:
     clincompare compare ward.csv --outcome died --positive yes --missing 999 \\
         --metric net_benefit --threshold 0.2 --out report
+
+  A regression of your own, in a case-control sample of a disease that 5% have:
+    clincompare compare sample.csv --outcome dx --positive ill --prevalence 0.05 \\
+        --formula "spline(age) + log(crp) + sex" --out report
 
   Compare with an existing score, and test on another hospital's patients:
     clincompare compare ward.csv --outcome died --positive yes \\
@@ -41,15 +46,7 @@ def add_compare(commands: Any) -> None:
         epilog=COMPARE_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    for heading, options in options_by_group().items():
-        group = parser.add_argument_group(heading.lower())
-        for option in options:
-            flags.add_option(group, option)
-    group = parser.add_argument_group("running it")
-    group.add_argument(
-        "--out", required=True, type=flags.path, metavar="DIR", help="where the report goes"
-    )
-    flags.add_where_to_run(group)
+    flags.add_report_options(parser, Request)
 
 
 def request_from(arguments: argparse.Namespace) -> Request:
@@ -106,7 +103,7 @@ def _what_was_read(study: Study, other: Study | None) -> list[str]:
 _PREDICT_READING = (
     replace(OPTIONS["missing"], help="more codes for a gap, in every column or in one"),
     OPTIONS["relabel"],
-    *options_by_group()[FILE_FORMAT],
+    *by_group(Request)[FILE_FORMAT],
 )
 
 

@@ -51,7 +51,12 @@ STUDIES = REPLICATIONS | {
     "follow_up": Job("06_follow_up", quick=_QUICK_COHORTS),
 }
 LESSONS = _lessons()
-EXAMPLE = {"example": Job("03_own_data", quick={"n_samples": 20, "methods": "lda,rpart"})}
+# Glaucoma has about this prevalence from 40 to 80 years of age (Tham et al. 2014).
+_EXAMPLE = {"prevalence": 0.035, "title": "Detecting glaucoma from a scan of the optic nerve head"}
+EXAMPLE = {
+    "example": Job("03_own_data", _EXAMPLE, {"n_samples": 20, "methods": "lda,rpart"}),
+    "validation_example": Job("07_validation", quick={"n_samples": 10}),
+}
 JOBS = STUDIES | EXAMPLE | LESSONS | {"overview": Job("00_overview")}
 
 

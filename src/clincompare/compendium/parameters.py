@@ -13,7 +13,7 @@ from .._paths import NOTEBOOKS
 
 # These say where and how a notebook runs, never what it finds, and so stay out of the reports.
 LOCAL = ("output_dir", "reports_dir", "n_jobs", "cache", "scheduler")
-PATHS = ("file", "validate", "model")  # A report keeps only the file's name.
+PATHS = ("file", "validate", "model", "labels", "tested")  # A report keeps only the file's name.
 _TYPES = {"bool": bool, "int": int, "float": float, "str": str, "list": list}
 _TYPE_COMMENT = re.compile(r"# type: (\w+\|[\w|]+)")
 

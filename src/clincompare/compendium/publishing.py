@@ -15,6 +15,7 @@ from .parameters import for_the_record, names_in
 from .scratch import Scratch, explain_full_scratch, start_sweeper
 
 OWN_DATA_NOTEBOOK = "03_own_data"
+VALIDATION_NOTEBOOK = "07_validation"
 
 
 def require_writable(out: Path) -> None:
@@ -145,12 +146,14 @@ def free_name(path: Path) -> Path:
 
 
 class Draft:
-    """Where the own-data notebook writes its report, until all of it is there.
+    """Where a notebook on a user's table writes its report, until all of it is there.
 
     Parameters
     ----------
     out : path
         The report's place. One that cannot be written to is refused at once.
+    notebook : str
+        Which notebook it is, for the manifest.
 
     Attributes
     ----------
@@ -158,7 +161,8 @@ class Draft:
         The temporary folder to write into.
     """
 
-    def __init__(self, out: str | Path) -> None:
+    def __init__(self, out: str | Path, notebook: str = OWN_DATA_NOTEBOOK) -> None:
+        self.notebook = notebook
         self.out = Path(out).expanduser()
         require_writable(self.out)
         self._scratch = Scratch()
@@ -180,12 +184,12 @@ class Draft:
         """
         table = Path(variables["file"]).expanduser() if variables["file"] else None
         given = {}
-        for name in names_in(OWN_DATA_NOTEBOOK):
+        for name in names_in(self.notebook):
             if name in variables:
                 given[name] = variables[name]
         seconds = time.monotonic() - self._start
         with explain_full_scratch():
-            manifest.write(self.folder, OWN_DATA_NOTEBOOK, for_the_record(given), seconds, table)
+            manifest.write(self.folder, self.notebook, for_the_record(given), seconds, table)
         return [in_the_way(path) for path in publish(self.folder, self.out)]
 
     @property

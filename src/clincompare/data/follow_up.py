@@ -8,12 +8,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from .._text import counted, in_words, plain_number, quoted
-from .outcome import Event
+from .outcome import Event, require_prevalence
 
 # How a row's follow-up ends.
 CENSORED = 0
 EVENT = 1
 COMPETING = 2
+
+WIDEST_LOG_RATIO = 20  # of two rates of sampling
 
 DAYS_IN = {
     "year": 365.25,
@@ -93,6 +95,9 @@ class FollowUp:
     timing : Timing
     name : str
         What to call the event.
+    prevalence : float or None
+        For a sample that took too many of those with the event, as a case-cohort study does, the
+        population's cumulative incidence by the horizon.
 
     References
     ----------
@@ -111,9 +116,12 @@ class FollowUp:
     cause: np.ndarray
     timing: Timing
     name: str = "1"
+    prevalence: float | None = None
 
     def __post_init__(self) -> None:
         require_horizon(self.horizon)
+        if self.prevalence is not None:
+            require_prevalence(self.prevalence)
         time = np.asarray(self.time, dtype=float)
         if time.shape != np.shape(self.cause) or not (np.isfinite(time) & (time >= 0)).all():
             raise ValueError("Every row needs a cause, and a time from 0 up.")
@@ -169,25 +177,57 @@ class FollowUp:
         if not self.is_event_free.any():
             raise ValueError("No training row is followed as far as the horizon.")
         _, truth, weights = self.events()[0]
-        return truth, weights if self.is_lost.any() else None
+        return truth, weights if self.is_lost.any() or self.prevalence else None
 
     def events(self) -> list[Event]:
         """One event. If no row reaches the horizon, nothing is known of it: all weights are 0."""
+        return [self._event(self.sampling_weights())]
+
+    def _event(self, counts: np.ndarray) -> Event:
+        """The event, if each row stands for so many patients before any is censored."""
         weights = np.zeros(len(self.time))
         if self.is_event_free.any():
             is_known = ~self.is_lost
-            weights[is_known] = 1 / self._chance_of_staying()[is_known]
-        return [Event(self.name, self.ended_in(EVENT).astype(int), weights)]
+            weights[is_known] = counts[is_known] / self._chance_of_staying(counts)[is_known]
+        return Event(self.name, self.ended_in(EVENT).astype(int), weights)
 
-    def _chance_of_staying(self) -> np.ndarray:
+    def sampling_weights(self) -> np.ndarray:
+        """How many patients each row stands for: 1, unless there is a `prevalence`.
+
+        Then all who had the event, before the horizon or after, are taken to have been sampled at
+        one rate, and all others at another. The ratio is that which gives the known incidence.
+        """
+        prevalence = self.prevalence
+        if not prevalence or not self.ended_in(EVENT).any() or not self.is_event_free.any():
+            return np.ones(len(self.time))
+        from scipy.optimize import brentq
+
+        def counts(log_ratio: float) -> np.ndarray:
+            unscaled = np.where(self.cause == EVENT, 1, np.exp(log_ratio))
+            return unscaled / unscaled.mean()
+
+        def excess(log_ratio: float) -> float:
+            return self._event(counts(log_ratio)).prevalence - prevalence
+
+        if not excess(WIDEST_LOG_RATIO) < 0 < excess(-WIDEST_LOG_RATIO):
+            raise ValueError(
+                f"No weighting of these rows gives an incidence of {prevalence:g} by "
+                f"{self.timing.deadline}: too many of the events come later."
+            )
+        return counts(brentq(excess, -WIDEST_LOG_RATIO, WIDEST_LOG_RATIO))
+
+    def _chance_of_staying(self, counts: np.ndarray) -> np.ndarray:
         """For each row, the Kaplan-Meier chance of not being lost before its outcome is known.
 
         At a tie, events of either kind come before the censorings. statsmodels' curve has no such
         rule, so it would count those events among the rows that could have been lost.
         """
         known_at = np.where(self.is_event_free, inf, self.time)
-        times, n_lost = np.unique(self.time[self.is_lost], return_counts=True)
-        n_going_on = len(known_at) - np.searchsorted(np.sort(known_at), times, side="right")
+        times, tie = np.unique(self.time[self.is_lost], return_inverse=True)
+        n_lost = np.bincount(tie, counts[self.is_lost])
+        order = np.argsort(known_at)
+        from_here_on = np.append(counts[order][::-1].cumsum()[::-1], 0)
+        n_going_on = from_here_on[np.searchsorted(known_at[order], times, side="right")]
         curve = np.cumprod(n_going_on / (n_going_on + n_lost))
         n_steps_before = np.searchsorted(times, known_at, side="left")
         return np.append(1.0, curve)[n_steps_before]

@@ -1,6 +1,7 @@
 """What is to be predicted. An outcome hides its kind from the rest of the code."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -115,6 +116,70 @@ class TwoClasses:
         """One event: being of the class to detect."""
         weights = np.ones(len(self.y)) if self.weights is None else self.weights
         return [Event(self.name, self.y, weights)]
+
+
+@dataclass(frozen=True, eq=False)
+class CaseControl:
+    """Two classes that were sampled apart, from a population whose share of cases is known.
+
+    A method is fitted to the sample as it is, so any will do, and its log odds are then moved by
+    `offset`. In every measure the classes are weighted back to the population.
+
+    Attributes
+    ----------
+    y : ndarray of shape (n_rows,)
+    prevalence : float
+    name : str
+
+    References
+    ----------
+    Prentice RL, Pyke R (1979). Logistic disease incidence models and case-control studies.
+    Biometrika 66, 403-411.
+    """
+
+    y: np.ndarray
+    prevalence: float
+    name: str = "1"
+
+    def __post_init__(self) -> None:
+        require_prevalence(self.prevalence)
+
+    @property
+    def offset(self) -> float:
+        """The population's log odds, less those of these rows."""
+        odds_in_sample = self.y.sum() / (1 - self.y).sum()
+        return float(np.log(self.prevalence / (1 - self.prevalence) / odds_in_sample))
+
+    def take(self, rows: np.ndarray) -> Self:
+        """These rows, as a sample of the same population."""
+        return replace(self, y=self.y[rows])
+
+    def strata(self) -> np.ndarray:
+        """The classes."""
+        return self.y
+
+    def for_fit(self) -> tuple[np.ndarray, None]:
+        """The classes, with no weights."""
+        return self.y, None
+
+    def events(self) -> list[Event]:
+        """One event. A row's weight is its class's share of the population, over that here."""
+        in_population = np.where(self.y == 1, self.prevalence, 1 - self.prevalence)
+        in_sample = np.bincount(self.y)[self.y] / len(self.y)
+        return [Event(self.name, self.y, in_population / in_sample)]
+
+
+def prevalence_of(outcome: Any) -> float | None:
+    """The share of cases in the population, if an outcome is that of a case-control sample."""
+    return getattr(outcome, "prevalence", None)
+
+
+def require_prevalence(prevalence: Any) -> None:
+    """Refuse a prevalence that is not a share."""
+    if not isinstance(prevalence, Real) or not 0 < float(prevalence) < 1:
+        raise ValueError(
+            f"A prevalence is a share between 0 and 1, such as 0.05 for 5%, not {prevalence!r}."
+        )
 
 
 def checked_weights(weights: Any, n_rows: int) -> np.ndarray:

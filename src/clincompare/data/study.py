@@ -9,7 +9,8 @@ import pandas as pd
 
 from .._text import quoted
 from .follow_up import FollowUp, follow_up_of
-from .outcome import Event, OutcomeLabels, TwoClasses
+from .labels import Label
+from .outcome import CaseControl, Event, OutcomeLabels, TwoClasses, prevalence_of
 from .outcome import Outcome as AnyOutcome
 
 Outcome = OutcomeLabels  # The released name of what `Study.outcome` and `Model.outcome` hold.
@@ -87,6 +88,10 @@ class Study:
         For a table to validate on, those of the `notes` that put the validation in doubt.
     given_outcome : Outcome or None
         Set where `y` alone does not describe the outcome, as with follow-up.
+    labels : dict
+        For some columns, the words, unit and levels that readers are to see.
+    n_without_risk : int
+        Where a column of risks is validated, the rows that were left out for having none.
     """
 
     X: pd.DataFrame
@@ -110,6 +115,8 @@ class Study:
     notations: Mapping[str, Notation] = field(default_factory=dict)
     doubts: tuple[str, ...] = ()
     given_outcome: AnyOutcome | None = None
+    labels: Mapping[str, Label] = field(default_factory=dict)
+    n_without_risk: int = 0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "y", TwoClasses(self.y).y)
@@ -158,6 +165,24 @@ class Study:
     def with_outcome(self, outcome: AnyOutcome) -> Self:
         """The same patients with another outcome, such as one whose rows have weights."""
         return replace(self, y=outcome.events()[0].truth, given_outcome=outcome)
+
+    @property
+    def prevalence(self) -> float | None:
+        """For a case-control sample, the share of cases in the population that it stands for."""
+        return prevalence_of(self.given_outcome)
+
+    def with_prevalence(self, prevalence: float | None) -> Self:
+        """The same rows as a case-control sample of a population with that share of cases."""
+        if prevalence is None:
+            return self
+        if self.follow_up:
+            return self.with_outcome(replace(self.follow_up, prevalence=prevalence))
+        return self.with_outcome(CaseControl(self.y, prevalence, self.positive))
+
+    @property
+    def sampling_weights(self) -> np.ndarray:
+        """How many of the population each row stands for, whether or not its outcome is known."""
+        return self.follow_up.sampling_weights() if self.follow_up else self.event.weights
 
     @property
     def groups(self) -> np.ndarray:

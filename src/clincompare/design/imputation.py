@@ -47,6 +47,16 @@ def as_block(x: pd.Series, levels: list[str] | None) -> np.ndarray:
     return np.where(indicators.any(axis=1, keepdims=True), indicators, np.nan)
 
 
+def _to_flag(is_gap: np.ndarray) -> list[int]:
+    """The columns whose gaps are in enough rows, and differ in enough from each earlier one's."""
+    flagged: list[int] = []
+    for place in np.flatnonzero(is_gap.sum(axis=0) >= FEWEST_GAPS).tolist():
+        n_differing = (is_gap[:, flagged] != is_gap[:, [place]]).sum(axis=0)
+        if (n_differing >= FEWEST_GAPS).all():
+            flagged.append(place)
+    return flagged
+
+
 class JointNormal(NamedTuple):
     """Columns as one normal distribution, which gives a regression for any pattern of gaps.
 
@@ -100,7 +110,7 @@ class JointNormal(NamedTuple):
         uncertainty = np.zeros_like(self.precision)
         for rows in rows_by_pattern.values():
             gaps = np.flatnonzero(is_gap[rows[0]])
-            among_gaps, cells = np.ix_(gaps, gaps), np.ix_(rows, gaps)
+            among_gaps, cells = np.ix_(gaps, gaps), np.ix_(np.array(rows), gaps)
             covariance = np.linalg.inv(self.precision[among_gaps])
             scaled[cells] = -pull_of_known[cells] @ covariance
             uncertainty[among_gaps] += len(rows) * covariance
@@ -140,7 +150,7 @@ class Filler:
         columns = [x for _, x in X.items()]
         filler = cls([typical_value(x) for x in columns], [levels_in(x) for x in columns], [])
         if has_indicators(way):
-            filler.flagged = np.flatnonzero(X.isna().sum() >= FEWEST_GAPS).tolist()
+            filler.flagged = _to_flag(X.isna().to_numpy())
         if is_by_model(way):
             filler.joint = JointNormal.fit(np.hstack(filler._blocks(X)))
         return filler
@@ -193,6 +203,7 @@ class Imputation(TransformerMixin, BaseEstimator):
     way : {"median", "median-indicators", "model", "model-indicators"}
         A gap gets the median or the commonest level, or else what the row's other values predict.
         With indicators, each column that has at least five gaps also gets a 0/1 column for them.
+        Columns that are missing in nearly the same rows share the first one's.
 
     Examples
     --------

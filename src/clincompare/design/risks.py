@@ -4,6 +4,7 @@ from copy import copy
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.linear_model import LogisticRegression
@@ -13,6 +14,7 @@ from ..classifiers.base import ProbabilityClassifier, estimator
 from ..classifiers.logistic import Logistic
 from ..classifiers.penalised import RidgeLogistic, penalty_as_c
 from .folds import generator, stratified_folds
+from .imputation import typical_value
 from .preparation import prepared
 from .training_rows import Rows
 
@@ -96,37 +98,56 @@ def with_risks(method: Any) -> Any:
 
 @estimator
 class GivenRisk(ProbabilityClassifier):
-    """A table's only column, taken as the risk. `certain` is 100 for one in percent."""
+    """A table's only column, taken as the risk.
+
+    Parameters
+    ----------
+    certain : float
+        100 for a risk in percent.
+    fills_gaps : bool
+        Whether a row without a score gets the training median. Otherwise it gets no risk.
+    """
 
     certain: float = 1.0
+    fills_gaps: bool = False
 
-    abilities = Abilities(holds_patients=False)
+    abilities = Abilities(holds_patients=False, learns_risks=False)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Note the columns. Nothing is learnt, so weights make no difference."""
-        return super().fit(X, y)
+        """Note the columns, and the median. Nothing else is learnt, so weights are not read."""
+        if self.fills_gaps:
+            self.median_ = typical_value(pd.DataFrame(X).iloc[:, 0])
+        return super().fit(pd.DataFrame(X).fillna(0) if self.fills_gaps else X, y)
 
     def _fit(self, X: np.ndarray, y: np.ndarray) -> None:
         pass
 
     def _test_array(self, X: Any) -> np.ndarray:
-        return np.asarray(X, dtype=float)  # Where the score is missing, so is the risk.
+        scores = np.asarray(X, dtype=float)
+        return np.where(np.isnan(scores), self.median_, scores) if self.fills_gaps else scores
 
     def _probability(self, X: np.ndarray) -> np.ndarray:
         return (X[:, 0] / self.certain).clip(0, 1)
 
 
+def certainty_of(values: Any, unit: str = "") -> float | None:
+    """What stands for a certain event in a column of risks: 1, or 100. None if it holds no risks.
+
+    A risk is a fraction, or has a percent sign in its cells.
+    """
+    known = pd.Series(values).dropna()
+    if unit == "%" and known.between(0, 100).all():
+        return 100.0
+    return 1.0 if known.between(0, 1).all() and (known % 1 != 0).any() else None
+
+
 def existing_score(values: Any, unit: str = "", weighted: bool = False) -> Any:
     """The method for a score: a risk is used as it is, and points get a risk each, in order.
 
-    A risk is a fraction, or has a percent sign in its cells. `weighted` says that the rows have
-    weights.
+    A gap gets the training median. `weighted` says that the rows have weights.
     """
-    if unit == "%" and values.min() >= 0 and values.max() <= 100:
-        return GivenRisk(certain=100.0)
-    is_risk = values.min() >= 0 and values.max() <= 1 and (values % 1 != 0).any()
-    if is_risk:
-        return GivenRisk()
+    if certain := certainty_of(values, unit):
+        return GivenRisk(certain, fills_gaps=bool(pd.isna(values).any()))
     unpenalised = RidgeLogistic(C=1e8, solver="newton-cholesky", tol=1e-8)
     return prepared(unpenalised if weighted else Logistic())  # `Logistic` takes no weights.
 

@@ -17,6 +17,7 @@ from .tuning import Tuned
 Roster = dict[str, Any]  # A key for each unfitted classifier.
 MAJORITY = "majority"
 SCORE = "existing_score"
+FORMULA = "formula"
 
 _RANKS = {key: each.simplicity for key, each in METHODS.items() if each.simplicity is not None}
 # A score that is in use already needs nothing new. Any method that is not here comes last.

@@ -85,7 +85,8 @@ def models_times(method: Any) -> bool:
 def require_suits(method: Any, weights: Any, follow_up: Any) -> None:
     """Refuse a method that needs times and has none, or that would have to ignore the weights."""
     if models_times(method):
-        if follow_up is None:
+        can_do_without = abilities_of(_classifiers(method)[-1]).takes_weights  # As a formula can.
+        if follow_up is None and not can_do_without:
             raise ValueError(
                 f"{type(_classifiers(method)[-1]).__name__} needs follow-up times: give "
                 f"{option('time')} and {option('horizon')}."

@@ -175,6 +175,7 @@ def _assemble(methods: list[str], study: Study, plan: Plan, fits: dict[Task, Fit
         truth,
         weights=_weights_for_scoring(study, plan),
         follow_up=study.follow_up,
+        prevalence=study.prevalence,
     )
 
 

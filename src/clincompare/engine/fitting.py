@@ -16,12 +16,14 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
+from ..classifiers.abilities import abilities_of
 from ..classifiers.base import cuts_at_half
 from ..data.follow_up import follow_up_of
-from ..data.outcome import Outcome
+from ..data.outcome import CaseControl, Outcome
 from ..design.preparation import Preparation
 from ..design.tuning import Tuned
 from ..design.weighted_fit import fit_with_groups, require_two_classes
+from .recalibration import Recalibrated
 
 ALL_ROWS = -1  # The resample number of the fit on the whole table.
 
@@ -85,10 +87,17 @@ def one_thread() -> Iterator[None]:
 
 
 def fit_outcome(estimator: Any, X: pd.DataFrame, outcome: Outcome, groups: np.ndarray) -> Any:
-    """Fit an estimator to what the outcome of these rows gives it, and return it."""
+    """Fit an estimator to what the outcome of these rows gives it, and return the fitted model.
+
+    That is the estimator itself, unless its risks have to be corrected for a case-control sample.
+    """
     y, weights = outcome.for_fit()
     require_two_classes(y, weights)
-    return fit_with_groups(estimator, X, y, groups, weights, follow_up_of(outcome))
+    fit_with_groups(estimator, X, y, groups, weights, follow_up_of(outcome))
+    has_own_risks = hasattr(estimator, "predict_proba") and abilities_of(estimator).learns_risks
+    if isinstance(outcome, CaseControl) and has_own_risks:
+        return Recalibrated(estimator, outcome.offset, keeps_certainty=True)
+    return estimator
 
 
 def fit_resample(
@@ -104,8 +113,8 @@ def fit_resample(
         warnings.simplefilter("always")
         warnings.simplefilter("ignore", ResourceWarning)
         try:
-            fit_outcome(estimator, X.take(train), outcome.take(train), groups[train])
-            fit = _predictions(estimator, X.take(test)) if len(test) else Fit()
+            model = fit_outcome(estimator, X.take(train), outcome.take(train), groups[train])
+            fit = _predictions(model, X.take(test)) if len(test) else Fit()
             fit.parameters = _chosen(estimator)
         except MemoryError:
             raise

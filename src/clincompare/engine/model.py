@@ -1,9 +1,10 @@
 """One method fitted on all rows: to take away, and to test on other patients."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 from warnings import warn
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 
 from .._text import quoted
 from ..data.follow_up import Timing
+from ..data.labels import Label
 from ..data.outcome import OutcomeLabels
 from ..data.reading.cells import as_text, value_key
 from ..data.reading.grid import RawTable
@@ -20,13 +22,38 @@ from ..data.reading.rules import Predictor, predictors_of
 from ..data.reading.unlike import unlike_columns
 from ..data.study import Notation, Study
 from ..design.plan import HOLDOUT, Plan
+from ..design.regression.formula import Regression
 from ..design.risks import with_risks
 from ..design.rosters import default_for, for_report
 from . import model_storage, portable
-from .equation import baseline_hazards_of, equation_of
+from .equation import Equation, baseline_hazards_of, equation_of
 from .fitting import ALL_ROWS, fit_outcome, one_thread, seeded
+from .published import read_coefficients
 from .results import Results, fits_table
 from .storage import timing_from
+
+UNNAMED_OUTCOME = OutcomeLabels("outcome", "the outcome", "no outcome")
+
+
+class Development(NamedTuple):
+    """What a model keeps of the study that it was fitted on, for a later validation.
+
+    Attributes
+    ----------
+    n_rows, n_cases : int
+    share : float
+        The share of cases, or the cumulative incidence, that its risks are for.
+    method : str
+        The key of its method, if that is built in.
+    auc : list of float, or None
+        Its held-out AUC with the limits of its interval, if a report saved it.
+    """
+
+    n_rows: int
+    n_cases: int
+    share: float
+    method: str = ""
+    auc: list[float] | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -47,6 +74,10 @@ class Model:
         What its report warned of. `predict` repeats them.
     timing : Timing or None
         For an event in follow-up, the `horizon` by which the risk is meant, and its `unit`.
+    labels : dict
+        The user's words for its columns.
+    development : Development or None
+        A published model has none, nor has one that was saved before format 4.
     """
 
     classifier: Any
@@ -55,6 +86,28 @@ class Model:
     gap_codes: tuple[Any, ...] = ()
     warnings: tuple[str, ...] = ()
     timing: Timing | None = None
+    labels: Mapping[str, Label] = field(default_factory=dict)
+    development: Development | None = None
+
+    @classmethod
+    def from_coefficients(cls, source: str | Path | pd.DataFrame) -> Self:
+        """A published logistic or Cox regression. It gives no risk for a row with a gap.
+
+        Parameters
+        ----------
+        source : path or DataFrame
+            It has the columns `term` and `coefficient`. One row is the `intercept`, or for a Cox
+            model the `baseline survival` at the horizon. Each other term is a column, a level
+            such as "sex = male", or arithmetic on them, such as "log(crp)" or "(age - 50) / 10".
+
+        Examples
+        --------
+        >>> table = pd.DataFrame({"term": ["intercept", "age / 10"], "coefficient": [-3, 0.5]})
+        >>> Model.from_coefficients(table).predict(pd.DataFrame({"age": [60]}))["risk"].tolist()
+        [0.5]
+        """
+        classifier, predictors, timing = read_coefficients(source)
+        return cls(classifier, predictors, UNNAMED_OUTCOME, timing=timing)
 
     @property
     def target(self) -> str:
@@ -99,7 +152,7 @@ class Model:
         doubts = [column.text for column in unlike_columns(X, self.predictors)]
         for text in filter(None, [*self.warnings, raw.encoding_note, *doubts]):
             warn(text, stacklevel=2)
-        return pd.DataFrame({"risk": self._risks(X), "flags": flags}, index)
+        return pd.DataFrame({"risk": self.risks(X), "flags": flags}, index)
 
     def read(
         self, file: str | Path, sheet: str | int | None = None, encoding: str | None = None
@@ -108,7 +161,8 @@ class Model:
         anchor = as_text(self.predictors[0].name)
         return read_file(Path(file), anchor, sheet, encoding, keep_remarks=True)
 
-    def _risks(self, X: pd.DataFrame) -> np.ndarray:
+    def risks(self, X: pd.DataFrame) -> np.ndarray:
+        """The risks alone, of rows that have been read as the model's columns already."""
         with one_thread():
             return np.asarray(self.classifier.predict_proba(X), dtype=float)[:, 1]
 
@@ -117,6 +171,7 @@ class Model:
 
         The log odds are the sum of each `coefficient` times its number, or times 1 for a row's
         level. A missing number counts as `if_missing`, and an unseen level adds nothing.
+        A curve or an interaction has its arithmetic as its `predictor`, as "max(age - 50, 0)^3".
 
         For a Cox model that sum is the log of the cumulative hazard at the horizon, and the risk
         is 1 - exp(-exp(sum)). With competing events, the column `competing` gives their sum in
@@ -127,6 +182,11 @@ class Model:
         DataFrame or None
             A row for each term: predictor, level, coefficient and if_missing.
         """
+        return self.written_out and self.written_out.by_predictor()
+
+    @cached_property
+    def written_out(self) -> Equation | None:
+        """The same as terms that can be worked out, with all else that a risk needs."""
         return equation_of(self.classifier, [predictor.name for predictor in self.predictors])
 
     def baseline_hazards(self) -> pd.DataFrame | None:
@@ -165,6 +225,8 @@ class Model:
             "warnings": self.warnings,
             "gap_codes": self.gap_codes,
             "holds_patients": self.holds_patients,
+            "labels": {name: asdict(label) for name, label in self.labels.items()},
+            "development": self.development and self.development._asdict(),
         }
         if self.timing:
             description["timing"] = self.timing._asdict()
@@ -184,7 +246,11 @@ class Model:
         gap_codes = tuple(map(tuple, description["gap_codes"]))
         timing = timing_from(description["timing"]) if "timing" in description else None
         warnings = tuple(description["warnings"])
-        return cls(classifier, predictors, outcome, gap_codes, warnings, timing)
+        labels = {name: Label(**stored) for name, stored in description["labels"].items()}
+        development = description["development"] and Development(**description["development"])
+        return cls(
+            classifier, predictors, outcome, gap_codes, warnings, timing, labels, development
+        )
 
     def __repr__(self) -> str:
         return f"<Model of {self.target}: {len(self.predictors)} predictors>"
@@ -209,13 +275,29 @@ def fit_final(method: Any, study: Study, seed: int = 0) -> Model:
     >>> cc.fit_final("lda", study).predict(study.X[:3]).columns.tolist()
     ['risk', 'flags']
     """
-    if isinstance(method, str):
-        method = for_report(default_for(study), keys=[method])[method]
+    key = method if isinstance(method, str) else ""
+    if key:
+        method = for_report(default_for(study), keys=[key])[key]
+    if isinstance(method, Regression):
+        study = replace(study, X=study.X[method.columns_for(study.X)])
     estimator = seeded(with_risks(method), seed, "", ALL_ROWS)
     with one_thread():
         fitted = fit_outcome(estimator, study.X, study.response, study.groups)
-    timing = study.follow_up.timing if study.follow_up else None
-    return Model(fitted, predictors_of(study), study.outcome, study.gap_codes, timing=timing)
+    return model_of(fitted, study, key)
+
+
+def model_of(classifier: Any, study: Study, key: str = "") -> Model:
+    """A fitted classifier, with what it must remember of the study whose columns it takes."""
+    own_columns = {study.column, *map(str, study.X)}
+    return Model(
+        classifier,
+        predictors_of(study),
+        study.outcome,
+        study.gap_codes,
+        timing=study.follow_up.timing if study.follow_up else None,
+        labels={name: label for name, label in study.labels.items() if name in own_columns},
+        development=Development(len(study.y), int(study.y.sum()), study.event.prevalence, key),
+    )
 
 
 def validate(models: Mapping[str, Model], study: Study) -> Results:
@@ -242,23 +324,27 @@ def validate(models: Mapping[str, Model], study: Study) -> Results:
     already_told = set(study.doubts)
     parts = []
     for name, model in models.items():
-        _require_same_target(name, model, study)
+        require_same_target(name, model, study)
         X, _ = conformed(table, model.predictors, model.gap_codes, decimal=".")
         for column in unlike_columns(X, model.predictors):
             if column.name not in study.trusted and column.text not in already_told:
                 already_told.add(column.text)
                 warn(column.text, stacklevel=2)
-        parts.append(_predictions(name, event.truth, model._risks(X)))
+        risks = model.risks(X)
+        if n_lacking := np.isnan(risks).sum():
+            lacking = f"{n_lacking} of the rows, which have gaps, and is judged on the others"
+            warn(f"Model {quoted(name)} gives no risk for {lacking}.", stacklevel=2)
+        parts.append(_predictions(name, event.truth, risks)[~np.isnan(risks)])
 
     fits = fits_table([(name, 0, {}, [], None) for name in models])
     no_training_rows = np.array([], dtype=int)
     plan = Plan(HOLDOUT, (no_training_rows,), study.groups, 0)
     return Results.from_rows(
-        pd.concat(parts), fits, plan, event.truth, event.weights, study.follow_up
+        pd.concat(parts), fits, plan, event.truth, event.weights, study.follow_up, study.prevalence
     )
 
 
-def _require_same_target(name: str, model: Model, study: Study) -> None:
+def require_same_target(name: str, model: Model, study: Study) -> None:
     """Refuse a model of another label, or of another horizon."""
     gives = f"Model {quoted(name)} gives the risk of {model.target}"
     timing = study.follow_up.timing if study.follow_up else None

@@ -17,7 +17,7 @@ from .storage import SEAL, read_description, seal
 from .trusted_types import is_trusted
 
 FORMAT = "clincompare-model"
-VERSION = 3  # It adds a horizon. A model without one stays in version 2.
+VERSION = 4
 DESCRIPTION = "model.json"
 FOREIGN = "classifier.skops"
 USER_MODULE = "clincompare_user_model"  # The module under which a user's own class is saved.
@@ -25,7 +25,7 @@ USER_MODULE = "clincompare_user_model"  # The module under which a user's own cl
 
 def save(folder: Path, description: dict[str, Any], classifier: Any) -> None:
     """A built-in method goes into the description; any other goes beside it, through skops."""
-    description = {"format": FORMAT, "version": 3 if "timing" in description else 2, **description}
+    description = {"format": FORMAT, "version": VERSION, **description}
     try:
         description["classifier"] = portable.encode(portable.frozen(classifier))
     except portable.NotPortable:
@@ -49,6 +49,8 @@ def load(folder: Path, trusted: Iterable[str]) -> tuple[dict[str, Any], Any]:
         raise ValueError(f"{file} was changed after saving.")
     if description["version"] == 1:
         description = _from_version_1(description)
+    if description["version"] < 4:  # These kept nothing of their study but the predictors.
+        description |= {"labels": {}, "development": None}
     if "classifier" not in description:
         return description, _load_foreign(folder / FOREIGN, description, set(trusted))
     try:

@@ -14,11 +14,13 @@ from sklearn.pipeline import Pipeline
 
 from ..classifiers.abilities import abilities_of
 from ..classifiers.penalised import Splines
-from ..classifiers.saved_forms import Curves, Line
+from ..classifiers.saved_forms import Curves, HazardLine, Line
 from ..design.imputation import Filler, Imputation, JointNormal
 from ..design.methods import METHODS
 from ..design.preparation import Preparation, Prepared, Recipe
+from ..design.regression.formula import Design
 from ..design.risks import Calibrated, GivenRisk
+from .recalibration import Recalibrated
 
 
 class NotPortable(Exception):
@@ -28,7 +30,7 @@ class NotPortable(Exception):
 def _known_classes() -> dict[str, type]:
     """By name, the classes that any method may be saved with, and then each method's own."""
     classes: list[type] = [Prepared, Recipe, Calibrated, GivenRisk, Line, Curves]
-    classes += [Filler, JointNormal]
+    classes += [Filler, JointNormal, Design, HazardLine, Recalibrated]
     for method in METHODS.values():
         classes += method.saved.parts
         if method.saved.kind.__module__.startswith("clincompare."):

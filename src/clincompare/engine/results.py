@@ -53,6 +53,8 @@ class Results:
         What each row counts for in every estimate. By default it is 1.
     follow_up : FollowUp or None
         For an event by a horizon, each row's time and how it ended.
+    prevalence : float or None
+        For a case-control sample, the share of cases to which the `weights` bring it.
     """
 
     predictions: pd.DataFrame
@@ -63,6 +65,7 @@ class Results:
     threshold: float | None = None
     weights: Any = 1.0
     follow_up: FollowUp | None = None
+    prevalence: float | None = None
 
     def __post_init__(self) -> None:
         self.weights = self.weights * np.ones(len(self.truth))
@@ -80,12 +83,13 @@ class Results:
         truth: np.ndarray,
         weights: Any = 1.0,
         follow_up: FollowUp | None = None,
+        prevalence: float | None = None,
     ) -> Self:
         """Results from one table that holds both held-out and all-rows predictions."""
         is_held_out = rows["resample"] != ALL_ROWS
         predictions = rows[is_held_out].reset_index(drop=True)
         apparent = rows[~is_held_out].reset_index(drop=True)
-        return cls(predictions, apparent, fits, plan, truth, weights=weights, follow_up=follow_up)
+        return cls(predictions, apparent, fits, plan, truth, None, weights, follow_up, prevalence)
 
     @property
     def event(self) -> Event:
@@ -181,6 +185,8 @@ class Results:
                 weights=self.weights,
                 follow_up=self.follow_up,
             )
+            if self.prevalence:
+                found[method].sampled_classes = self.truth
         return found
 
     def _by_resample_and_row(self, column: str, places: Any) -> np.ndarray:
@@ -350,7 +356,7 @@ class Results:
         """Write `results.json` and `predictions.csv` into `folder`. No predictor is stored."""
         rows = pd.concat([self.predictions, self.apparent])
         stored = storage.Stored(
-            rows, self.fits, self.plan, self.truth, self.weights, self.follow_up
+            rows, self.fits, self.plan, self.truth, self.weights, self.follow_up, self.prevalence
         )
         storage.save(Path(folder).expanduser(), stored)
 

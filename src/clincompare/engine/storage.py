@@ -20,7 +20,7 @@ from .cache import write_atomically
 from .tasks import splits_of
 
 FORMAT = "clincompare-results"
-VERSION = 2  # It adds weights and follow-up. Results with neither stay in version 1.
+VERSION = 3  # 2 adds weights and follow-up, and 3 a prevalence. Results take the least they need.
 SEAL = "description_sha256"
 NUMBERS = {
     "resample": int,
@@ -41,6 +41,7 @@ class Stored(NamedTuple):
     truth: np.ndarray
     weights: np.ndarray
     follow_up: FollowUp | None = None
+    prevalence: float | None = None
 
 
 def save(folder: Path, stored: Stored) -> None:
@@ -62,9 +63,10 @@ def save(folder: Path, stored: Stored) -> None:
     if stored.follow_up or (stored.weights != 1).any():
         description |= {"version": 2, "weights": stored.weights}
     if stored.follow_up:
-        description["follow_up"] = vars(stored.follow_up) | {
-            "timing": stored.follow_up.timing._asdict()
-        }
+        parts = {name: getattr(stored.follow_up, name) for name in ("time", "cause", "name")}
+        description["follow_up"] = parts | {"timing": stored.follow_up.timing._asdict()}
+    if stored.prevalence:
+        description |= {"version": 3, "prevalence": stored.prevalence}
     description[SEAL] = seal(description)
     write_atomically(folder / "predictions.csv", table.encode())
     write_atomically(folder / "results.json", json.dumps(description, default=_plain).encode())
@@ -144,10 +146,13 @@ def _parsed(description: dict[str, Any], table: str) -> Stored:
     weights = np.ones(len(truth))
     if description["version"] >= 2:
         weights = checked_weights(description["weights"], len(truth))
+    prevalence = description.get("prevalence")
     follow_up = None
     if parts := description.get("follow_up"):
-        follow_up = FollowUp(**parts | {"timing": timing_from(parts["timing"])})
-    return Stored(rows, fits, plan, truth, weights, follow_up)
+        follow_up = FollowUp(
+            **parts | {"timing": timing_from(parts["timing"])}, prevalence=prevalence
+        )
+    return Stored(rows, fits, plan, truth, weights, follow_up, prevalence)
 
 
 def timing_from(stored: dict[str, Any]) -> Timing:

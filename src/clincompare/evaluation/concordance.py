@@ -27,7 +27,7 @@ def harrell_c(
     weights
         Not used.
     follow_up : FollowUp
-        Its `time` and `cause` are read.
+        Its `time`, `cause` and `sampling_weights` are read.
 
     Returns
     -------
@@ -41,19 +41,21 @@ def harrell_c(
     _, place = np.unique(follow_up.time, return_inverse=True)
     place = np.where(follow_up.cause == COMPETING, np.inf, place - (follow_up.cause == EVENT) / 2)
 
+    counts = follow_up.sampling_weights()
     cells = np.full(score.shape, np.nan)
     for resample, scores in enumerate(score):
         tested = ~np.isnan(scores)
-        pairs, concordant = _pairs_of_each_row(place[tested], truth[tested], scores[tested])
+        own = counts[tested]
+        pairs, concordant = _pairs_of_each_row(place[tested], truth[tested], scores[tested], own)
         if pairs.any():
-            c = concordant.sum() / pairs.sum()
-            n_pairs = pairs.sum() / 2
-            cells[resample, tested] = c + len(pairs) * (concordant - c * pairs) / n_pairs
+            c = (own @ concordant) / (own @ pairs)
+            n_pairs = own @ pairs / 2
+            cells[resample, tested] = c + own.sum() * (concordant - c * pairs) / n_pairs
     return cells
 
 
 def _pairs_of_each_row(
-    place: np.ndarray, truth: np.ndarray, score: np.ndarray
+    place: np.ndarray, truth: np.ndarray, score: np.ndarray, counts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """How many usable pairs each row is in, on either side, and how many are concordant."""
     pairs = np.zeros(len(place))
@@ -65,6 +67,6 @@ def _pairs_of_each_row(
         usable = place[cases, None] < place
         credit = usable * (np.sign(score[cases, None] - score) + 1) / 2
         for totals, of_pairs in ((pairs, usable), (concordant, credit)):
-            totals += of_pairs.sum(axis=0)
-            totals[cases] += of_pairs.sum(axis=1)
+            totals += counts[cases] @ of_pairs
+            totals[cases] += of_pairs @ counts
     return pairs, concordant

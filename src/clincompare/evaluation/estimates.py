@@ -33,6 +33,8 @@ class Measured:
     prevalence_effect : float
         See `influence.prevalence_effect`. Only one class's rate has any.
     weights : ndarray of shape (n_rows,), or 1 for all
+    sampled_classes : ndarray of shape (n_rows,), optional
+        In a case-control sample, each row's class. Their shares are then no matter of chance.
     """
 
     values: np.ndarray
@@ -41,6 +43,7 @@ class Measured:
     metric: str = "error"
     prevalence_effect: float = 0.0
     weights: Any = 1.0
+    sampled_classes: np.ndarray | None = None
 
     def __iter__(self) -> Iterator[Any]:
         return iter((self.values, self.cells, self.strata))
@@ -73,7 +76,10 @@ class Measured:
     def expansion(self) -> influence.Expansion:
         """The one estimate that readers see, and what each row adds to it."""
         weights = self._weights_of_cells()
-        return influence.expand(self.cells, weights, len(self.strata), self.prevalence_effect)
+        found = influence.expand(self.cells, weights, len(self.strata), self.prevalence_effect)
+        if self.sampled_classes is None:
+            return found
+        return found.within(self.sampled_classes, (weights * self.known).sum(axis=0))
 
     def _weights_of_cells(self) -> np.ndarray:
         """Each known cell's share of the estimate, by the metric's `equal_weight`."""
@@ -138,7 +144,7 @@ def measure(
     value = partial(record.value, weights=weights) if record.takes_weights else record.value
     if record.counts_censored:
         value = partial(record.value, weights=weights, follow_up=follow_up)
-        weights = weights if follow_up is None else np.ones(len(truth))
+        weights = weights if follow_up is None else follow_up.sampling_weights()
 
     given = np.where(weights > 0, _needed(record, predicted, score, risk, threshold), np.nan)
     cells = value(truth, given, threshold) if record.takes_threshold else value(truth, given)

@@ -62,6 +62,16 @@ class Expansion(NamedTuple):
             self.prevalence_effect - other.prevalence_effect,
         )
 
+    def within(self, classes: np.ndarray, shares: np.ndarray) -> "Expansion":
+        """The same, if each class's total weight is fixed: a row then counts against its class.
+
+        `shares` holds each row's part of the estimate's weight.
+        """
+        of_class = divide_or_zero(
+            np.bincount(classes, self.influence), np.bincount(classes, shares)
+        )
+        return self._replace(influence=self.influence - shares * of_class[classes])
+
 
 def expand(
     cells: np.ndarray, weights: np.ndarray, n_strata: int, prevalence_effect: float

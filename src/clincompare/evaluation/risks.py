@@ -54,10 +54,10 @@ def observed_over_expected(
     """The weighted share of cases over the mean risk: above 1 if the risks are too low.
 
     Weights for censoring make up for unknown outcomes, and every row's risk is known. So with a
-    `follow_up` the mean risk is a plain mean, and the share is the Aalen-Johansen estimate.
-    The other arguments are those of `intercept`.
+    `follow_up` the mean risk has only the sampling weights, and the share is the Aalen-Johansen
+    estimate. The other arguments are those of `intercept`.
     """
-    counts = weights if follow_up is None else np.ones(len(truth))
+    counts = weights if follow_up is None else follow_up.sampling_weights()
     # A resample in which no outcome is known has nothing to set its risks against.
     has_outcomes = ~np.isnan(risk) @ weights > 0
     risk = np.where(has_outcomes[:, None], risk, np.nan)

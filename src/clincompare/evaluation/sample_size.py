@@ -7,6 +7,7 @@ OPTIMISM = 0.05  # The most in Nagelkerke's R2.
 PRECISION = 0.05  # The margin of the overall risk.
 MEAN_ERROR = 0.05  # The most in a patient's risk, on average.
 MOST_PARAMETERS = 30  # The formula for that error was fitted up to here.
+OVERALL_RISK = "a precise overall risk"  # The name of one criterion.
 UNKNOWN_SHARE = 0.15  # Of the largest possible R2: Riley's advice when no better guess exists.
 
 
@@ -51,7 +52,7 @@ def riley(
         no formula for a model of over `MOST_PARAMETERS`.
     """
     sizes = _against_overfitting(n_parameters, r2, largest_r2(prevalence))
-    sizes["a precise overall risk"] = ceil((1.96 / PRECISION) ** 2 * prevalence * (1 - prevalence))
+    sizes[OVERALL_RISK] = ceil((1.96 / PRECISION) ** 2 * prevalence * (1 - prevalence))
     if mean_error and 0 < n_parameters <= MOST_PARAMETERS:
         sizes["a small mean absolute error"] = _for_mean_error(n_parameters, prevalence, mean_error)
     return sizes
@@ -89,5 +90,5 @@ def riley_for_times(
     # The risk's lower limit is the further one. This fall in the rate moves it by the margin.
     fall = log(1 + PRECISION * exp(rate * horizon)) / horizon
     time_needed = rate * (1.96 / fall) ** 2
-    sizes["a precise overall risk"] = ceil(time_needed / mean_follow_up)
+    sizes[OVERALL_RISK] = ceil(time_needed / mean_follow_up)
     return sizes

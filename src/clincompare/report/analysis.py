@@ -8,37 +8,46 @@ import pandas as pd
 
 from .._text import quoted
 from ..data.study import Study
+from ..design.plan import Plan, bootstrap
 from ..design.risks import GivenRisk
-from ..design.rosters import MAJORITY, SCORE
+from ..design.rosters import FORMULA, MAJORITY, SCORE
 from ..engine.model import Model, validate
 from ..engine.results import Results
 from ..evaluation.decisions import against
-from .asked_tables import columns_of, read_tables
+from .added_value import added_value
+from .asked_tables import read_tables
+from .effects import Effect, effects, steadiness
 from .entries import Entry, compare_all, entries, plan_for
-from .exhibits import performance
 from .exhibits.performance import AT_THRESHOLD, INTERNAL, estimates, internal
-from .importance import importance
+from .importance import importance_in, refits
+from .optimism import metrics_for, optimism
+from .own_words import title_for, worded
 from .prose import verdicts
 from .prose.advice import Advice
 from .prose.verdicts import Verdict, on_validation
 from .request import Request
 from .screening.leaks import Leak, find_leaks
+from .validation.steps import update
 
 # What the notebook takes from other modules by way of this one.
 __all__ = [
     "AT_THRESHOLD",
+    "FORMULA",
     "INTERNAL",
     "SCORE",
     "Advice",
+    "added_value",
     "compare_all",
     "entries",
     "estimates",
     "find_leaks",
-    "importance",
     "internal",
     "on_validation",
     "plan_for",
     "read_tables",
+    "steadiness",
+    "title_for",
+    "update",
 ]
 
 LOWEST_THRESHOLD = 0.01  # A rarer outcome's share would round to a threshold of zero.
@@ -72,28 +81,31 @@ def differences_from_best(advice: Advice) -> pd.DataFrame:
     return differences.loc[others, ["difference", "low", "high"]]
 
 
-class AddedValue(NamedTuple):
-    """One method with the `baseline` predictors alone, against the same with all of them."""
+def advise(
+    results: Results,
+    study: Study,
+    compared: Mapping[str, Entry],
+    leaks: Sequence[Leak],
+    request: Request,
+) -> Advice:
+    """The comparison, read for the decision that the request describes, in the user's words.
 
-    method: str
-    baseline: list[str]
-    table: pd.DataFrame  # a row for each metric, as `performance.added_value` gives it
+    Without a threshold, each method is judged at its own cut-off, and the report illustrates one.
+    """
+    n_parameters = None
+    if request.preferred == FORMULA:
+        stated = compared[FORMULA]
+        n_parameters = len(stated.method.design_for(stated.study.X).texts)
+    act_at = request.threshold or share_of_cases(study)
+    question = request.metric, request.margin, act_at
+    as_asked = results.at(request.threshold)
+    return Advice(worded(study), as_asked, *question, leaks, request.preferred, n_parameters)
 
 
-def method_to_refit(advice: Advice, compared: Mapping[str, Entry]) -> str:
-    """The method that is described, or the roster's first if that is the existing score."""
-    return next(iter(compared)) if advice.shown == SCORE else advice.shown
-
-
-def with_only(study: Study, predictors: Sequence[str]) -> Study:
-    """The same patients, with only those predictors."""
-    return replace(study, X=columns_of(study.X, predictors))
-
-
-def added_value(full: Results, reduced: Results, baseline: Study) -> AddedValue:
-    """The paired differences for the one method of `reduced`, which was fitted on `baseline`."""
-    method = reduced.methods[0]
-    return AddedValue(method, list(baseline.X), performance.added_value(full, reduced, method))
+def corrected_for_optimism(stated: Entry, request: Request) -> pd.DataFrame:
+    """Harrell's correction of the stated regression's AUC and slope, and with follow-up its C."""
+    plan = bootstrap(stated.study, request.n_samples, request.seed)
+    return optimism(stated.method, stated.study, plan, metrics_for(stated.study))
 
 
 class JudgedScore(NamedTuple):
@@ -107,7 +119,8 @@ def judge_score(score: Entry, request: Request, threshold: float) -> JudgedScore
     """Judge an existing score with nothing fitted. None if it is in points, and so has no risks."""
     if not isinstance(score.method, GivenRisk):
         return None
-    results = validate({SCORE: score.fit_final(request.seed)}, score.study)
+    has_score = score.study.X.notna().to_numpy().ravel()
+    results = validate({SCORE: score.fit_final(request.seed)}, score.study).only(rows=has_score)
     verdict = verdicts.on_given_risks(results, SCORE, quoted(request.score), threshold)
     return JudgedScore(results, verdict)
 
@@ -128,3 +141,27 @@ def with_warnings(
         if verdict and verdict.passed is False:  # None means that it is unclear.
             failures.append(str(verdict))
     return replace(model, warnings=tuple(advice.caveats(failures)))
+
+
+def with_history(model: Model, advice: Advice) -> Model:
+    """The model, knowing its method and its held-out AUC, which a later validation will use."""
+    auc = None if advice.auc.isna().any() else advice.auc.tolist()
+    development = model.development and model.development._replace(method=advice.shown, auc=auc)
+    return replace(model, development=development)
+
+
+class Insight(NamedTuple):
+    """What a model relies on: each predictor's importance in some resamples, and its effects."""
+
+    losses: pd.DataFrame | None
+    effects: list[Effect]
+
+
+def look_into(model: Model, entry: Entry, plan: Plan) -> Insight:
+    """Refit the method in some resamples, for both. A lone predictor has no rival in importance."""
+    study = entry.shareable_study
+    fits = refits(entry.method, study, plan)
+    losses = importance_in(fits, study, plan.seed)
+    order = losses.mean().sort_values(ascending=False, kind="stable").index
+    found = effects(model, study, list(order), [fit.model for fit in fits])
+    return Insight(losses if study.X.shape[1] > 1 else None, found)

@@ -17,8 +17,10 @@ from ..data.reading.identifiers import MAX_LEVELS, kind_of
 from ..data.reading.table import read_study
 from ..data.study import Study
 from .request import FILE_FORMAT, OPTIONS, SECOND_TABLE, Request
-from .screening.first_table import EXAMPLE, file_for_report, study_for_report
+from .screening.first_table import EXAMPLE, EXAMPLE_LABELS, file_for_report, study_for_report
 from .screening.second_table import second_study, shared_ids, with_doubts
+
+MOST_GAPS_IN_SCORE = 0.5
 
 
 class Tables(NamedTuple):
@@ -35,6 +37,8 @@ def read_tables(request: Request) -> Tables:
     """
     file = request.file or EXAMPLE
     reading = _reading_options(request)
+    if not request.file:
+        reading["labels"] = request.labels or EXAMPLE_LABELS
     aside = _score_names(request) + as_list(request.subgroups)
 
     raw = file_for_report(file, **reading)
@@ -104,10 +108,10 @@ def _check_score(score: pd.DataFrame) -> None:
     for name, column in score.items():
         if column.dtype == "category":
             raise ValueError(f"The score {quoted(name)} must be numbers, and holds text.")
-        if n_missing := column.isna().sum():
+        if column.isna().mean() > MOST_GAPS_IN_SCORE:
             raise ValueError(
-                f"The score {quoted(name)} is missing in {n_missing} of the rows. All methods "
-                "must be judged on the same patients: fill it in, or remove those rows."
+                f"The score {quoted(name)} is missing in {column.isna().sum()} of the rows, which "
+                "is most of them. To compare with it, keep only the rows that have it."
             )
 
 
@@ -165,4 +169,5 @@ def _read_other(study: Study, first: RawTable, request: Request) -> Study:
         _check_score(other.X[list(score)])
     except ValueError as error:
         raise ValueError(f"Cannot validate on {file.name}: {error}") from error
+    other = other.with_prevalence(request.validate_prevalence)
     return with_doubts(other, shared_ids(first, raw, study, request.patient))

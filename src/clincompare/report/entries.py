@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 from .._checks import option, require_known
 from .._text import quoted
+from ..data.gaps import way_for
 from ..data.reading.rules import without_rare_names
 from ..data.study import Study
 from ..design import risks, rosters
 from ..design.plan import Plan, plan_for_report
+from ..design.regression.formula import formula
 from ..design.weighted_fit import require_suits
 from ..engine.comparison import compare
 from ..engine.fitting import components
@@ -28,24 +30,32 @@ class Entry(NamedTuple):
     method: Any
     study: Study
 
+    @property
+    def shareable_study(self) -> Study:
+        """The study without the names of levels that few patients have."""
+        return without_rare_names(self.study)
+
     def fit_final(self, seed: int) -> Model:
-        """The method fitted on all rows, without the names of levels that few patients have."""
-        return fit_final(self.method, without_rare_names(self.study), seed)
+        """The method fitted on all rows of that study."""
+        return fit_final(self.method, self.shareable_study, seed)
 
 
 def entries(study: Study, request: Request) -> dict[str, Entry]:
     """Everything that is to be compared, by key.
 
-    The roster's methods come first, then the user's classifier and the existing score, if there
-    are any, and guessing last. Each gives risks.
+    The roster's methods come first, then the user's formula, classifier and existing score, if
+    there are any, and guessing last. Each gives risks.
     """
-    methods = rosters.for_report(_roster_name(study, request), request.methods)
+    impute = way_for(study.X, request.impute)
+    methods = rosters.for_report(_roster_name(study, request), _roster_keys(request), impute)
     if left_out(study, request):
         del methods["svm"]
     compared = {key: Entry(method, study) for key, method in methods.items()}
+    if request.formula:
+        compared[rosters.FORMULA] = _formula_entry(request.formula, study, impute)
     if request.model:
         name, classifier = load_classifier(request.model)
-        compared[name] = _users_entry(name, classifier, study)
+        compared[name] = _users_entry(name, classifier, study, impute)
     if request.score:
         compared[rosters.SCORE] = _score_entry(request.score, study)
     for key, entry in compared.items():
@@ -62,6 +72,29 @@ def _roster_name(study: Study, request: Request) -> str:
     return rosters.default_for(study) if request.roster == "default" else request.roster
 
 
+def _roster_keys(request: Request) -> Any:
+    """The methods that were named, apart from the formula, which no roster has."""
+    if request.methods == "all" or not request.formula:
+        return request.methods
+    named = request.methods.split(",") if isinstance(request.methods, str) else request.methods
+    return [key.strip() for key in named if key.strip() != rosters.FORMULA]
+
+
+def _formula_entry(text: str, study: Study, impute: str) -> Entry:
+    """It sees only its own columns. A term that the table cannot give is refused here."""
+    references = {name: label.reference for name, label in study.labels.items() if label.reference}
+    method = formula(text, impute, references)
+    study = replace(study, X=study.X[method.columns_for(study.X)])
+    n_terms = len(method.design_for(study.X).texts)
+    n_cases = study.event.n_in_smaller_class
+    if n_terms >= n_cases:
+        raise ValueError(
+            f"The formula has {n_terms} terms, and the smaller class only {n_cases} rows. Without "
+            "a penalty they cannot be fitted: state fewer."
+        )
+    return Entry(method, study)
+
+
 def _require_suits(key: str, method: Any, study: Study) -> None:
     """Refuse now a method that would fail on every resample, for the outcome's kind."""
     _, weights = study.response.for_fit()
@@ -74,10 +107,10 @@ def _require_suits(key: str, method: Any, study: Study) -> None:
         raise ValueError(message) from error
 
 
-def _users_entry(name: str, classifier: Any, study: Study) -> Entry:
-    if name in (*rosters.SIMPLEST_FIRST, rosters.MAJORITY, "treat_all"):
+def _users_entry(name: str, classifier: Any, study: Study, impute: str) -> Entry:
+    if name in (*rosters.SIMPLEST_FIRST, rosters.MAJORITY, rosters.FORMULA, "treat_all"):
         raise ValueError(f"{quoted(name)} is the key of a built-in method: rename yours.")
-    method = with_preparation(classifier, components(classifier), study)
+    method = with_preparation(classifier, components(classifier), study, impute)
     return Entry(risks.with_risks(method), study)
 
 
@@ -100,8 +133,8 @@ def left_out(study: Study, request: Request) -> list[str]:
     ]
 
 
-def plan_for(study: Study, request: Request) -> Plan:
-    """The bootstrap samples, or the folds, that the request asks for."""
+def plan_for(study: Study, request: Any) -> Plan:
+    """The bootstrap samples, or the folds, that a request of either kind asks for."""
     return plan_for_report(
         study, request.protocol, request.n_samples, request.n_folds, request.n_repeats, request.seed
     )

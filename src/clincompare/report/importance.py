@@ -1,6 +1,7 @@
 """Which predictors a method relies on, judged on rows that it was not trained on."""
 
-from typing import Any
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -35,23 +36,40 @@ def importance(method: Any, study: Study, plan: Plan) -> pd.DataFrame:
     ----------
     Breiman (2001). Random forests. Machine Learning 45, 5-32.
     """
-    rng = np.random.default_rng(plan.seed)
-    losses = []
+    return importance_in(refits(method, study, plan), study, plan.seed)
+
+
+class Refit(NamedTuple):
+    """A method as fitted in one resample, and the rows that it did not train on."""
+
+    model: Any
+    test: np.ndarray
+
+
+def refits(method: Any, study: Study, plan: Plan) -> list[Refit]:
+    """The fits that `importance` uses. The effect plots use them too."""
+    found = []
     for number, (train, test) in enumerate(_usable_splits(study, plan)):
         model = seeded(method, plan.seed, "", number)
+        outcome = study.response.take(train)
+        with one_thread(), suppress(ValueError):  # The comparison has counted such failures.
+            fitted = fit_outcome(model, study.X.take(train), outcome, study.groups[train])
+            _auc(fitted, study.X.take(test), study.event_in(test))
+            found.append(Refit(fitted, test))
+    return found
+
+
+def importance_in(fits: list[Refit], study: Study, seed: int) -> pd.DataFrame:
+    """`importance`, from fits that have been made."""
+    rng = np.random.default_rng(seed)
+    losses = []
+    for model, test in fits:
         X_test = study.X.take(test)
         event = study.event_in(test)
-        outcome = study.response.take(train)
         with one_thread():
-            try:
-                fit_outcome(model, study.X.take(train), outcome, study.groups[train])
-                intact = _auc(model, X_test, event)
-            except ValueError:  # The comparison has counted such failures.
-                continue
-            lost = []
-            for name in X_test:
-                lost.append(intact - _auc(model, _shuffled(X_test, name, rng), event))
-        losses.append(lost)
+            intact = _auc(model, X_test, event)
+            shuffled = [_auc(model, _shuffled(X_test, name, rng), event) for name in X_test]
+        losses.append(intact - np.array(shuffled))
     return pd.DataFrame(losses, columns=study.X.columns, dtype=float)
 
 

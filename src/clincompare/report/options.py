@@ -117,6 +117,42 @@ def declare(default: Any, group: str, help: str, **more: Any) -> Any:
     return field(default=default, metadata={"group": group, "help": help, **more})
 
 
+def redeclare(option: Option, **changes: Any) -> Any:
+    """A field for another record, which is that option apart from the changes."""
+    attributes = {each.name: getattr(option, each.name) for each in fields(option)} | changes
+    del attributes["name"], attributes["types"]
+    return declare(**attributes)
+
+
+class Declared:
+    """A frozen dataclass whose fields are options. Its values are checked when it is made."""
+
+    def __post_init__(self) -> None:
+        for name, declared in options_of(type(self)).items():
+            value = declared.from_parameter(getattr(self, name))
+            declared.require_valid(value)
+            object.__setattr__(self, name, value)  # The way to set a frozen dataclass's field.
+
+    def values_of(self, group: str) -> dict[str, Any]:
+        """The values of the options under that heading, by name."""
+        return {each.name: getattr(self, each.name) for each in by_group(type(self))[group]}
+
+    def as_parameters(self) -> dict[str, Any]:
+        """Every option, as the notebook's parameters cell would set it."""
+        parameters = {}
+        for name, declared in options_of(type(self)).items():
+            parameters[name] = declared.as_parameter(getattr(self, name))
+        return parameters
+
+
+def by_group(record: type) -> dict[str, list[Option]]:
+    """The options under each heading, in the order of their declarations."""
+    groups: dict[str, list[Option]] = {}
+    for declared in options_of(record).values():
+        groups.setdefault(declared.group, []).append(declared)
+    return groups
+
+
 def options_of(record: type) -> dict[str, Option]:
     """The options that a dataclass declares, by name and in their order."""
     options = {}

@@ -11,12 +11,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from .._checks import option
-from .options import Option, declare, options_of
+from ..data.gaps import AUTO, WAYS
+from ..data.outcome import require_prevalence
+from .options import Declared, declare, options_of
 
 # The headings under which the options are shown.
 TABLE = "The table"
 FOLLOW_UP = "Follow-up"
 COLUMNS = "Its columns"
+WORDS = "Its words"
 FILE_FORMAT = "Its format"
 DECISION = "Choosing a method"
 COMPARISON = "The comparison"
@@ -46,6 +49,12 @@ def _require_horizon(horizon: Any) -> None:
     require_horizon(horizon)
 
 
+def _require_formula(text: Any) -> None:
+    from ..design.regression.parsing import effects
+
+    effects(text)
+
+
 def _needs_threshold(metric: str) -> bool:
     from ..evaluation.metrics import named
 
@@ -53,7 +62,7 @@ def _needs_threshold(metric: str) -> bool:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class Request(Declared):
     """The options of one report, checked as far as they can be without the table.
 
     Where the work runs and where the report goes change no result, and are not part of it.
@@ -97,6 +106,14 @@ class Request:
         metavar="COL",
         detail="**Give it whenever a patient can have several rows**, or the results will be too "
         "good.",
+    )
+    prevalence: float | None = declare(
+        None,
+        TABLE,
+        "for a case-control sample, the population's share of cases",
+        metavar="P",
+        detail="It is a fraction, such as 0.05. See [Case-control samples](report.md#case-control-samples).",
+        check=require_prevalence,
     )
 
     time: Words = declare(
@@ -149,6 +166,16 @@ class Request:
         metavar="COL",
         detail="They are not left out as ids or dates, and may differ in a table to validate on.",
     )
+
+    labels: str = declare(
+        "",
+        WORDS,
+        "a table of names, units and levels for the columns",
+        metavar="FILE",
+        detail="See [Your own words](own-data.md#your-own-words).",
+        is_path=True,
+    )
+    title: str = declare("", WORDS, "the report's title", metavar="TEXT")
 
     sheet: str | int = declare(
         "",
@@ -224,6 +251,24 @@ class Request:
         detail="See [Further questions](report.md#further-questions).",
         is_path=True,
     )
+    formula: str = declare(
+        "",
+        COMPARISON,
+        "a regression of your own, which is then the one that is saved",
+        metavar="TEXT",
+        examples=("spline(age) + sex * stage",),
+        detail="See [Your own regression](regression.md).",
+        check=_require_formula,
+    )
+    impute: str = declare(
+        AUTO,
+        COMPARISON,
+        "how gaps are filled",
+        metavar="NAME",
+        choices=(AUTO, *WAYS),
+        noun="way to impute",
+        detail="`auto` is `model` if the table has gaps. See [Gaps](gaps.md).",
+    )
     protocol: str = declare(
         "bootstrap",
         COMPARISON,
@@ -256,8 +301,15 @@ class Request:
         SECOND_TABLE,
         "another file, to test the final models on",
         metavar="FILE",
-        detail="See [Validation on a second table](report.md#validation-on-a-second-table).",
+        detail="See [Validating and updating](validation.md).",
         is_path=True,
+    )
+    validate_prevalence: float | None = declare(
+        None,
+        SECOND_TABLE,
+        "its population's share of cases, if it is a case-control sample too",
+        metavar="P",
+        check=require_prevalence,
     )
     validate_sheet: str | int = declare("", SECOND_TABLE, "that file's sheet", metavar="NAME")
     validate_encoding: str = declare(
@@ -275,36 +327,15 @@ class Request:
     )
 
     def __post_init__(self) -> None:
-        for name, declared in OPTIONS.items():
-            value = declared.from_parameter(getattr(self, name))
-            declared.require_valid(value)
-            object.__setattr__(self, name, value)  # The way to set a frozen dataclass's field.
+        super().__post_init__()
         has_own_metric = self.metric != OPTIONS["metric"].default
         if self.threshold is None and has_own_metric and _needs_threshold(self.metric):
             raise ValueError(f"Ranking by {self.metric} needs {option('threshold')}.")
 
-    def values_of(self, group: str) -> dict[str, Any]:
-        """The values of the options under that heading, by name."""
-        values = {}
-        for name, declared in OPTIONS.items():
-            if declared.group == group:
-                values[name] = getattr(self, name)
-        return values
-
-    def as_parameters(self) -> dict[str, Any]:
-        """Every option, as the notebook's parameters cell would set it."""
-        parameters = {}
-        for name, declared in OPTIONS.items():
-            parameters[name] = declared.as_parameter(getattr(self, name))
-        return parameters
+    @property
+    def preferred(self) -> str:
+        """The key of the method that is to be described and saved, if the user has settled that."""
+        return self.recommend or ("formula" if self.formula else "")
 
 
 OPTIONS = options_of(Request)
-
-
-def options_by_group() -> dict[str, list[Option]]:
-    """The options under each heading, in the order of their declarations."""
-    groups: dict[str, list[Option]] = {}
-    for declared in OPTIONS.values():
-        groups.setdefault(declared.group, []).append(declared)
-    return groups

@@ -15,6 +15,7 @@ from sklearn.pipeline import Pipeline
 
 from .._checks import option, require_known
 from .._text import quoted
+from ..data.gaps import MEDIAN
 from ..data.study import Study
 from ..design.preparation import Encoding, Preparation, prepared
 from ..design.risks import raw_scores
@@ -69,7 +70,9 @@ def load_classifier(address: str) -> tuple[str, Any]:
     return name, found
 
 
-def with_preparation(classifier: Any, parts: Iterable[Any], study: Study) -> Any:
+def with_preparation(
+    classifier: Any, parts: Iterable[Any], study: Study, impute: str = MEDIAN
+) -> Any:
     """A user's classifier, behind only those steps that neither it nor its `parts` take.
 
     One that prepares its own columns is left alone. One that can take the study's gaps gets only
@@ -81,7 +84,7 @@ def with_preparation(classifier: Any, parts: Iterable[Any], study: Study) -> Any
     has_gaps = study.X.select_dtypes("number").isna().any(axis=None)
     if has_gaps and _takes_gaps(encoded, study):
         return encoded
-    return prepared(classifier)
+    return prepared(classifier, impute)
 
 
 def _takes_gaps(method: Any, study: Study) -> bool:

@@ -6,6 +6,12 @@ from ..design.methods import METHODS
 _COMPARATORS = {
     "majority": "Majority rule",
     "existing_score": "The existing score",
+    "formula": "The stated regression",
+    "validated": "The model",
+    "left_alone": "Left alone",
+    "new_intercept": "A new intercept",
+    "new_slope": "A new intercept and slope",
+    "refitted": "Refitted",
     "age_alone": "Age alone",
     "best_test": "The best single test",
     "age_and_tests": "Age and all the tests",

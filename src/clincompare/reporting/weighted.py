@@ -14,15 +14,15 @@ def weighted_mean(predictions: pd.DataFrame, column: str) -> float:
     return float(np.average(known[column], weights=known["weight"]))
 
 
-def as_repeated_rows(predictions: pd.DataFrame) -> pd.DataFrame:
+def as_repeated_rows(predictions: pd.DataFrame, n_copies: int = N_COPIES) -> pd.DataFrame:
     """The predictions, each repeated in proportion to its weight, for tools that take no weights.
 
     Those are statsmodels' lowess and scikit-learn's calibration curve. Whole-number weights are
     the numbers of copies. Others, and any that would give too many rows, are scaled to about
-    `N_COPIES` in all and rounded.
+    `n_copies` in all and rounded.
     """
     copies = predictions["weight"].to_numpy()
-    most_copies = max(N_COPIES, len(predictions))
+    most_copies = max(n_copies, len(predictions))
     if (copies % 1 != 0).any() or copies.sum() > most_copies:
         # Rounding the running total, in this order, keeps each class's distribution of risks to
         # within a copy. Rounding each weight would lose all the light rows.

@@ -211,10 +211,11 @@ def _from_numbers(
     time = columns[names[-1]].numbers
     if len(names) == 2:
         time = (time - columns[names[0]].numbers).round(10)  # 72.3 less 67.3 is then exactly 5.
-    return time, _unit_in(unit_of_cells) or _unit_in(names[-1])
+    return time, unit_in(unit_of_cells) or unit_in(names[-1])
 
 
-def _unit_in(text: str) -> str:
+def unit_in(text: str) -> str:
+    """The unit of time that a heading or a label names, in the singular; empty if none."""
     for unit, pattern in _UNITS.items():
         if re.search(rf"\b({pattern})\b", words(text)):
             return unit

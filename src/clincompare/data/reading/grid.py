@@ -55,6 +55,8 @@ class RawTable:
         For a column of `dates`, what its numbers count.
     empty_rows : tuple of int
         The empty lines among new patients. They are not in `cells`.
+    column_labels : dict
+        For a column of an SPSS or Stata file, its name in words.
     """
 
     cells: pd.DataFrame
@@ -67,6 +69,7 @@ class RawTable:
     missing_ranges: dict[str, list[list[Any]]] = field(default_factory=dict)
     calendars: dict[str, Calendar] = field(default_factory=dict)
     empty_rows: tuple[int, ...] = ()
+    column_labels: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(eq=False)

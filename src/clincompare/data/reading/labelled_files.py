@@ -12,6 +12,7 @@ import pandas as pd
 
 from ..._checks import option
 from ..._text import quoted
+from .cells import as_text
 from .grid import HEAD_CELLS, Calendar, Grid, RawTable, Row, encoding_note
 
 # How a column is displayed. SPSS's formats are in capitals, and Stata's begin with a percent sign.
@@ -64,6 +65,9 @@ def _read(path: Path, encoding: str | None, **options: Any) -> tuple[pd.DataFram
 def _described(metadata: Any) -> RawTable:
     """What the file says of its columns."""
     about = RawTable(pd.DataFrame(), value_labels=metadata.variable_value_labels)
+    for name, words in metadata.column_names_to_labels.items():
+        if as_text(words):
+            about.column_labels[as_text(name)] = as_text(words)
     for name, display_format in metadata.original_variable_types.items():
         if not display_format:
             continue

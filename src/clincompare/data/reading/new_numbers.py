@@ -105,6 +105,10 @@ def _mark_of(cell: Any, predictor: Predictor, marks_in_file: set[str]) -> str:
     if readings["."] == readings[","]:
         return "."
 
+    if predictor.is_published:  # There was no training table, so only the file can tell.
+        if len(marks_in_file) > 1 or (not marks_in_file and "," in cell):
+            raise ValueError(ambiguous_mark(predictor.name, cell))
+        return next(iter(marks_in_file), ".")
     mark = predictor.notation.decimal
     if not mark:  # Training showed none, so take the reading that is nearer to its numbers.
         mark = min(readings, key=lambda each: _distance_outside(readings[each], predictor))

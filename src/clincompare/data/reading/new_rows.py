@@ -141,6 +141,8 @@ def flagged(X: pd.DataFrame, predictors: Sequence[Predictor]) -> Iterator[Flag]:
     for predictor in predictors:
         x = X[predictor.name]
         yield Flag(predictor.name, MISSING, x.isna())
+        if predictor.is_published:
+            continue
         if predictor.levels is None:
             yield Flag(predictor.name, OUTSIDE, (x < predictor.low) | (x > predictor.high))
         else:

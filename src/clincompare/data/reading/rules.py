@@ -36,6 +36,11 @@ class Predictor(NamedTuple):
         The range of the middle 90% of the numbers. A model of format 1 did not keep it.
     share_missing : float or None
         The share of the rows without a value. A model of format 1 did not keep it.
+    summary : list of float or None
+        A number's three quartiles, or each level's share. It is kept from format 4 on.
+    is_published : bool
+        Whether it is known only from a table of coefficients. It then has no range, and any label
+        that is not among its `levels` is the reference level.
     """
 
     name: Any
@@ -46,6 +51,8 @@ class Predictor(NamedTuple):
     notation: Notation = Notation()
     usual: list[float] | None = None
     share_missing: float | None = None
+    summary: list[float] | None = None
+    is_published: bool = False
 
     @property
     def whole_range(self) -> tuple[float, float]:
@@ -71,11 +78,15 @@ def predictors_of(study: Study) -> list[Predictor]:
                 notation=notation,
                 usual=[x.quantile(_USUAL_FROM, "lower"), x.quantile(_USUAL_TO, "higher")],
                 share_missing=share_missing,
+                summary=x.quantile([0.25, 0.5, 0.75]).tolist() if x.count() >= SHOWN_FROM else None,
             )
         else:
             levels = levels_of(x)
             notation = with_case_rule(notation, levels)
-            predictor = Predictor(name, levels, notation=notation, share_missing=share_missing)
+            shares = x.value_counts(normalize=True).loc[levels].tolist()
+            predictor = Predictor(
+                name, levels, notation=notation, share_missing=share_missing, summary=shares
+            )
         predictors.append(predictor)
     return predictors
 
@@ -101,7 +112,9 @@ def key_for(notation: Notation) -> Callable[[Any], str]:
 
 
 def disguised(label: Any) -> str:
-    """A checksum that stands for a label."""
+    """A checksum that stands for a label. One that is a checksum already stays as it is."""
+    if as_text(label).startswith(RARE_LEVEL):
+        return as_text(label)
     checksum = hashlib.sha256(as_text(label).encode()).hexdigest()
     return RARE_LEVEL + checksum[:_CHECKSUM_DIGITS]
 
@@ -113,6 +126,7 @@ def without_rare_names(study: Study) -> Study:
     """
     X = study.X.copy()
     notations = dict(study.notations)
+    own_words = dict(study.labels)
     for name, x in study.X.select_dtypes("category").items():
         notation = with_case_rule(notations.get(str(name), Notation()), x.cat.categories)
         key = key_for(notation)
@@ -132,4 +146,6 @@ def without_rare_names(study: Study) -> Study:
         for code, label in notation.labels.items():
             labels[code] = label if key(label) in common_keys else disguised(key(label))
         notations[str(name)] = replace(notation, labels=labels)
-    return replace(study, X=X, notations=notations)
+        if str(name) in own_words:
+            own_words[str(name)] = own_words[str(name)].without(disguises)
+    return replace(study, X=X, notations=notations, labels=own_words)

@@ -9,13 +9,17 @@ import pandas as pd
 
 from ..._checks import listing
 from ..._text import quoted
+from ..follow_up import FollowUp
+from ..outcome import OutcomeLabels
 from ..study import Study
 from .columns import Columns
 from .follow_up_columns import Asked, as_two_classes, holds_dates, take_follow_up
 from .grid import RawTable
 from .header import read_file, told_of_encoding
+from .label_file import labelled
 from .outcome_column import take_outcome
 from .predictors import note_doubts, read_predictors, without_values
+from .small_tables import Source
 
 Names = str | Iterable[str] | None
 
@@ -40,6 +44,8 @@ def read_study(
     horizon: float | None = None,
     competing: Any = None,
     censored: Any = None,
+    prevalence: float | None = None,
+    labels: Source | None = None,
 ) -> Study:
     """A study from a DataFrame, or a text, Excel, SPSS or Stata file.
 
@@ -78,6 +84,11 @@ def read_study(
     competing, censored : list, optional
         With `time`, the labels of events that rule the event out, and of follow-up that only
         stopped. Of two labels, the other is censored. Of more, each must be named.
+    prevalence : float, optional
+        For a case-control sample, the share of cases in the population; with `time`, the share
+        that has the event by the horizon. Risks and measures are then those of the population.
+    labels : path or DataFrame, optional
+        A row for each `column`, with its `label`, `unit`, `levels` and `reference`.
 
     Returns
     -------
@@ -112,12 +123,7 @@ def read_study(
         _require_own_time_columns(asked.time, [outcome, patient, centre], use + aside)
 
         table.declare_missing(missing, spare=[patient, *asked.time])
-        follow_up = None
-        if asked.time:
-            follow_up = take_follow_up(table, outcome, positive, asked, decimal)
-            y, labels = as_two_classes(follow_up, outcome)
-        else:
-            y, labels = take_outcome(table, outcome, positive)
+        y, classes, follow_up = take_any_outcome(table, outcome, positive, asked, decimal)
 
     patients = None if patient is None else table.patients(patient)
     groups = np.arange(len(y)) if patients is None else patients
@@ -144,16 +150,16 @@ def read_study(
     if aside:
         set_aside = read_predictors(table, aside, groups, categories, aside, decimal)
     notations = {name: table.notation(name) for name in (*X, *aside, outcome)}
-    return Study(
+    study = Study(
         X,
         y,
         patients,
         name=raw.name,
-        positive=labels.positive,
-        negative=labels.negative,
+        positive=classes.positive,
+        negative=classes.negative,
         notes=tuple(dict.fromkeys(table.notes)),  # A column that is also set aside is read twice.
         details=details,
-        column=labels.column,
+        column=classes.column,
         identifiers=identifiers,
         trusted=tuple(trust),
         centres=centres,
@@ -164,6 +170,17 @@ def read_study(
         notations=notations,
         given_outcome=follow_up,
     )
+    return labelled(study, raw, labels).with_prevalence(prevalence)
+
+
+def take_any_outcome(
+    table: Columns, name: str, positive: Any, asked: Asked, decimal: str | None
+) -> tuple[np.ndarray, OutcomeLabels, FollowUp | None]:
+    """A study's `y`, its labels, and any follow-up. Rows without an outcome leave the table."""
+    if not asked.time:
+        return *take_outcome(table, name, positive), None
+    follow_up = take_follow_up(table, name, positive, asked, decimal)
+    return *as_two_classes(follow_up, name), follow_up
 
 
 def _as_raw_table(

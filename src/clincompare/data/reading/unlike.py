@@ -63,9 +63,28 @@ def _more_gaps(x: pd.Series, predictor: Predictor) -> Unlike | None:
 def _other_values(known: pd.Series, predictor: Predictor) -> Unlike | None:
     if len(known) < FEWEST_ROWS:
         return None
+    if predictor.is_published:
+        return _unnamed_labels(known, predictor) if predictor.levels else None
     if predictor.levels is None:
         return _other_numbers(known, predictor)
     return _other_labels(known, predictor.name, predictor.levels)
+
+
+def _unnamed_labels(x: pd.Series, predictor: Predictor) -> Unlike | None:
+    """One label may have no coefficient. More, beside a level that no row has, show a slip."""
+    counts = x.value_counts()
+    absent = [level for level in predictor.levels or [] if counts[level] == 0]
+    unnamed = [shown(label) for label in counts.drop(predictor.levels).index]
+    if not unnamed or (len(unnamed) == 1 and not absent):
+        return None
+    text = f"In {quoted(predictor.name)}, "
+    if absent:
+        text += f"no row has the model's level {listing(absent, _MOST_LABELS_SHOWN)}, and "
+    text += (
+        f"the reference level is taken to be {' or '.join(unnamed[:_MOST_LABELS_SHOWN])}. If that "
+        f"is wrong, correct the term, or pair the labels with {option('relabel')}."
+    )
+    return Unlike(predictor.name, text, mostly=bool(absent) and len(unnamed) > 1)
 
 
 def _other_labels(x: pd.Series, name: Any, levels: list[Any]) -> Unlike | None:

@@ -5,12 +5,15 @@ These describe the rows of the table, so each row counts once, whatever its weig
 
 from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..._text import digits_for, plain_number, quoted
 from ...data.follow_up import COMPETING, EVENT
+from ...data.labels import Label, heading, label_of
+from ...data.reading.cells import as_text
 from ...data.study import Study
 from ...reporting.intervals import interval_text
 from .small_cells import is_few
@@ -32,8 +35,10 @@ def _by_outcome(study: Study) -> dict[str, np.ndarray]:
 
 def flow(study: Study) -> pd.DataFrame:
     """The `number` of rows at each step, from the file to each class."""
-    steps = {
-        "Rows in the file": len(study.y) + study.n_without_outcome,
+    steps = {"Rows in the file": len(study.y) + study.n_without_outcome + study.n_without_risk}
+    if study.n_without_risk:
+        steps["Left out, having no risk"] = study.n_without_risk
+    steps |= {
         "Left out, having no outcome": study.n_without_outcome,
         "Rows analysed": len(study.y),
         "Patients they belong to": study.groups.max() + 1,
@@ -45,12 +50,13 @@ def flow(study: Study) -> pd.DataFrame:
     return pd.Series(steps, name="number").rename_axis("step").to_frame()
 
 
-def levels_of(x: pd.Series) -> dict[str, pd.Series]:
+def levels_of(x: pd.Series, label: Label | None = None) -> dict[str, pd.Series]:
     """A mask of rows for each level or value that occurs, by its name, in the column's order."""
+    words = label.levels if label else {}
     levels = {}
     for level in x.dropna().drop_duplicates().sort_values():
         name = level if isinstance(level, str) else plain_number(level, digits=10)
-        levels[name] = x == level
+        levels[words.get(as_text(level), name)] = x == level
     return levels
 
 
@@ -66,18 +72,17 @@ def _median_and_quartiles(x: pd.Series, among: pd.Series, patients: np.ndarray) 
     return interval_text(lower, upper, partial(plain_number, digits=digits_for(x)), median)
 
 
-def _summaries(
-    name: str, x: pd.Series, groups: Iterable[np.ndarray], patients: np.ndarray
-) -> list[list[str]]:
+def _summaries(study: Study, name: Any, groups: Iterable[np.ndarray]) -> list[list[str]]:
     """The column's rows of the baseline table: a label, and a cell for each group of rows."""
+    x = study.X[name]
     known = [x.notna() & group for group in groups]
     is_category = x.dtype == "category"
     if not is_category and x.nunique() > 2:
-        cells = [_median_and_quartiles(x, among, patients) for among in known]
-        return [[name, *cells]]
+        cells = [_median_and_quartiles(x, among, study.groups) for among in known]
+        return [[heading(study.labels, name), *cells]]
 
     summaries = []
-    for level, rows in levels_of(x).items():
+    for level, rows in levels_of(x, label_of(study.labels, name)).items():
         cells = [_count_and_share(rows, among) for among in known]
         summaries.append([f"{name}: {level}", *cells])
     # Of a number with two values, such as 0 and 1, the higher says it all.
@@ -114,7 +119,7 @@ def baseline_table(study: Study) -> pd.DataFrame:
     groups = _groups_described(study)
     rows = []
     for name, x in study.X.items():
-        for cells in _summaries(str(name), x, groups.values(), study.groups):
+        for cells in _summaries(study, name, groups.values()):
             rows.append([*cells, x.isna().sum()])
     headings = [f"{name} (n = {members.sum()})" for name, members in groups.items()]
     return pd.DataFrame(rows, columns=["predictor", *headings, "missing"])

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
+from ...data.labels import label_of
 from ...data.reading.columns import SHOWN_FROM
 from ...data.study import Study
 from ...design.rosters import MAJORITY
@@ -220,7 +221,7 @@ def by_subgroup(results: Results, method: str, study: Study, columns: pd.DataFra
     """
     rows = {}
     for name, column in columns.items():
-        groups = subgroups.groups_of(column, study.groups)
+        groups = subgroups.groups_of(column, study.groups, label_of(study.labels, name))
         hidden = subgroups.with_hidden_cases(groups, study.groups)
         for group, members in groups.items():
             event = results.event.among(members)

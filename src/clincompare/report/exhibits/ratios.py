@@ -1,136 +1,71 @@
-"""Odds ratios and hazard ratios: each predictor alone, and adjusted for all the others.
+"""Odds ratios and hazard ratios: each predictor alone, and adjusted for all the others."""
 
-They describe the rows of the table, so each row counts once, whatever its weight.
-"""
-
-import warnings
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.stats import norm
+from scipy.stats import t
 
 from ..._text import counted, in_words, plain_number, quoted
-from ...classifiers.cox_inference import SEPARATED, cox_regression
-from ...data.follow_up import EVENT, FollowUp
+from ...data.follow_up import EVENT
+from ...data.labels import Label, label_of
 from ...data.study import Study
+from ...design.multiple_imputation import Imputations, impute
 from ...evaluation.decisions import ALPHA
 from ...reporting.intervals import interval_text
 from ...reporting.wording import p_text
 from .patients import levels_of
+from .ratio_fits import LogRatios, Regression, on_complete_rows, pooled, regression_for
 
 EVENTS_PER_TERM = 10  # With fewer, ratios are called rough.
 REDUNDANT = "none: redundant"
+COMPLETE = "complete rows only"
+TermsOf = Callable[[pd.DataFrame], pd.DataFrame]
 
 
-class Fit(NamedTuple):
-    """A row for each term, with its `ratio` as text and its p-values; and what to say of them."""
+class Ratios(NamedTuple):
+    """A table of ratios as text, and what a reader should know of it."""
 
     table: pd.DataFrame
-    remark: str = ""
+    remark: str
 
 
-@dataclass(frozen=True)
-class _Logistic:
-    """Logistic regression. Here and in `_Cox`, `rows` is a mask of the rows that are used."""
+class _Term(NamedTuple):
+    """A column's level against its reference, or its numbers in steps of some size."""
 
-    y: np.ndarray
-    patients: np.ndarray
+    name: str
+    column: Any
+    level: Any = None
+    step: float = 1.0
 
-    def n_events(self, rows: np.ndarray) -> int:
-        return int(np.bincount(self.y[rows], minlength=2).min())
-
-    def events_in_words(self, rows: np.ndarray) -> str:
-        return f"{self.n_events(rows)} in the smaller class"
-
-    def fit(self, terms: pd.DataFrame, rows: np.ndarray) -> Fit:
-        from statsmodels.api import Logit
-
-        patients = self.patients[rows]
-        covariance = {}
-        if len(set(patients)) < len(patients):
-            covariance = {"cov_type": "cluster", "cov_kwds": {"groups": patients}}
-        with warnings.catch_warnings(action="ignore"):  # Separation is told in the table.
-            fit = Logit(self.y[rows], _with_intercept(terms)).fit(disp=0, **covariance)
-            is_finite = fit.normalized_cov_params.to_numpy().diagonal() < SEPARATED**2
-            errors = fit.bse.where(is_finite, np.inf)
-        return Fit(_wald_table(fit.params[terms.columns], errors[terms.columns]))
+    def values(self, X: pd.DataFrame) -> pd.Series:
+        x = X[self.column]
+        return x / self.step if self.level is None else (x == self.level).where(x.notna())
 
 
-@dataclass(frozen=True)
-class _Cox:
-    """Cox regression of one cause, on all of the follow-up."""
+def _terms_of_column(name: Any, x: pd.Series, label: Label) -> Iterator[_Term]:
+    """Each level against the reference, or a number in steps of about its spread.
 
-    time: np.ndarray
-    happened: np.ndarray
-    patients: np.ndarray
-
-    def n_events(self, rows: np.ndarray) -> int:
-        return int(self.happened[rows].sum())
-
-    def events_in_words(self, rows: np.ndarray) -> str:
-        return counted(self.n_events(rows), "event")
-
-    def fit(self, terms: pd.DataFrame, rows: np.ndarray) -> Fit:
-        X = terms.to_numpy()
-        fit = cox_regression(X, self.time[rows], self.happened[rows], self.patients[rows])
-        slopes = pd.Series(fit.slopes, terms.columns)
-        table = _wald_table(slopes, pd.Series(fit.errors, terms.columns))
-        p_of_each = pd.Series(fit.p_proportional, terms.columns)
-        remark = _on_proportional_hazards(p_of_each, fit.p_all_proportional)
-        return Fit(table.assign(p_proportional_hazards=p_of_each), remark)
+    Unless the label names one, the reference is the commonest level, or the lower of two numbers.
+    """
+    if x.dtype != "category" and x.nunique() > 2:
+        step = 10.0 ** np.round(np.log10(x.std()))
+        yield _Term(f"{name}, per {plain_number(step)} {label.unit}".strip(), name, step=step)
+        return
+    levels = levels_of(x, label)
+    reference = label.levels.get(label.reference, label.reference)
+    if reference not in levels:
+        by_size = sorted(levels, key=lambda level: -levels[level].sum())
+        reference = by_size[0] if x.dtype == "category" else next(iter(levels))
+    for level, rows in levels.items():
+        if level != reference:
+            yield _Term(f"{name}: {level} against {reference}", name, x[rows].iloc[0])
 
 
-def _on_proportional_hazards(p_of_each: pd.Series, p_of_all: float) -> str:
-    if np.isnan(p_of_all):
-        return "Whether the hazards are proportional could not be tested."
-    test = f"{p_text(p_of_all)} for all terms at once, by Schoenfeld residuals"
-    if p_of_all >= ALPHA:
-        return f"The data do not contradict proportional hazards ({test})."
-    return (
-        f"The hazards are not proportional ({test}), most clearly for "
-        f"{quoted(p_of_each.idxmin())}. Read such a ratio as an average over the follow-up."
-    )
-
-
-def _terms(X: pd.DataFrame) -> pd.DataFrame:
-    """Each level against the commonest, and each number in steps of about its spread."""
-    terms = {}
-    for name, x in X.items():
-        if x.nunique() < 2:
-            continue
-        if x.dtype == "category":
-            levels = levels_of(x)
-            reference = max(levels, key=lambda level: levels[level].sum())
-            del levels[reference]
-            for level, rows in levels.items():
-                terms[f"{name}: {level} against {reference}"] = rows
-        else:
-            step = _step(x)
-            terms[f"{name}, per {plain_number(step)}"] = (x - x.mean()) / step
-    return pd.DataFrame(terms, X.index, dtype=float)
-
-
-def _step(x: pd.Series) -> float:
-    """The gap between two values, or else the power of ten nearest to the standard deviation."""
-    if x.nunique() == 2:
-        return x.max() - x.min()
-    return 10.0 ** np.round(np.log10(x.std()))
-
-
-def _with_intercept(terms: pd.DataFrame) -> pd.DataFrame:
-    return pd.concat([pd.Series(1.0, terms.index, name="intercept"), terms], axis=1)
-
-
-def _independent(terms: pd.DataFrame) -> list[str]:
-    """The terms that do not follow from those before them, as a total does from its items."""
-    kept: list[str] = []
-    for term in terms:
-        design = _with_intercept(terms[[*kept, term]])
-        if np.linalg.matrix_rank(design) == design.shape[1]:
-            kept.append(term)
-    return kept
+def _values(terms: list[_Term], X: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame({term.name: term.values(X) for term in terms}, X.index, dtype=float)
 
 
 def _ratio_text(ratio: float) -> str:
@@ -140,80 +75,139 @@ def _ratio_text(ratio: float) -> str:
     return f"{ratio:.2f}"
 
 
-def _wald_table(slopes: pd.Series, errors: pd.Series) -> pd.DataFrame:
-    """Each term's `ratio` with its 95% interval, as text, and its `p`."""
-    margins = norm.isf(ALPHA / 2) * errors
-    with np.errstate(over="ignore"):
-        ratios, lows, highs = np.exp(slopes), np.exp(slopes - margins), np.exp(slopes + margins)
-    texts = []
-    for low, high, ratio in zip(lows, highs, ratios, strict=True):
-        texts.append(interval_text(low, high, _ratio_text, ratio))
-    table = pd.DataFrame({"ratio": texts, "p": 2 * norm.sf(abs(slopes / errors))}, slopes.index)
-    return table.where(np.isfinite(errors), axis=0).fillna({"ratio": "none: separation"})
+def _wald_table(fit: LogRatios | None) -> pd.DataFrame:
+    """Each `ratio` with its 95% interval, as text, its `p`, and any test of its hazards."""
+    if fit is None:
+        return pd.DataFrame(columns=["ratio", "p"])
+    rows = []
+    for estimate, error, df in fit.table[["estimate", "error", "df"]].to_numpy():
+        if not np.isfinite(error):
+            rows.append((REDUNDANT if np.isnan(error) else "none: separation", np.nan))
+            continue
+        margin = t.isf(ALPHA / 2, df) * error
+        with np.errstate(over="ignore"):
+            low, high, ratio = np.exp([estimate - margin, estimate + margin, estimate])
+        p = 2 * t.sf(abs(estimate / error), df)
+        rows.append((interval_text(low, high, _ratio_text, ratio), p))
+    table = pd.DataFrame(rows, fit.table.index, ["ratio", "p"])
+    return table.join(fit.table.filter(["p_proportional_hazards"]).dropna(axis=1, how="all"))
 
 
-def _ratios(X: pd.DataFrame, regression: _Logistic | _Cox) -> Fit:
-    """One regression on the rows that have all these columns; empty if it cannot be fitted."""
-    no_fit = Fit(pd.DataFrame(columns=["ratio", "p"]))
-    complete = X.notna().all(axis=1).to_numpy()
-    terms = _terms(X)[complete]
-    terms = terms.loc[:, terms.nunique() > 1]
-    if not 0 < terms.shape[1] < regression.n_events(complete):
-        return no_fit
-    try:
-        table, remark = regression.fit(terms[_independent(terms)], complete)
-    except np.linalg.LinAlgError:
-        return no_fit
-    return Fit(table.reindex(terms.columns).fillna({"ratio": REDUNDANT}), remark)
+def adjusted(
+    terms_of: TermsOf,
+    imputations: Imputations,
+    regression: Regression,
+    contrasts: pd.DataFrame | None = None,
+) -> Ratios:
+    """The ratios of one regression: pooled if the table has gaps, beside the complete rows' own.
 
-
-def _alone_and_adjusted(X: pd.DataFrame, regression: _Logistic | _Cox) -> tuple[pd.DataFrame, str]:
-    alone = [_ratios(X[[name]], regression).table["ratio"] for name in X]
-    table = pd.DataFrame({"unadjusted": pd.concat(alone) if alone else []}).rename_axis("term")
-    together, on_the_fit = _ratios(X, regression)
-    complete = X.notna().all(axis=1).to_numpy()
-    events = regression.events_in_words(complete)
-    if together["p"].isna().all():
-        return table, (
-            f"None are adjusted: {counted(len(table), 'term')} cannot be told apart on the "
-            f"complete rows, with {events}."
+    Parameters
+    ----------
+    terms_of : function
+        From the table, or a completed copy of it, to a column for each term.
+    imputations : Imputations
+    regression, contrasts
+        As in `on_complete_rows`.
+    """
+    terms = terms_of(imputations.X)
+    complete = on_complete_rows(terms, regression, contrasts)
+    imputed = pooled(map(terms_of, imputations), regression, contrasts)
+    main = imputed or complete
+    is_complete = terms.notna().all(axis=1).to_numpy()
+    if main is None or not np.isfinite(main.table["error"]).any():
+        events = regression.events_in_words(np.ones(len(terms), bool))
+        many = counted(terms.shape[1], "term")
+        return Ratios(
+            pd.DataFrame(), f"None are adjusted: {many} cannot be told apart with {events}."
         )
 
-    sentences = [f"The adjusted ones are from one model of the {complete.sum()} complete rows."]
-    redundant = list(together.index[together["ratio"] == REDUNDANT])
+    table = _wald_table(main).rename(columns={"ratio": "adjusted"})
+    rows = f"all {len(terms)}" if is_complete.all() else f"the {is_complete.sum()} complete"
+    sentences = [f"The adjusted ones are from one model of {rows} rows."]
+    if imputed:
+        sentences = [_on_imputing(imputations, is_complete, complete is not None)]
+        if complete:
+            table[COMPLETE] = _wald_table(complete)["ratio"]
+    redundant = list(table.index[table["adjusted"] == REDUNDANT])
     if redundant:
         sentences.append(
             "It leaves out each term that is redundant, since it follows exactly from those above "
             f"it: {in_words([quoted(term) for term in redundant])}."
         )
-    n_terms = len(together) - len(redundant)
-    if regression.n_events(complete) < EVENTS_PER_TERM * n_terms:
+    n_terms = terms.shape[1] - len(redundant)
+    if regression.n_events(main.rows) < EVENTS_PER_TERM * n_terms:
+        events = regression.events_in_words(main.rows)
         sentences.append(f"With {events} for {n_terms} terms, they are rough.")
-    if on_the_fit:
-        sentences.append(on_the_fit)
-    return table.join(together.rename(columns={"ratio": "adjusted"})), " ".join(sentences)
+    if "p_proportional_hazards" in main.table:
+        sentences.append(_on_proportional_hazards(main))
+    return Ratios(table, " ".join(sentences))
 
 
-def odds_ratios(study: Study) -> tuple[pd.DataFrame, str]:
+def _on_imputing(imputations: Imputations, is_complete: np.ndarray, has_rival: bool) -> str:
+    text = (
+        f"The adjusted ones are from one model of all {len(is_complete)} rows, pooled over "
+        f"{len(imputations)} imputations of the gaps."
+    )
+    if has_rival:
+        return f"{text} The last column has that model on the {is_complete.sum()} complete rows."
+    return f"{text} With {counted(is_complete.sum(), 'complete row')}, there is no fit to those."
+
+
+def _on_proportional_hazards(fit: LogRatios) -> str:
+    if np.isnan(fit.p_all_proportional):
+        return "Whether the hazards are proportional could not be tested."
+    test = f"{p_text(fit.p_all_proportional)} for all terms at once, by Schoenfeld residuals"
+    if fit.p_all_proportional >= ALPHA:
+        return f"The data do not contradict proportional hazards ({test})."
+    p_of_each = fit.table["p_proportional_hazards"].dropna()
+    worst = f", most clearly for {quoted(p_of_each.idxmin())}" if len(p_of_each) else ""
+    return (
+        f"The hazards are not proportional ({test}){worst}. Read such a ratio as an average over "
+        "the follow-up."
+    )
+
+
+def _alone_and_adjusted(
+    study: Study, regression: Regression, imputations: Imputations | None
+) -> Ratios:
+    terms = []
+    alone = []
+    for name, x in study.X.items():
+        if x.nunique() > 1:
+            own = list(_terms_of_column(name, x, label_of(study.labels, name)))
+            alone.append(_wald_table(on_complete_rows(_values(own, study.X), regression))["ratio"])
+            terms += own
+    table = pd.DataFrame({"unadjusted": pd.concat(alone) if alone else []}).rename_axis("term")
+    imputations = impute(study) if imputations is None else imputations
+    together, remark = adjusted(partial(_values, terms), imputations, regression)
+    return Ratios(table.join(together), remark)
+
+
+def odds_ratios(study: Study, imputations: Imputations | None = None) -> Ratios:
     """Each predictor's odds ratio alone, and adjusted for all the others.
+
+    Parameters
+    ----------
+    study : Study
+    imputations : Imputations, optional
+        Those of the study's gaps. By default they are made here, with seed 0.
 
     Returns
     -------
     table : DataFrame
         A row for each term. `unadjusted` and `adjusted` are text, with 95% intervals, and `p` is
         for the adjusted ratio. The last two are left out if one model cannot hold all the terms.
+        With gaps, the adjusted ratio is pooled, and that of the complete rows comes last.
         Intervals and p-values allow for several rows of a patient.
     remark : str
-        What a reader should know of the table.
     """
-    table, remark = _alone_and_adjusted(study.X, _Logistic(study.y, study.groups))
+    table, remark = _alone_and_adjusted(study, regression_for(study), imputations)
     origin = "Odds ratios are from unpenalised logistic regression, and say nothing of causes."
-    return table, f"{origin} {remark}"
+    return Ratios(table, f"{origin} {remark}")
 
 
 def hazard_ratios(
-    X: pd.DataFrame, follow_up: FollowUp, patients: np.ndarray, cause: int = EVENT
-) -> tuple[pd.DataFrame, str]:
+    study: Study, imputations: Imputations | None = None, cause: int = EVENT
+) -> Ratios:
     """As `odds_ratios`, for the hazard of one cause, with `p_proportional_hazards` beside `p`."""
-    regression = _Cox(follow_up.time, follow_up.cause == cause, patients)
-    return _alone_and_adjusted(X, regression)
+    return _alone_and_adjusted(study, regression_for(study, cause), imputations)

@@ -3,7 +3,7 @@
 import math
 import textwrap
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -34,8 +34,25 @@ class CalibrationCurve(NamedTuple):
     observed: np.ndarray
     is_smoothed: bool
 
+    def at(self, risks: Any) -> np.ndarray:
+        """The observed share at each of these risks."""
+        return np.interp(risks, self.risk, self.observed)
 
-def _in_percent(*axes: Axis) -> None:
+    def mean_error(self, risks: Any) -> float:
+        """The mean distance of these risks from the curve."""
+        return float(np.abs(self.at(risks) - risks).mean())
+
+    def without_tails(self) -> "CalibrationCurve":
+        """The part that is sure enough to draw."""
+        if not self.is_smoothed:
+            return self
+        lowest, highest = np.quantile(self.risk, [TAIL, 1 - TAIL])
+        drawn = (self.risk >= lowest) & (self.risk <= highest)
+        return self._replace(risk=self.risk[drawn], observed=self.observed[drawn])
+
+
+def in_percent(*axes: Axis) -> None:
+    """Show fractions as percentages."""
     for axis in axes:
         axis.set_major_formatter(lambda share, _: f"{100 * share:g}")
 
@@ -63,12 +80,18 @@ def forest(
     if line is not None:
         ax.axvline(line, color=GREY, linewidth=0.8)
     if percent:
-        _in_percent(ax.xaxis)
+        in_percent(ax.xaxis)
     ax.set_xlabel(xlabel)
     return ax
 
 
-def _calibration_curve(predictions: pd.DataFrame, span: float) -> CalibrationCurve:
+def span_of(predictions: Sequence[pd.DataFrame]) -> float:
+    """A risk that nearly all of these predictions are under."""
+    high_risks = [np.quantile(own["probability"], 1 - TAIL) for own in predictions]
+    return min(1.0, 1.1 * max(high_risks))
+
+
+def calibration_curve(predictions: pd.DataFrame, span: float) -> CalibrationCurve:
     """Lowess without its robustness steps, which would take the rarer class for outliers.
 
     The `predictions` are from `as_repeated_rows`, and most of their risks lie between 0 and `span`.
@@ -84,9 +107,7 @@ def _calibration_curve(predictions: pd.DataFrame, span: float) -> CalibrationCur
     # A little jitter, or a window of tied risks would have no width.
     jittered = risk + np.random.default_rng(0).normal(0, 0.002 * span, len(risk))
     in_order, observed = lowess(truth, jittered, it=0, delta=0.01 * span).T
-    lowest, highest = np.quantile(in_order, [TAIL, 1 - TAIL])
-    drawn = (in_order >= lowest) & (in_order <= highest)
-    return CalibrationCurve(in_order[drawn], observed[drawn].clip(0, 1), is_smoothed=True)
+    return CalibrationCurve(in_order, observed.clip(0, 1), is_smoothed=True)
 
 
 def _panels(titles: list[str]) -> tuple[Figure, list[Axes]]:
@@ -114,15 +135,14 @@ def _draw_calibration(ax: Axes, curve: CalibrationCurve, risk: pd.Series, top: f
     ax.plot(curve.risk, curve.observed, "-" if curve.is_smoothed else "o", color=BLUE)
     limits = (-0.02 * top, 1.02 * top)
     ax.set(xlim=limits, ylim=limits, aspect="equal")
-    _in_percent(ax.xaxis, ax.yaxis)
+    in_percent(ax.xaxis, ax.yaxis)
 
 
 def smooth_calibration(results: Results, methods: Sequence[str]) -> Figure:
     """A panel for each method: the observed share against the risk, over a histogram of risks."""
     predictions = [as_repeated_rows(results.of_method(method)) for method in methods]
-    high_risks = [np.quantile(own["probability"], 1 - TAIL) for own in predictions]
-    span = min(1.0, 1.1 * max(high_risks))
-    curves = [_calibration_curve(own, span) for own in predictions]
+    span = span_of(predictions)
+    curves = [calibration_curve(own, span).without_tails() for own in predictions]
     # Where the risks are too low, the observed shares lie above all of them.
     top = span
     for curve in curves:
@@ -134,6 +154,21 @@ def smooth_calibration(results: Results, methods: Sequence[str]) -> Figure:
     figure.supxlabel("Predicted risk (%)", fontsize=10)
     figure.supylabel("Observed share of cases (%)", fontsize=10)
     return figure
+
+
+def banded_calibration(own: Results, band: pd.DataFrame, is_smoothed: bool) -> Axes:
+    """One model's curve. By risk, `band` has the `observed` share and its `low` and `high`."""
+    rows = as_repeated_rows(own.of_method(own.methods[0]))
+    risk = band.index.to_numpy()
+    curve = CalibrationCurve(risk, band["observed"].to_numpy(), is_smoothed)
+    _, ax = plt.subplots(figsize=(4.4, 4.2))
+    _draw_calibration(ax, curve, rows["probability"], max(span_of([rows]), band["high"].max()))
+    if is_smoothed:
+        ax.fill_between(risk, band["low"], band["high"], color=BLUE, alpha=0.2, linewidth=0)
+    else:
+        ax.vlines(risk, band["low"], band["high"], color=BLUE)
+    ax.set(xlabel="Predicted risk (%)", ylabel="Observed share of cases (%)")
+    return ax
 
 
 def decision_curve(results: Results, methods: Sequence[str], threshold: float) -> Axes:
@@ -159,7 +194,7 @@ def decision_curve(results: Results, methods: Sequence[str], threshold: float) -
     ax.set_ylim(-0.2 * prevalence, 1.05 * prevalence)
     ax.set(xlabel="Threshold (%)", ylabel="Net benefit", xmargin=0)
     ax.legend(**BESIDE)
-    _in_percent(ax.xaxis)
+    in_percent(ax.xaxis)
     return ax
 
 
@@ -184,5 +219,5 @@ def risks_by_outcome(
         ax.legend(**BESIDE)
     else:
         ax.legend()
-    _in_percent(ax.xaxis, ax.yaxis)
+    in_percent(ax.xaxis, ax.yaxis)
     return ax

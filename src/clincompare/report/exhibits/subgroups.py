@@ -4,13 +4,16 @@ import numpy as np
 import pandas as pd
 
 from ..._text import digits_for, plain_number
+from ...data.labels import Label
 from .patients import levels_of
 from .small_cells import is_few
 
 MOST_GROUPS = 8  # A column of numbers with more values is split at its median.
 
 
-def groups_of(column: pd.Series, patients: np.ndarray) -> dict[str, np.ndarray]:
+def groups_of(
+    column: pd.Series, patients: np.ndarray, label: Label | None = None
+) -> dict[str, np.ndarray]:
     """A mask of rows for each group, by its name. The smallest groups are pooled.
 
     `patients` has a number for each row's patient, as `Study.groups` does.
@@ -18,7 +21,7 @@ def groups_of(column: pd.Series, patients: np.ndarray) -> dict[str, np.ndarray]:
     if column.dtype != "category" and column.nunique() > MOST_GROUPS:
         candidates = _halves(column)
     else:
-        candidates = levels_of(column)
+        candidates = levels_of(column, label)
     candidates["missing"] = column.isna()
 
     groups = {}

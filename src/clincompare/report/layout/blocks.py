@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+PARAGRAPH = "\n\n"  # Parts a text that has one id on the page, as Methods has.
+
 
 class Block(NamedTuple):
     """A paragraph, a list, a `Formatted` table, a PNG, a slider's rows, or ready markup."""

@@ -15,7 +15,7 @@ from docx.oxml.ns import qn
 from docx.shared import Mm, Pt
 
 from ...reporting.widths import column_needs
-from .blocks import Block, Section, numbered
+from .blocks import PARAGRAPH, Block, Section, numbered
 
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 PAGE_WIDTH = Mm(210)  # A4
@@ -51,8 +51,8 @@ def write_word(path: Path, title: str, sections: list[Section]) -> None:
 
 def _add(document: Any, block: Block) -> None:
     if block.kind in ("text", "headline", "alert"):
-        run = document.add_paragraph().add_run(_legal(block.content))
-        run.bold = block.kind != "text"
+        for paragraph in block.content.split(PARAGRAPH):
+            document.add_paragraph().add_run(_legal(paragraph)).bold = block.kind != "text"
     elif block.kind == "list":
         for item in block.content:
             document.add_paragraph(_legal(item), "List Bullet")

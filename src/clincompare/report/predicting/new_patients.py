@@ -55,7 +55,7 @@ def predict_file(
         What to tell the user.
     """
     require_room(out, file)
-    model = _load_model(report, own_code, trusted)
+    model = load_model(report, own_code, trusted)
     raw = model.read(file, sheet, encoding)
     kept = kept_columns(raw, keep)
     risks = model.predict(raw, **reading)
@@ -74,7 +74,8 @@ def predict_file(
     return summary
 
 
-def _load_model(report: Path, own_code: str, trusted: Sequence[str]) -> Model:
+def load_model(report: Path, own_code: str, trusted: Sequence[str]) -> Model:
+    """The model in a folder, or in a report's. The arguments are those of `predict_file`."""
     in_report = report / "model"
     if (report / "report.html").exists() and not in_report.exists():
         raise FileNotFoundError(f"{report} has no model: its report says why, under 'The model'.")

@@ -181,8 +181,11 @@ class Advice(Recommendation):
         n_found = int(row["found"])
         n_cases = n_found + int(row["missed"])
         false_alarms = counted(f"{int(row['false_alarms']):,}", "false alarm")
+        whom = "such patients"
+        if self.study.prevalence:
+            whom = f"people, at the given prevalence of {as_percent(self.study.prevalence)},"
         text = (
-            f"Acting on a risk of {as_percent(self.threshold)} or more in {size:,} such patients "
+            f"Acting on a risk of {as_percent(self.threshold)} or more in {size:,} {whom} "
             f"finds {n_found:,} of the {n_cases:,} cases (sensitivity "
             f"{number('sensitivity', row['sensitivity'])}), with {false_alarms}."
         )

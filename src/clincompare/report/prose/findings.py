@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from ..._checks import listing
@@ -13,27 +14,30 @@ from ...data.study import Study
 from ...design.rosters import SCORE
 from ...engine.model import Model
 from ...engine.results import Results
-from ...evaluation.decisions import ALPHA
+from ...evaluation.decisions import ALPHA, against
 from ...evaluation.metrics import named
 from ...evaluation.sample_size import MOST_PARAMETERS
-from ...reporting.intervals import interval_text
 from ...reporting.wording import as_percent, in_prose, limits_of, listed, number, spelt_out
 from ..exhibits.performance import internal
-from . import follow_up_text, verdicts
+from . import follow_up_text, sampling_text, verdicts
 from .advice import Advice
 from .cautions import cautions, horizon
-from .methods_section import has_equal_priors
+from .methods_section import has_equal_priors, way_of_imputing
 from .verdicts import Verdict
 
 
 class Analysis(NamedTuple):
-    """A further analysis: `how` it was done, for Methods, and its `finding`, for Results."""
+    """A further analysis: `how` it was done, for Methods, and its `finding`, for Results.
+
+    Any `detail` is for Results too, and is kept off the first screen.
+    """
 
     how: str
     finding: str
+    detail: str = ""
 
 
-def _estimates(results: Results, method: str, *metrics: str) -> str:
+def estimates_in_words(results: Results, method: str, *metrics: str) -> str:
     """Estimates with their intervals, as a list in a sentence."""
     own = results.only([method])
     texts = []
@@ -47,8 +51,8 @@ def _estimates(results: Results, method: str, *metrics: str) -> str:
     return in_words(texts)
 
 
-def _who_was_analysed(study: Study) -> str:
-    """These are counts of rows, whatever their weights."""
+def who_was_analysed(study: Study) -> str:
+    """The first sentences of any Results. These are counts of rows, whatever their weights."""
     n_rows = len(study.y)
     analysed = f"We analysed {n_rows} rows from {study.groups.max() + 1} patients"
     if study.n_without_outcome:
@@ -75,11 +79,11 @@ def _on_the_chosen_method(advice: Advice) -> list[str]:
             f"we chose {spelt_out(method)}."
         )
     results = advice.results.at(advice.threshold)
-    rates = _estimates(results, method, "sensitivity", "specificity", "ppv", "npv")
+    rates = estimates_in_words(results, method, "sensitivity", "specificity", "ppv", "npv")
     overall = [metric for metric in internal(results) if metric != "calibration_slope"]
     return [
         chosen,
-        f"It had {_estimates(results, method, *overall)}.",
+        f"It had {estimates_in_words(results, method, *overall)}.",
         *advice.weakness(),
         advice.calibration(),
         f"At a threshold of {as_percent(advice.threshold)} it had {rates}.",
@@ -88,7 +92,7 @@ def _on_the_chosen_method(advice: Advice) -> list[str]:
 
 def results_text(advice: Advice, further: Sequence[str] = ()) -> str:
     """The paragraph of results, with any `further` findings, and the warnings."""
-    who = _who_was_analysed(advice.study)
+    who = who_was_analysed(advice.study)
     if advice.spoilt:
         return f"{who} No results are worded while patients seem to be repeated."
     sentences = [who]
@@ -98,7 +102,7 @@ def results_text(advice: Advice, further: Sequence[str] = ()) -> str:
         sentences.append(
             "No method was shown to do better than giving everyone the same risk. The best "
             f"estimate was that of {spelt_out(advice.shown)}: "
-            f"{_estimates(advice.results, advice.shown, advice.metric)}."
+            f"{estimates_in_words(advice.results, advice.shown, advice.metric)}."
         )
     sentences += further
     if any(leak.inflates for leak in advice.leaks):
@@ -149,32 +153,47 @@ def on_new_table(
     metrics = ["auc", "calibration_intercept", "calibration_slope"]
     if results.follow_up:
         metrics += ["oe_ratio", "harrell_c"]
-    measures = _estimates(results, method, *metrics)
+    measures = estimates_in_words(results, method, *metrics)
     finding = [f"On the {len(other.y)} rows of {other.name}, {spelt_out(method)} had {measures}."]
     finding.append(str(verdict))
     if other.n_without_outcome:
         lacking = counted(other.n_without_outcome, "row")
         finding.append(f"The validation leaves out {lacking} with no outcome.")
-    if other.follow_up:
-        finding.append(follow_up_text.what_happened(other.follow_up))
+    detail = follow_up_text.what_happened(other.follow_up) if other.follow_up else ""
     source = "each patient's influence" if other.follow_up else "DeLong et al. 1988"
-    slopes = interval_text(verdicts.LOWEST_SLOPE, verdicts.HIGHEST_SLOPE, str)
     return Analysis(
         "The models were then fitted on all rows, and applied unchanged to another table, with "
-        f"intervals for the AUC after {source}. A model was said not to hold there if its "
-        f"AUC fell by over {verdicts.AUC_DROP}, its calibration intercept was beyond "
-        f"±{verdicts.INTERCEPT_OFF} or its slope outside {slopes}, and "
-        "chance could not explain that at the 5% level.",
+        f"intervals for the AUC after {source}. {verdicts.RULES}",
         " ".join([*finding, *other.doubts]),
+        detail,
     )
 
 
 def on_the_score(results: Results, verdict: Verdict) -> Analysis:
     """The method and the finding of judging an existing score's risks on all rows."""
-    measures = _estimates(results, SCORE, "calibration_intercept", "calibration_slope", "brier")
+    measures = estimates_in_words(
+        results, SCORE, "calibration_intercept", "calibration_slope", "brier"
+    )
     return Analysis(
         "The existing score's risks were also judged as they are, on all rows at once.",
         f"{verdict} It has {measures}.",
+    )
+
+
+def on_gaps_in_score(results: Results, has_score: np.ndarray, method: str) -> Analysis:
+    """What was done for the rows without a score, and the comparison on the others alone."""
+    how = "A row without the existing score got the training median of it."
+    finding = f"The score is missing in {counted((~has_score).sum(), 'row')}, which got its median."
+    if method == SCORE:
+        return Analysis(how, finding)
+    among = results.only([method, SCORE], has_score)
+    aucs = among.intervals("auc")["estimate"]
+    gap = against(among.differences("auc"), SCORE).iloc[0][["difference", "low", "high"]]
+    return Analysis(
+        how,
+        f"{finding} On the {has_score.sum()} that have it, its AUC is "
+        f"{number('auc', aucs[SCORE])} and that of {spelt_out(method)} "
+        f"{number('auc', aucs[method])}, a difference of {in_prose('auc', gap, gap=True)}.",
     )
 
 
@@ -187,15 +206,18 @@ def on_points(name: str) -> str:
     )
 
 
-def on_added_value(table: pd.DataFrame, method: str, baseline: Sequence[str]) -> Analysis:
-    """The method and the finding of `performance.added_value`."""
+def on_added_value(
+    table: pd.DataFrame, method: str, baseline: Sequence[str], risk: str = ""
+) -> Analysis:
+    """The method and the finding of `performance.added_value`. A `risk` was given as log odds."""
     auc = table.loc["auc"]
+    as_log_odds = f" In both, the risk {quoted(risk)} entered as its log odds." if risk else ""
     verdict = "are not shown to add to"
     if auc["p"] < ALPHA:
         verdict = "add to" if auc["difference"] > 0 else "take away from"
     return Analysis(
         "Added value was the paired difference between one method with all predictors and with "
-        f"only {listing(baseline)}.",
+        f"only {listing(baseline)}.{as_log_odds}",
         f"The other predictors {verdict} {listing(baseline)}: with them, the AUC of "
         f"{spelt_out(method)} goes from {number('auc', auc['baseline'])} to "
         f"{number('auc', auc['all predictors'])}, a change of "
@@ -256,11 +278,8 @@ def limits(advice: Advice, methods: Mapping[str, Any]) -> list[str]:
     found = [_on_sample_size(advice)]
     if advice.study.follow_up:
         found += follow_up_text.limits(advice.study.follow_up)
-    else:
-        found.append(
-            "If cases and controls were sampled separately, the share of cases is not a clinic's. "
-            "Risks, predictive values, calibration and net benefit then do not carry over."
-        )
+    found += sampling_text.limits_of_sampling(advice.study)
+    found += sampling_text.limits_of_gaps(advice.study, way_of_imputing(methods))
     if advice.results.plan.with_replacement:
         found.append(
             "A bootstrap model overfits more than one fitted on all rows, so the calibration "

@@ -6,7 +6,7 @@ from scipy.stats import norm
 from ..._text import counted, plain_number, quoted
 from ...data.follow_up import CENSORED, COMPETING, EVENT, FollowUp
 from ...reporting.incidence import incidence_at_horizon, median_follow_up
-from ...reporting.wording import p_text, percent_with_interval
+from ...reporting.wording import as_percent, p_text, percent_with_interval
 
 HEAVY_WEIGHT = 10  # A row that stands for this many makes every estimate unsteady.
 CENSORING_ALPHA = 0.01  # Stricter than elsewhere, since this test is run unasked in every report.
@@ -51,6 +51,8 @@ def what_happened(follow_up: FollowUp) -> str:
     """The counts of rows by the horizon, and the cumulative incidence then."""
     counts = f"{follow_up.ended_in(EVENT).sum()} had {quoted(follow_up.name)}"
     incidence = percent_with_interval(incidence_at_horizon(follow_up), "95% interval ")
+    if follow_up.prevalence:
+        incidence = f"taken to be {as_percent(follow_up.prevalence)} in the population"
     if n_competing := follow_up.ended_in(COMPETING).sum():
         counts += f", {n_competing} had {follow_up.timing.competing_in_words} first"
     n_lost = follow_up.is_lost.sum()
@@ -88,10 +90,16 @@ def on_censoring(z: float) -> list[str]:
 def outcome_for_methods(column: str, follow_up: FollowUp, n_predictors: int) -> str:
     """The outcome, the handling of censoring, and what that assumes."""
     timing = follow_up.timing
-    sentences = [
+    return (
         f"The outcome was {quoted(column)}, and we predicted the risk of {quoted(follow_up.name)} "
-        f"by {timing.deadline} from {counted(n_predictors, 'predictor')}."
-    ]
+        f"by {timing.deadline} from {counted(n_predictors, 'predictor')}. {on_weights(follow_up)}"
+    )
+
+
+def on_weights(follow_up: FollowUp) -> str:
+    """The handling of competing events and of censoring."""
+    timing = follow_up.timing
+    sentences = []
     if timing.competing:
         sentences.append(
             f"We treated {timing.competing_in_words} as a competing event, so the risk is a "
@@ -113,12 +121,15 @@ def outcome_for_methods(column: str, follow_up: FollowUp, n_predictors: int) -> 
 def on_cox(follow_up: FollowUp) -> str:
     """How Cox regression was fitted, for its brackets in Methods."""
     causes = "one model for each cause, " if follow_up.ended_in(COMPETING).any() else ""
-    return f"{causes}unweighted, on all of the follow-up"
+    weights = "with the sampling weights alone" if follow_up.prevalence else "unweighted"
+    return f"{causes}{weights}, on all of the follow-up"
 
 
 def description_for_methods(follow_up: FollowUp) -> str:
     """How the cohort was described."""
     has_competing = (follow_up.cause == COMPETING).any()
+    if follow_up.prevalence:
+        return "Hazard ratios came from weighted Cox regression, with robust standard errors."
     return (
         f"Incidence was estimated by the {'Aalen-Johansen' if has_competing else 'Kaplan-Meier'} "
         f"method. {'Cause-specific hazard' if has_competing else 'Hazard'} ratios came from Cox "

@@ -9,16 +9,20 @@ from sklearn.model_selection import ParameterGrid
 from ..._paths import VERSION
 from ..._text import counted, in_words, quoted
 from ...classifiers.abilities import abilities_of
+from ...data.gaps import MEDIAN
 from ...data.study import Study
+from ...design.imputation import Imputation
 from ...design.preparation import Encoding, Preparation
+from ...design.regression.formula import Formula
+from ...design.regression.parsing import DEFAULT_KNOTS, Spline
 from ...design.risks import GivenRisk
-from ...design.rosters import MAJORITY, SCORE, SIMPLEST_FIRST
+from ...design.rosters import FORMULA, MAJORITY, SCORE, SIMPLEST_FIRST
 from ...design.tuning import Tuned
 from ...design.weighted_fit import models_times
 from ...engine.fitting import components
 from ...evaluation.metrics import named
 from ...reporting.wording import as_percent, listed, spelt_out
-from . import follow_up_text
+from . import follow_up_text, sampling_text
 from .advice import Advice
 from .references import cited_in
 
@@ -30,7 +34,7 @@ def has_equal_priors(method: Any) -> bool:
 
 def _own_preparation(key: str, method: Any) -> list[str]:
     """How a user's classifier differs from the others in what it is given."""
-    if key in SIMPLEST_FIRST:
+    if key in (*SIMPLEST_FIRST, FORMULA):
         return []
     steps = [part for part in components(method) if isinstance(part, Preparation)]
     if not steps:
@@ -40,9 +44,23 @@ def _own_preparation(key: str, method: Any) -> list[str]:
     return ["the authors' own"]
 
 
+def _on_formula(formula: Formula, study: Study) -> str:
+    text = f"unpenalised {'Cox' if study.follow_up else 'logistic'} regression on {formula.text}"
+    if any(isinstance(part, Spline) for effect in formula.effects() for part in effect):
+        text += (
+            f", where a spline is a restricted cubic one, by default with {DEFAULT_KNOTS} knots at "
+            "quantiles of the training set"
+        )
+    if formula.impute == MEDIAN and study.X.select_dtypes("category").isna().any(axis=None):
+        text += ", with the commonest level for a missing category"
+    return text
+
+
 def _described(key: str, method: Any, study: Study) -> str:
     """A method's name, with its preparation, tuning and source of risks in brackets."""
     notes = _own_preparation(key, method)
+    if isinstance(method, Formula):
+        notes.append(_on_formula(method, study))
     if study.follow_up and models_times(method):
         notes.append(follow_up_text.on_cox(study.follow_up))
     for part in components(method):
@@ -63,18 +81,20 @@ def _described(key: str, method: Any, study: Study) -> str:
     return f"{spelt_out(key)} ({', '.join(notes)})"
 
 
-def _preparation(study: Study) -> str:
-    categories = study.X.select_dtypes("category")
-    numbers = study.X.select_dtypes("number")
-    steps = []
-    if numbers.isna().any(axis=None):
-        steps.append("a missing number was replaced by the median")
-    if numbers.size:
+def way_of_imputing(methods: Mapping[str, Any]) -> str:
+    """How the methods fill gaps, as they themselves were told."""
+    for part in components(dict(methods)):
+        if isinstance(part, Imputation | Formula):
+            return part.way if isinstance(part, Imputation) else part.impute
+    return MEDIAN
+
+
+def _preparation(study: Study, way: str) -> str:
+    steps = sampling_text.how_gaps_were_filled(study, way)
+    if study.X.select_dtypes("number").size:
         steps.append("numbers were standardised")
-    if categories.size:
+    if study.X.select_dtypes("category").size:
         steps.append("categories were turned into indicators")
-    if categories.isna().any(axis=None):
-        steps.append("a missing category was a level of its own")
     text = f"Within each training set, {in_words(steps)}."
     if not study.X.isna().any(axis=None):
         text += " No predictor had a missing value."
@@ -102,8 +122,9 @@ def _models(advice: Advice, methods: Mapping[str, Any]) -> str:
     verb = "compared" if len(compared) > 1 else "used"
     sentences = [
         _outcome(study),
+        *sampling_text.on_case_control(study),
         f"We {verb} {'; '.join(described)}.",
-        _preparation(study),
+        _preparation(study, way_of_imputing(compared)),
     ]
     if any(isinstance(part, Tuned) for part in components(compared)):
         sentences.append("Tuning was repeated within each training set too.")
@@ -172,6 +193,14 @@ def _what_was_chosen(advice: Advice) -> list[str]:
     return [f"No method that could be the best beat the reference, so we chose {simplest}."]
 
 
+def on_software(seed: int) -> str:
+    """The last sentence of any Methods."""
+    return (
+        f"We used clincompare {VERSION} (seed {seed}) and scikit-learn "
+        f"{version('scikit-learn')} (Pedregosa et al. 2011)."
+    )
+
+
 def methods_text(
     advice: Advice, methods: Mapping[str, Any], further: Sequence[str] = ()
 ) -> tuple[list[str], list[str]]:
@@ -194,10 +223,7 @@ def methods_text(
     paragraphs = [_models(advice, methods), _estimation(advice), _choice(advice)]
     if advice.study.follow_up:
         paragraphs.append(follow_up_text.description_for_methods(advice.study.follow_up))
-    if further:
-        paragraphs.append(" ".join(further))
-    paragraphs.append(
-        f"We used clincompare {VERSION} (seed {advice.results.plan.seed}) and scikit-learn "
-        f"{version('scikit-learn')} (Pedregosa et al. 2011)."
-    )
+    paragraphs += sampling_text.on_multiple_imputation(advice.study)
+    paragraphs += further
+    paragraphs.append(on_software(advice.results.plan.seed))
     return paragraphs, cited_in(" ".join(paragraphs))

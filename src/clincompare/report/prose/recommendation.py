@@ -1,7 +1,7 @@
 """The rules that pick a method from a comparison. `advice.py` puts them into words."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 
 from ...data.follow_up import EVENT, FollowUp
+from ...data.outcome import CaseControl
 from ...data.study import Study
 from ...design.rosters import MAJORITY, SIMPLEST_FIRST
+from ...engine.recalibration import Recalibrated
 from ...engine.results import Results
 from ...evaluation import decisions, sample_size
 from ...evaluation.metrics import named
@@ -48,6 +50,9 @@ class Recommendation:
         What the checks of the table found.
     preferred : str
         A method's key, which overrides the choice.
+    n_parameters : int or None
+        Those of the model whose sample size is judged. By default there is one for each predictor,
+        or for each level after a category's first.
     """
 
     study: Study
@@ -57,6 +62,7 @@ class Recommendation:
     threshold: float
     leaks: Sequence[Leak] = ()
     preferred: str = ""
+    n_parameters: int | None = None
 
     @property
     def spoilt(self) -> bool:
@@ -158,28 +164,45 @@ class Recommendation:
     @cached_property
     def riley(self) -> SampleSize:
         """The patients needed, if a model can do as well as the best method did when held out."""
+        n_parameters = self.n_parameters or self.study.n_parameters
         if self.study.follow_up:
-            return self._riley_for_times(self.study.follow_up)
-        prevalence = self.results.event.prevalence
+            size = self._riley_for_times(n_parameters, self.study.follow_up)
+        else:
+            size = self._riley_for_classes(n_parameters)
+        if self.study.prevalence:  # It was given, and so is not estimated.
+            del size.needed[sample_size.OVERALL_RISK]
+        return size
+
+    def _riley_for_classes(self, n_parameters: int) -> SampleSize:
+        results = _as_sampled(self.results, self.study)
+        prevalence = results.event.prevalence
         largest_r2 = sample_size.largest_r2(prevalence)
-        log_losses = self.results.intervals("log_loss")["estimate"]
+        log_losses = results.intervals("log_loss")["estimate"]
         best_log_loss = log_losses[self.ranked.index].min()
         held_out_r2 = 1 - (1 - largest_r2) * np.exp(2 * best_log_loss)
         r2 = _expected_r2(held_out_r2, largest_r2)
-        n_parameters = self.study.n_parameters
         needed = sample_size.riley(n_parameters, prevalence, r2, sample_size.MEAN_ERROR)
         return SampleSize(n_parameters, r2, needed)
 
-    def _riley_for_times(self, follow_up: FollowUp) -> SampleSize:
+    def _riley_for_times(self, n_parameters: int, follow_up: FollowUp) -> SampleSize:
         events_each = float((follow_up.cause == EVENT).mean())
         best_c = self.results.intervals("harrell_c")["estimate"][self.ranked.index].max()
         held_out_r2 = sample_size.r2_from_concordance(best_c, events_each)
         r2 = _expected_r2(held_out_r2, sample_size.largest_r2_for_times(events_each))
-        n_parameters = self.study.n_parameters
         needed = sample_size.riley_for_times(
             n_parameters, events_each, follow_up.time.mean(), follow_up.horizon, r2
         )
         return SampleSize(n_parameters, r2, needed)
+
+
+def _as_sampled(results: Results, study: Study) -> Results:
+    """Without any correction for a case-control sample, since a model is fitted to the sample."""
+    if not isinstance(study.response, CaseControl):
+        return results
+    undone = Recalibrated(None, -study.response.offset, keeps_certainty=True)
+    risks = undone.corrected(results.predictions["probability"].to_numpy())
+    predictions = results.predictions.assign(probability=risks)
+    return replace(results, predictions=predictions, weights=1.0, prevalence=None)
 
 
 def _expected_r2(held_out: float, largest: float) -> float:

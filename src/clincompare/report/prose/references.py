@@ -24,6 +24,20 @@ REFERENCES = {
     "J Mach Learn Res 2011;12:2825-2830.",
     "Platt 1999": "Platt J. Probabilistic outputs for support vector machines and comparisons to "
     "regularized likelihood methods. In: Advances in Large Margin Classifiers. MIT Press; 1999.",
+    "Prentice and Pyke 1979": "Prentice RL, Pyke R. Logistic disease incidence models and "
+    "case-control studies. Biometrika 1979;66:403-411.",
+    "Riley et al. 2021": "Riley RD, et al. Minimum sample size for external validation of a "
+    "clinical prediction model with a binary outcome. Stat Med 2021;40:4230-4251.",
+    "Steyerberg et al. 2004": "Steyerberg EW, Borsboom GJ, van Houwelingen HC, Eijkemans MJ, "
+    "Habbema JD. Validation and updating of predictive logistic regression models. Stat Med "
+    "2004;23:2567-2586.",
+    "Austin and Steyerberg 2019": "Austin PC, Steyerberg EW. The Integrated Calibration Index "
+    "(ICI) and related metrics for quantifying the calibration of logistic regression models. "
+    "Stat Med 2019;38:4051-4065.",
+    "White and Royston 2009": "White IR, Royston P. Imputing missing covariate values for the Cox "
+    "model. Stat Med 2009;28:1982-1998.",
+    "White et al. 2011": "White IR, Royston P, Wood AM. Multiple imputation using chained "
+    "equations: issues and guidance for practice. Stat Med 2011;30:377-399.",
     "Riley et al. 2020": "Riley RD, et al. Calculating the sample size required for developing a "
     "clinical prediction model. BMJ 2020;368:m441.",
     "Vickers and Elkin 2006": "Vickers AJ, Elkin EB. Decision curve analysis: a novel method for "

@@ -5,6 +5,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+CAPTION = "The items of TRIPOD+AI (Collins et al., BMJ 2024;385:e078378), in brief."
+
 # Number | subject | the report's section, if it has one | what the authors must add there
 _ITEMS = """
 1 | Title: kind of study, population, outcome | |
@@ -48,7 +50,7 @@ _ITEMS = """
 19 | Involvement of patients and the public | |
 20a | Flow of patients | patients | those lost before this file, and any follow-up that is not shown
 20b | Their characteristics | patients | dates, treatments, follow-up, and how groups differ
-20c | Validation patients beside the others | external | the two baseline tables compared
+20c | Validation patients beside the others | external | any differences in setting
 21 | Patients and cases in each analysis | patients | the numbers in tuning and in each resample
 22 | The full model | model | where it can be had
 23a | Performance, with intervals | comparison | the same in each key subgroup

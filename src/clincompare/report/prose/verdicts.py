@@ -20,6 +20,13 @@ LOWEST_SLOPE = 0.8
 HIGHEST_SLOPE = 1.25
 USELESS_AUC = 0.6  # An interval that ends under this shows a ranking little better than chance.
 ENOUGH = 100  # In the smaller class, for a validation (Collins et al. 2016).
+RULES = (
+    f"A model was said not to hold if its AUC fell by over {AUC_DROP}, its calibration intercept "
+    f"was beyond ±{INTERCEPT_OFF} or its slope outside {LOWEST_SLOPE} to {HIGHEST_SLOPE}, and "
+    "chance could not explain that at the 5% level."
+)
+DID_NOT_HOLD = "The model did not hold on"
+MISCALIBRATED = "is miscalibrated here, so its risks are unsafe as they stand"
 
 
 class Fault(NamedTuple):
@@ -46,6 +53,23 @@ def _excludes(interval: pd.Series, ideal: float) -> bool:
 
 def _slope_matters(slope: float) -> bool:
     return slope < LOWEST_SLOPE or slope > HIGHEST_SLOPE
+
+
+def _matters(metric: str, estimate: float) -> bool:
+    is_slope = metric == "calibration_slope"
+    return _slope_matters(estimate) if is_slope else abs(estimate) > INTERCEPT_OFF
+
+
+def is_shown_wrong(own: Results, metric: str) -> bool:
+    """Whether one model's calibration slope, or its intercept, has a fault that is shown."""
+    interval = own.intervals(metric).iloc[0]
+    ideal = 1 if metric == "calibration_slope" else 0
+    return _matters(metric, interval["estimate"]) and _excludes(interval, ideal)
+
+
+def is_failed_test(warning: str) -> bool:
+    """Whether a model's warning is one of these verdicts, which an update puts out of date."""
+    return warning.startswith(DID_NOT_HOLD) or MISCALIBRATED in warning
 
 
 def _slope_fault(slope: float) -> str:
@@ -172,7 +196,7 @@ def on_validation(
     held = "held" if own.event.n_in_smaller_class >= ENOUGH else "seems to have held"
     short = {
         True: f"The model {held} on {table}.",
-        False: f"The model did not hold on {table}.",
+        False: f"{DID_NOT_HOLD} {table}.",
         None: f"It is unclear whether the model held on {table}.",
     }
     fine = "it still told the classes apart, and its risks were about right"
@@ -197,7 +221,7 @@ def on_given_risks(results: Results, method: str, name: str, threshold: float) -
     verb = "is" if own.event.n_in_smaller_class >= ENOUGH else "seems"
     short = {
         True: f"The score {name} {verb} well calibrated here.",
-        False: f"The score {name} is miscalibrated here, so its risks are unsafe as they stand.",
+        False: f"The score {name} {MISCALIBRATED}.",
         None: f"The score {name} may be miscalibrated here.",
     }
     passed = _passed(faults)

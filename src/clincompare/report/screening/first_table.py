@@ -22,6 +22,7 @@ from ...data.study import Study
 from . import limits
 
 EXAMPLE = DATA / "glaucoma_m.csv"
+EXAMPLE_LABELS = DATA / "glaucoma_labels.csv"
 MOST_LEVELS_SHOWN = 8
 _DIGITS_OF_A_POSSIBLE_ID = 3  # Too few to give away an id or a date.
 

@@ -1,6 +1,7 @@
 """The outcome of the table to validate on, read as the first table's was."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -63,7 +64,7 @@ def _follow_up(table: Columns, name: str, first: FollowUp, decimal: str | None) 
         )
     second = read_follow_up(table, status, first.name, timing, decimal)
     _require_same_unit(first.timing, second.timing)
-    return second
+    return replace(second, timing=second.timing._replace(unit=second.timing.unit or timing.unit))
 
 
 def _require_same_unit(first: Timing, second: Timing) -> None:

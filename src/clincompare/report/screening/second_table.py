@@ -4,10 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..._checks import option
 from ..._text import counted, quoted
+from ...data.follow_up import FollowUp
+from ...data.outcome import OutcomeLabels
 from ...data.reading import new_rows
 from ...data.reading.cells import label_key, label_keys
 from ...data.reading.columns import Columns
@@ -64,29 +67,50 @@ def second_study(
     new_rows.clean(table, with_outcome, first.gap_codes, missing=None, relabel=relabel)
 
     y, negative, follow_up = second_outcome.take(table, outcome, first, decimal)
+    labels = OutcomeLabels(first.column, first.positive, negative)
+    second = study_by_rules(
+        table, wanted, y, labels, follow_up, raw.name, patient, decimal, first.trusted
+    )
+    doubts = [*second_outcome.doubts(first, second), *_equal_rows(first, second)]
+    return with_doubts(replace(second, labels=first.labels), doubts)
+
+
+def study_by_rules(
+    table: Columns,
+    wanted: dict[str, Predictor],
+    y: np.ndarray,
+    labels: OutcomeLabels,
+    follow_up: FollowUp | None,
+    name: str,
+    patient: str | None,
+    decimal: str | None,
+    trusted: Sequence[str],
+) -> Study:
+    """A table whose outcome has been taken, with its `wanted` columns read and checked.
+
+    `name` is the study's. The other arguments, and the result, are as in `second_study`.
+    """
+    predictors = list(wanted.values())
     X = new_rows.read_columns(table, wanted, decimal)
-    note_doubts(table, X, settled=first.trusted)
-    patients = table.patients(table.find(patient)) if patient else None
-    second = Study(
+    note_doubts(table, X, settled=trusted)
+    study = Study(
         X,
         y,
-        patients=patients,
-        name=raw.name,
-        positive=first.positive,
-        negative=negative,
-        notes=(*table.notes, *_flag_notes(X, predictors)),
-        column=first.column,
-        trusted=first.trusted,
-        units=first.units,
+        patients=table.patients(table.find(patient)) if patient else None,
+        name=name,
+        positive=labels.positive,
+        negative=labels.negative,
+        notes=(*dict.fromkeys(table.notes), *_flag_notes(X, predictors)),
+        column=labels.column,
+        trusted=tuple(trusted),
+        gap_codes=tuple(table.gap_codes),
+        units=tuple((each.name, each.unit) for each in predictors if each.unit),
         n_without_outcome=table.n_without_outcome,
+        notations={str(each.name): each.notation for each in predictors},
         given_outcome=follow_up,
     )
-    limits.check_study(second)
-
-    doubts = _check_columns(second, predictors)
-    doubts.extend(second_outcome.doubts(first, second))
-    doubts.extend(_equal_rows(first, second))
-    return with_doubts(second, doubts)
+    limits.check_study(study)
+    return with_doubts(study, _check_columns(study, predictors))
 
 
 def with_doubts(study: Study, doubts: Sequence[str]) -> Study:

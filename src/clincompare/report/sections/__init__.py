@@ -13,7 +13,10 @@ from . import (
     manuscript,
     model,
     patients,
+    stated,
     threshold,
+    validation,
+    validation_report,
 )
 from .draft import DraftPaper
 
@@ -27,5 +30,8 @@ __all__ = [
     "manuscript",
     "model",
     "patients",
+    "stated",
     "threshold",
+    "validation",
+    "validation_report",
 ]

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ...data.labels import label_of
 from ...data.study import Study
 from ...engine.results import Results
 from ...evaluation.metrics import named
@@ -70,6 +71,8 @@ def as_read(paper: Paper, study: Study, results: Results, private: list[str]) ->
     """The predictors as they were read, and the fits that failed or warned."""
     paper.step("as read", "appendix")
     predictors = describe_predictors(study, private)
+    if study.labels:
+        predictors.insert(1, "label", [label_of(study.labels, name).words for name in study.X])
     paper.table("predictors", predictors, "The predictors, as they were read.")
     problems = results.problems()
     paper.table("problems", problems, "Failures and warnings.", show=len(problems) > 0)

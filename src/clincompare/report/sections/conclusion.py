@@ -3,12 +3,20 @@
 from ..analysis import JudgedScore
 from ..layout.assembly import Paper
 from ..prose.advice import Advice
+from ..prose.validation_text import advice_on_updating
 from ..prose.verdicts import Verdict
+from ..validation.steps import Update
+from ..validation.updating import LEFT_ALONE
 from .further import Answers
 
 
 def recommendation(
-    paper: Paper, advice: Advice, answers: Answers, held: Verdict | None, judged: JudgedScore | None
+    paper: Paper,
+    advice: Advice,
+    answers: Answers,
+    held: Verdict | None,
+    judged: JudgedScore | None,
+    update: Update | None,
 ) -> None:
     """The headline and its reasons.
 
@@ -19,8 +27,13 @@ def recommendation(
     remarks = []
     if held and advice.recommended:
         remarks.append(held.short)
+    if update and update.choice.way != LEFT_ALONE:
+        remarks.append(advice_on_updating(update.choice))
     if judged and not judged.verdict.passed:
         remarks.append(judged.verdict.short)
-    headline, *reasons = advice.conclusion(answers.findings, remarks)
+    further = answers.for_the_first_screen
+    for remark in remarks:  # What the headline says need not stand twice on one screen.
+        further = [finding.replace(f"{remark} ", "") for finding in further]
+    headline, *reasons = advice.conclusion(further, remarks)
     paper.headline(headline)
     paper.text(reasons)

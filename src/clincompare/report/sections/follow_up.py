@@ -3,12 +3,15 @@
 from ..._text import quoted
 from ...data.follow_up import COMPETING, EVENT, FollowUp
 from ...data.study import Study
+from ...design.multiple_imputation import Imputations
 from ...engine.results import Results
 from ...reporting.incidence import cumulative_incidence, incidence_figure
 from ...reporting.wording import spelt_out
 from ..exhibits import ratios, risk_groups
 from ..layout.assembly import Paper
+from ..own_words import worded
 from ..prose import follow_up_text
+from ..prose.advice import Advice
 
 INCIDENCE = "Cumulative incidence (%)"
 
@@ -16,11 +19,14 @@ INCIDENCE = "Cumulative incidence (%)"
 def incidence(paper: Paper, study: Study) -> None:
     """The length of follow-up, and the cumulative incidence of the event and of any competing."""
     paper.step("incidence", "patients")
-    follow_up = study.follow_up
+    follow_up = worded(study).follow_up
     if follow_up is None:
         return
     length = follow_up_text.length_of_follow_up(follow_up)
     paper.text(f"{length} {follow_up_text.what_happened(follow_up)}")
+    if follow_up.prevalence:
+        paper.text("No curves of incidence are drawn, since the sample holds too many events.")
+        return
 
     curves = {quoted(follow_up.name): (follow_up, EVENT)}
     if follow_up.ended_in(COMPETING).any():
@@ -31,7 +37,9 @@ def incidence(paper: Paper, study: Study) -> None:
     paper.table("incidence", cumulative_incidence(follow_up), caption, decimals=3, show=False)
 
 
-def hazard_ratios(paper: Paper, described: Study, follow_up: FollowUp) -> None:
+def hazard_ratios(
+    paper: Paper, described: Study, follow_up: FollowUp, imputations: Imputations
+) -> None:
     """Add a table for each cause to the step that describes the patients."""
     origin = (
         "Hazard ratios are from unpenalised Cox regression on all of the follow-up, and say "
@@ -46,26 +54,29 @@ def hazard_ratios(paper: Paper, described: Study, follow_up: FollowUp) -> None:
         )
     paper.text(origin)
     for name, (cause, label) in causes.items():
-        table, remark = ratios.hazard_ratios(described.X, follow_up, described.groups, cause)
+        table, remark = ratios.hazard_ratios(described, imputations, cause)
         paper.text(f"For {label}: {remark[0].lower()}{remark[1:]}")
         caption = f"Hazard ratios for {label}, with 95% intervals."
         paper.table(name, table, caption, show=len(table) > 0)
 
 
-def by_risk(paper: Paper, results: Results, method: str) -> None:
+def by_risk(paper: Paper, results: Results, advice: Advice) -> None:
     """What follow-up showed in each third of one method's held-out risks."""
     paper.step("risk groups", "comparison")
-    whose = f"each patient's mean held-out risk from {spelt_out(method)}"
-    add_risk_groups(paper, "risk_groups", results, method, whose)
+    whose = f"each patient's mean held-out risk from {spelt_out(advice.shown)}"
+    add_risk_groups(paper, "risk_groups", results.only([advice.shown]), advice.study, whose)
 
 
-def add_risk_groups(paper: Paper, name: str, results: Results, method: str, whose: str) -> None:
-    """Add the figure and the table of that `name`. `whose` says which risks make the groups."""
-    follow_up = results.follow_up
-    if follow_up is None:
+def add_risk_groups(paper: Paper, name: str, own: Results, study: Study, whose: str) -> None:
+    """Add the figure and the table of that `name`. `whose` says which risks make the groups.
+
+    `own` holds one method's results on the study, which has been `worded`.
+    """
+    follow_up = study.follow_up
+    if follow_up is None or follow_up.prevalence:
         return
-    risks = risk_groups.mean_risks(results, method)
-    groups = risk_groups.thirds(risks, results.plan.groups)
+    risks = risk_groups.mean_risks(own, own.methods[0])
+    groups = risk_groups.thirds(risks, own.plan.groups)
     if len(groups) < 2:
         paper.text(f"There are no risk groups, since {whose} is the same for nearly all.")
         return
@@ -77,5 +88,5 @@ def add_risk_groups(paper: Paper, name: str, results: Results, method: str, whos
         "incidence then, with a 95% interval."
     )
     paper.table(name, risk_groups.table(groups, risks, follow_up), caption)
-    trend = risk_groups.trend_in_censoring(risks, follow_up, results.plan.groups)
+    trend = risk_groups.trend_in_censoring(risks, follow_up, own.plan.groups)
     paper.text(follow_up_text.on_censoring(trend))

@@ -1,24 +1,27 @@
 """The further questions. Those that go into the manuscript return their sentences for it."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..._text import quoted
-from ...data.reading.rules import predictors_of
+from ...data.reading.rules import without_rare_names
 from ...data.study import Study
+from ...engine.model import model_of
 from ...engine.results import Results
 from ...evaluation.metrics import named
 from ...reporting.wording import as_percent, spelt_out
-from ..analysis import AddedValue, JudgedScore, best_first
+from ..added_value import AddedValue
+from ..analysis import JudgedScore, best_first
 from ..asked_tables import columns_of
-from ..exhibits import patients, performance, risk_plots, small_cells
+from ..exhibits import performance, risk_plots
 from ..layout.assembly import Paper
+from ..own_words import worded
 from ..prose import findings
 from ..prose.advice import Advice
 from ..prose.findings import Analysis
 from ..prose.verdicts import Verdict
 from ..request import Request
-from ..screening.second_table import MOST_FLAG_NOTES, flag_counts
-from .follow_up import add_risk_groups
+from .validation import add_calibration, add_patients
 
 CHANCE_AUC = 0.5
 
@@ -30,6 +33,8 @@ class Answers(NamedTuple):
     score: Analysis | None
     centres: Analysis | None
     validation: Analysis | None
+    optimism: Analysis | None = None
+    updating: Analysis | None = None
 
     @property
     def methods(self) -> list[str]:
@@ -38,8 +43,14 @@ class Answers(NamedTuple):
 
     @property
     def findings(self) -> list[str]:
-        """What each analysis found."""
-        return [answer.finding for answer in self if answer]
+        """What each analysis found, in full."""
+        return [f"{answer.finding} {answer.detail}".strip() for answer in self if answer]
+
+    @property
+    def for_the_first_screen(self) -> list[str]:
+        """What the questions that the user asked found, without their detail."""
+        asked = (self.added_value, self.score, self.centres, self.validation)
+        return [answer.finding for answer in asked if answer]
 
 
 def added_value(paper: Paper, added: AddedValue | None) -> Analysis | None:
@@ -47,7 +58,7 @@ def added_value(paper: Paper, added: AddedValue | None) -> Analysis | None:
     paper.step("added value", "added")
     if added is None:
         return None
-    answer = findings.on_added_value(added.table, added.method, added.baseline)
+    answer = findings.on_added_value(added.table, added.method, added.baseline, added.risk)
     paper.text(answer.finding)
     table = added.table.rename(lambda metric: named(metric).title)
     caption = (
@@ -57,18 +68,29 @@ def added_value(paper: Paper, added: AddedValue | None) -> Analysis | None:
     return answer
 
 
-def existing_score(paper: Paper, judged: JudgedScore | None, request: Request) -> Analysis | None:
+def existing_score(
+    paper: Paper, judged: JudgedScore | None, advice: Advice, request: Request
+) -> Analysis | None:
     """Whether the score's own risks hold; for a score in points, why that cannot be judged."""
     paper.step("existing score", "comparison")
-    if judged is None:
-        if request.score:
-            paper.text(findings.on_points(quoted(request.score)))
+    if not request.score:
         return None
-    answer = findings.on_the_score(judged.results, judged.verdict)
-    paper.text(answer.finding)
-    table = performance.estimates(judged.results, performance.essential(judged.results))
-    paper.table("score", table, "The score's risks, as they are.", decimals=3, show=False)
-    return answer
+    answers = []
+    if judged is None:
+        paper.text(findings.on_points(quoted(request.score)))
+    else:
+        answers.append(findings.on_the_score(judged.results, judged.verdict))
+        table = performance.estimates(judged.results, performance.essential(judged.results))
+        paper.table("score", table, "The score's risks, as they are.", decimals=3, show=False)
+    has_score = columns_of(advice.study.aside, request.score).notna().to_numpy().ravel()
+    if not has_score.all():
+        answers.append(findings.on_gaps_in_score(advice.results, has_score, advice.shown))
+    paper.text([answer.finding for answer in answers])
+    return (
+        Analysis(*(" ".join(parts).strip() for parts in zip(*answers, strict=True)))
+        if answers
+        else None
+    )
 
 
 def centres(paper: Paper, by_centre: Results | None, advice: Advice) -> Analysis | None:
@@ -102,18 +124,16 @@ def validation(
     if external is None or other is None:
         return None
     external.save(paper.place_for("results_validation"))
-    answer = findings.on_new_table(external, advice.shown, other, held)
-    paper.text(answer.finding)
+    answer = findings.on_new_table(external, advice.shown, worded(other), held)
+    paper.text(f"{answer.finding} {answer.detail}".strip())
 
     caption = f"The final models on {other.name}, with 95% intervals."
     _every_method(paper, "validation", external, advice, caption)
-    figure = risk_plots.smooth_calibration(external, [advice.shown])
-    paper.figure("validation_calibration", figure, f"Calibration on {other.name}.")
-    whose = f"the risks that {spelt_out(advice.shown)} gave in {other.name}"
-    add_risk_groups(paper, "validation_risk_groups", external, advice.shown, whose)
+    in_detail = add_calibration(paper, external.only([advice.shown]), other)
     ax = risk_plots.decision_curve(external, advice.leading, advice.threshold)
     paper.figure("validation_decision_curve", ax, f"Decision curves on {other.name}.")
-    return answer
+    detail = f"{answer.detail} {in_detail.finding}".strip()
+    return Analysis(f"{answer.how} {in_detail.how}", answer.finding, detail)
 
 
 def _every_method(paper: Paper, name: str, results: Results, advice: Advice, caption: str) -> None:
@@ -128,23 +148,18 @@ def validation_patients(
     paper.step("validation patients", "elsewhere")
     if other is None:
         return
-    paper.table("validation_flow", patients.flow(other), f"The flow of patients in {other.name}.")
-    paper.items([note for note in other.notes if note not in other.doubts])
-
-    flags = flag_counts(other.X, predictors_of(study))
-    caption = f"The rows of {other.name} that are unlike the training rows."
-    paper.table("validation_flags", flags, caption, show=len(flags) > MOST_FLAG_NOTES)
-    table = patients.baseline_table(small_cells.printable(other, private))
-    paper.table("validation_baseline", table, f"The patients of {other.name}, by outcome.")
+    add_patients(paper, model_of(None, without_rare_names(study)), other, private)
 
 
-def subgroups(paper: Paper, at_threshold: Results, advice: Advice, request: Request) -> None:
+def subgroups(
+    paper: Paper, at_threshold: Results, advice: Advice, study: Study, request: Request
+) -> None:
     """The described method in each group, from results that are judged at the threshold."""
     paper.step("subgroups", "groups")
     if not request.subgroups:
         return
-    columns = columns_of(advice.study.aside, request.subgroups)
-    table = performance.by_subgroup(at_threshold, advice.shown, advice.study, columns)
+    columns = worded(replace(study, X=columns_of(study.aside, request.subgroups)))
+    table = performance.by_subgroup(at_threshold, advice.shown, columns, columns.X)
     caption = (
         f"Results of {spelt_out(advice.shown)} in each group, at a threshold of "
         f"{as_percent(advice.threshold)}. A group needs five of each class. The intervals do not "

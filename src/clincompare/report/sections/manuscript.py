@@ -5,6 +5,7 @@ from typing import Any
 
 from ..entries import Entry
 from ..layout.assembly import Paper
+from ..layout.blocks import PARAGRAPH
 from ..prose import findings, tripod
 from ..prose.advice import Advice
 from ..prose.methods_section import methods_text
@@ -23,27 +24,26 @@ def paragraphs(
     """Methods and Results with their references, and the checklist."""
     paper.step("manuscript", "manuscript")
     methods, references = methods_text(advice, _methods_of(compared), answers.methods)
-    paper.text("Methods. " + " ".join(methods), "methods")
+    paper.text("Methods. " + PARAGRAPH.join(methods), "methods")
     paper.text("Results. " + findings.results_text(advice, answers.findings), "results")
     paper.items(references)
 
-    checklist = tripod.checklist(_places(paper, answers))
-    caption = "The items of TRIPOD+AI (Collins et al., BMJ 2024;385:e078378), in brief."
-    paper.table("tripod", checklist, caption)
+    places = places_in(paper)
+    if answers.centres:
+        places["centres"] = places["elsewhere"]
+    if answers.validation:
+        places["external"] = places["elsewhere"]
+    paper.table("tripod", tripod.checklist(places), tripod.CAPTION)
 
 
 def _methods_of(compared: Mapping[str, Entry]) -> dict[str, Any]:
     return {key: entry.method for key, entry in compared.items()}
 
 
-def _places(paper: Paper, answers: Answers) -> dict[str, str]:
-    """The heading under which the checklist can find each thing that this report has."""
+def places_in(paper: Paper) -> dict[str, str]:
+    """The heading under which the checklist can find each section that this report has."""
     places = {}
     for name, section in paper.sections.items():
         if section.blocks or name == "conclusion":  # The conclusion is written last.
             places[name] = section.title
-    if answers.centres:
-        places["centres"] = places["elsewhere"]
-    if answers.validation:
-        places["external"] = places["elsewhere"]
     return places

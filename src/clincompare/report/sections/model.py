@@ -1,12 +1,18 @@
-"""The model: its file, its equation, and the predictors that it relies on."""
+"""The model: its file, its equation, its effects, and how steady its risks are."""
+
+from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
-from ...design.weighted_fit import models_times
+from ...data.study import Study
 from ...engine.model import Model
-from ..exhibits import risk_plots
+from ...engine.published import coefficients_table
+from ..effects import Effect
+from ..exhibits import equation_tables, model_plots, risk_plots
 from ..layout.assembly import Paper
-from ..prose import findings
+from ..own_words import names_of
+from ..prose import findings, model_text
 from ..prose.advice import Advice
 
 MOST_PREDICTORS_DRAWN = 15
@@ -20,45 +26,36 @@ def saved_model(paper: Paper, model: Model | None, advice: Advice) -> None:
         paper.text(f"No model is saved, because {reason}.")
         return
     model.save(paper.place_for("model"))
-    paper.text(findings.on_the_model(model, advice.shown))
+    in_words = replace(model, outcome=advice.study.outcome)
+    paper.text(findings.on_the_model(in_words, advice.shown))
 
 
-def equation(paper: Paper, model: Model | None) -> None:
-    """The model's coefficients, if it has any."""
+def equation(paper: Paper, model: Model | None, study: Study) -> None:
+    """The model's coefficients, if it has any, with an example that is typical of the study."""
     paper.step("equation", "model")
-    table = model.equation() if model else None
-    if model is None or table is None:
+    written_out = model.written_out if model else None
+    if model is None or written_out is None:
         return
-    paper.text(
-        "Add the intercept, each coefficient times its number, and the coefficient of each of the "
-        f"patient's levels. {_from_sum_to_risk(model)}"
-    )
-    paper.table("equation", table, "The equation, in the units of the table.", decimals=None)
+    patient = equation_tables.typical_patient(study.X[[each.name for each in model.predictors]])
+    paper.text(model_text.how_to_use(model, written_out))
+    worked = equation_tables.worked_example(written_out, patient)
+    caption = "The equation, in the units of the table, with a worked example."
+    paper.table("equation", written_out.by_predictor(), caption, as_read=worked)
+    paper.text(model_text.on_the_example(model, written_out, patient))
+    columns = equation_tables.columns_table(model, written_out, patient)
+    paper.table("equation_columns", columns, "The columns of the equation.")
+
+    coefficients = coefficients_table(written_out, model.timing)
+    if coefficients is not None:
+        caption = "The equation, as the validate command reads it."
+        paper.table("coefficients", coefficients, caption, decimals=None, show=False)
     hazards = model.baseline_hazards()
     if hazards is not None:
         caption = "The share of each cumulative hazard that falls on each time."
         paper.table("baseline_hazards", hazards, caption, decimals=None, show=False)
 
 
-def _from_sum_to_risk(model: Model) -> str:
-    risk = f"The risk of {model.target}" if model.timing else "The risk"
-    if not models_times(model.classifier):
-        return f"{risk} is 1 / (1 + exp(−sum))."
-    if model.baseline_hazards() is None:
-        return (
-            f"{risk} is 1 − exp(−exp(sum)). The intercept is the log of the baseline cumulative "
-            "hazard at that time."
-        )
-    return (
-        "Do the same with the column 'competing'. The exponentials of the two sums are the "
-        "patient's cumulative hazards at the horizon, and tables/baseline_hazards.csv shares each "
-        "out over time. Start with a risk of 0 and S = 1. At each time, let a be the event's step "
-        "of hazard and b that of both causes: add S × (1 − exp(−b)) × a / b to the risk, and then "
-        f"multiply S by exp(−b). {risk} is the total."
-    )
-
-
-def importance(paper: Paper, losses: pd.DataFrame | None) -> None:
+def importance(paper: Paper, losses: pd.DataFrame | None, study: Study) -> None:
     """The AUC lost by shuffling. `losses` has a row for each resample, a column a predictor."""
     paper.step("importance", "model")
     if losses is None:
@@ -68,5 +65,44 @@ def importance(paper: Paper, losses: pd.DataFrame | None) -> None:
         f"The AUC lost when a predictor is shuffled: mean and range of {len(losses)} resamples."
     )
     paper.table("importance", table.rename_axis("predictor"), caption, decimals=3, show=False)
-    ax = risk_plots.forest(table.head(MOST_PREDICTORS_DRAWN), "AUC lost on held-out patients", 0)
+    drawn = table.head(MOST_PREDICTORS_DRAWN).rename(names_of(study))
+    ax = risk_plots.forest(drawn, "AUC lost on held-out patients", 0)
     paper.figure("importance", ax, f"{caption} Correlated predictors stand in for each other.")
+
+
+def effects(paper: Paper, found: Sequence[Effect]) -> None:
+    """A panel for each of the most important predictors."""
+    paper.step("effects", "model")
+    if not found:
+        return
+    caption = (
+        "The mean risk if every patient had that value of one predictor, for those that matter "
+        "most. It shows what the model does, and not what would happen if the value were changed."
+    )
+    if n_refits := max(effect.refits.shape[1] for effect in found):
+        caption += f" The grey marks are from the method as refitted in {n_refits} resamples."
+    paper.figure("effects", model_plots.effect_panels(found), caption)
+    rows = []
+    for effect in found:
+        for group, curve in effect.curves.items():
+            rows += [(effect.name, value, group, risk) for value, risk in curve.items()]
+    table = pd.DataFrame(rows, columns=["predictor", "value", "among", "risk"])
+    paper.table("effects", table, "The mean risk at each value.", decimals=3, show=False)
+
+
+def steadiness(paper: Paper, ranges: pd.DataFrame | None, advice: Advice) -> None:
+    """How far a patient's risk moves between resamples, from what `effects.steadiness` gives."""
+    paper.step("steadiness", "model")
+    if ranges is None:
+        return
+    if ranges.empty:
+        paper.text("There are too few resamples to show how far a patient's risk moves in them.")
+        return
+    is_bootstrap = advice.results.plan.with_replacement
+    weights = advice.study.sampling_weights
+    paper.text(model_text.on_steadiness(ranges, weights, advice.threshold, is_bootstrap))
+    caption = (
+        "How far a risk moves between resamples. Each line covers the middle 90% of one patient's "
+        "held-out risks. The dotted line is the threshold."
+    )
+    paper.figure("steadiness", model_plots.steadiness_plot(ranges, advice.threshold), caption)

@@ -1,11 +1,14 @@
 """The patients: what was read, what looks wrong, and who they are."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...data.study import Study
-from ..exhibits import patients, ratios, small_cells
+from ...design.multiple_imputation import impute
+from ..exhibits import gaps, patients, ratios, small_cells
 from ..layout.assembly import Paper
-from ..prose import cautions
+from ..own_words import worded
+from ..prose import cautions, sampling_text
 from ..request import Request
 from ..screening.leaks import Leak
 from . import follow_up
@@ -19,8 +22,8 @@ def flow(paper: Paper, study: Study, request: Request) -> None:
     notes = list(study.notes)
     if request.score:
         notes.append(f"The existing score is '{request.score}'.")
-    paper.items(notes)
-    paper.table("flow", patients.flow(study), "The flow of patients.")
+    paper.items([*notes, *sampling_text.on_case_control(worded(study))])
+    paper.table("flow", patients.flow(worded(study)), "The flow of patients.")
 
 
 def warnings(paper: Paper, study: Study, other: Study | None, leaks: Sequence[Leak]) -> None:
@@ -34,18 +37,38 @@ def warnings(paper: Paper, study: Study, other: Study | None, leaks: Sequence[Le
         paper.items([f"Of {other.name}: {doubt}" for doubt in other.doubts])
 
 
-def description(paper: Paper, study: Study, private: list[str]) -> None:
+def missing(paper: Paper, study: Study) -> None:
+    """How much is missing and where, if anything is."""
+    paper.step("gaps", "patients")
+    if not study.X.isna().any(axis=None):
+        return
+    study = worded(study)
+    paper.text(sampling_text.how_much_is_missing(study))
+    paper.table("missing", gaps.by_predictor(study), "The gaps in each predictor.")
+    has_several = study.X.isna().any().sum() > 1
+    caption = "Which predictors are missing together."
+    paper.table("missing_patterns", gaps.patterns(study), caption, show=has_several)
+
+
+def described(study: Study, private: list[str]) -> Study:
+    """The study as tables by outcome may show it: in the user's words, and with no small group."""
+    without_private = replace(study, X=study.X.drop(columns=private, errors="ignore"))
+    return small_cells.printable(worded(without_private), private=())
+
+
+def description(paper: Paper, study: Study, private: list[str], seed: int = 0) -> None:
     """The predictors by outcome, and their odds or hazard ratios, without the `private` columns."""
     paper.step("description", "patients")
-    described = small_cells.printable(study, private)
+    shown = described(study, private)
     paper.text(small_cells.withheld(study, private))
     caption = "The predictors by outcome: median (quartiles), or number (share of those known)."
-    paper.table("baseline", patients.baseline_table(described), caption, show=described.X.size > 0)
+    paper.table("baseline", patients.baseline_table(shown), caption, show=shown.X.size > 0)
 
-    if study.follow_up:
-        follow_up.hazard_ratios(paper, described, study.follow_up)
+    imputations = impute(shown, seed)
+    if shown.follow_up:
+        follow_up.hazard_ratios(paper, shown, shown.follow_up, imputations)
         return
-    table, remark = ratios.odds_ratios(described)
+    table, remark = ratios.odds_ratios(shown, imputations)
     paper.text(remark)
-    caption = f"Odds ratios for '{study.positive}', with 95% intervals."
+    caption = f"Odds ratios for '{shown.positive}', with 95% intervals."
     paper.table("odds_ratios", table, caption, show=len(table) > 0)

@@ -1,0 +1,96 @@
+"""Sentences on the model itself: how to work out a risk, how steady it is, and its optimism."""
+
+import numpy as np
+import pandas as pd
+
+from ..._text import plain_number
+from ...engine.equation import Equation
+from ...engine.model import Model
+from ...reporting.wording import as_percent, number
+from ..exhibits.equation_tables import DIGITS, sums
+
+
+def how_to_use(model: Model, equation: Equation) -> list[str]:
+    """From the terms to a sum, from the sum to a risk, and what to do about a gap."""
+    terms = " ".join(map(str, equation.terms))
+    notation = ["Multiply each term's value by its coefficient, and add them up."]
+    if any(sign in terms for sign in "=<>"):
+        notation.append("A condition in brackets is 1 where it holds, and otherwise 0.")
+    if "ln(" in terms:
+        notation.append("ln is the natural logarithm.")
+    if "logit(" in terms:
+        notation.append("logit(p) is ln(p / (1 − p)).")
+    if "missing(" in terms:
+        notation.append("missing(x) is 1 where x was not recorded, and otherwise 0.")
+    paragraphs = [" ".join([*notation, _from_sum_to_risk(model, equation)])]
+    if equation.correction:
+        intercept, slope = (plain_number(each, DIGITS) for each in equation.correction)
+        paragraphs.append(
+            f"Then correct that risk r for these patients: with z = {intercept} + {slope} × "
+            "ln(r / (1 − r)), the updated risk is 1 / (1 + exp(−z))."
+        )
+    if equation.imputes_by_model:
+        paragraphs.append(
+            "The equation is for a patient with every value. The saved model estimates a missing "
+            "one from the others, so for such a patient use the predict command."
+        )
+    return paragraphs
+
+
+def _from_sum_to_risk(model: Model, equation: Equation) -> str:
+    risk = f"The risk by {model.timing.deadline}" if model.timing else "The risk"
+    if not equation.is_hazard:
+        return f"{risk} is 1 / (1 + exp(−sum))."
+    if "competing" not in equation.coefficients:
+        return (
+            f"{risk} is 1 − exp(−exp(sum)). The intercept is the log of the baseline cumulative "
+            "hazard at that time."
+        )
+    return (
+        "Do the same with the column 'competing'. The exponentials of the two sums are the "
+        "patient's cumulative hazards at the horizon, and tables/baseline_hazards.csv shares each "
+        "out over time. Start with a risk of 0 and S = 1. At each time, let a be the event's step "
+        "of hazard and b that of both causes: add S × (1 − exp(−b)) × a / b to the risk, and then "
+        f"multiply S by exp(−b). {risk} is the total."
+    )
+
+
+def on_the_example(model: Model, equation: Equation, patient: pd.DataFrame) -> str:
+    """The worked example's sum, and the risk that the saved model gives that patient."""
+    total, *competing = (f"{each:z.4f}" for each in sums(equation, patient))
+    also = f", that of the competing event is {competing[0]}," if competing else ""
+    return (
+        "The example is no real patient: it has each predictor's median or commonest value. Its "
+        f"sum is {total}{also} and its risk is {model.risks(patient)[0]:.2%}."
+    )
+
+
+def on_steadiness(
+    ranges: pd.DataFrame, weights: np.ndarray, threshold: float, is_bootstrap: bool
+) -> str:
+    """What `effects.steadiness` found. `weights` are the sampling weights of all the rows."""
+    weights = weights[ranges.index]
+    widths = (ranges["high"] - ranges["low"]).to_numpy()
+    usual = np.quantile(widths, 0.5, weights=weights, method="inverted_cdf")
+    nearest = ranges.loc[(ranges["median"] - threshold).abs().nsmallest(10).index].median()
+    changes = np.average(ranges["other_side"], weights=weights)
+    text = (
+        "Other training patients would have given another model. Between the resamples that held "
+        f"a patient out, the middle 90% of their risks typically spans {100 * usual:.1f} points. A "
+        f"patient whose risk is about {nearest['median']:.1%} gets from {nearest['low']:.1%} to "
+        f"{nearest['high']:.1%}. In {changes:.0%} of the fits, a patient falls on the other side "
+        f"of {as_percent(threshold)} from where they usually do."
+    )
+    if is_bootstrap:
+        return text
+    return f"{text} Folds share most of their rows, so a bootstrap would show more movement."
+
+
+def on_optimism(table: pd.DataFrame) -> str:
+    """The corrected AUC and slope, from what `optimism` gives."""
+    auc, slope = table.loc["auc"], table.loc["calibration_slope"]
+    return (
+        "Corrected for optimism, the stated regression had an AUC of "
+        f"{number('auc', auc['corrected'])} (apparent: {number('auc', auc['apparent'])}) and a "
+        f"calibration slope of {number('calibration_slope', slope['corrected'])}."
+    )

@@ -1,0 +1,164 @@
+"""The steps that only the report of `validate` has, a function for each cell of its notebook."""
+
+import pandas as pd
+
+from ...engine.equation import design_of
+from ...engine.results import Results
+from ...evaluation.metrics import named
+from ...reporting.wording import as_percent, in_prose, number, ranged
+from ..exhibits import performance, risk_plots
+from ..layout.assembly import Paper
+from ..layout.blocks import PARAGRAPH
+from ..own_words import worded
+from ..prose import findings, follow_up_text, sampling_text, tripod, validation_text, verdicts
+from ..prose.findings import Analysis
+from ..prose.methods_section import on_software
+from ..prose.references import cited_in
+from ..prose.verdicts import Verdict
+from ..validation import cohorts
+from ..validation.inputs import Inputs
+from ..validation.steps import Update
+from . import validation
+from .manuscript import places_in
+
+MEASURES = ("auc", "brier", "oe_ratio", "calibration_intercept", "calibration_slope")
+
+
+def patients(paper: Paper, inputs: Inputs) -> None:
+    """What is validated on whom, and at the top of the report anything that puts that in doubt."""
+    model, study, origin = inputs
+    paper.step("reading", "patients", settings=[study])
+    paper.text(
+        f"The model is {origin}. The outcome is '{study.column}', and the risk is that of "
+        f"{study.target}."
+    )
+    validation.add_patients(paper, model, study)
+    paper.section("warnings")
+    paper.items([*study.doubts, *(f"The model warns: {text}" for text in model.warnings)])
+
+
+def terms(paper: Paper, inputs: Inputs) -> None:
+    """For a table of coefficients, each term beside its column."""
+    model, study, _ = inputs
+    paper.step("terms", "patients")
+    design = design_of(model.classifier)
+    if design is None or model.development or not hasattr(model.classifier.model, "slopes"):
+        return
+    paper.text(
+        "A published model depends on its units, its centring and its reference levels. Check "
+        "each term against its paper. One that moves the sum by far more than the others, or "
+        "hardly at all, may have a column in another unit."
+    )
+    table = cohorts.terms_beside_ranges(model, design, study)
+    paper.table("terms", table, "The model's terms, beside these patients' values.")
+
+
+def measures(paper: Paper, results: Results, inputs: Inputs) -> Analysis:
+    """The model's discrimination and calibration, and whether the sample was large enough."""
+    paper.step("measures", "validation")
+    results.save(paper.place_for("results"))
+    metrics = [*MEASURES, "harrell_c"] if results.follow_up else MEASURES
+    estimates = performance.estimates(results, metrics).droplevel("method")
+    ideal = {"auc": "1", "harrell_c": "1", "brier": "0", "calibration_intercept": "0"}
+    rows = [(named(m).title, ranged(m, row), ideal.get(m, "1")) for m, row in estimates.iterrows()]
+    as_read = pd.DataFrame(rows, columns=["measure", "estimate (95% interval)", "ideal"])
+    share = results.event.prevalence
+    caption = (
+        f"The model on {inputs.study.name}. One risk for everyone would have a Brier score of "
+        f"{number('brier', share * (1 - share))}."
+    )
+    paper.table("validation", estimates, caption, as_read=as_read)
+    return validation.add_calibration(paper, results, inputs.study)
+
+
+def benefit(paper: Paper, results: Results, threshold: float) -> Analysis:
+    """What acting on the model does at the threshold and at others."""
+    paper.step("benefit", "threshold", settings=[threshold])
+    intervals = performance.estimates(results.at(threshold), performance.AT_THRESHOLD)
+    treat_all = results.net_benefit([threshold])["treat_all"].iloc[0]
+    finding = (
+        f"At a threshold of {as_percent(threshold)} its net benefit was "
+        f"{in_prose('net_benefit', intervals.loc['net_benefit'].iloc[0])}, against "
+        f"{number('net_benefit', treat_all)} for treating everyone and 0 for treating no one."
+    )
+    paper.text(finding)
+    caption = f"Calling a risk of {as_percent(threshold)} or more positive, with 95% intervals."
+    paper.table("at_threshold", performance.in_words(intervals, results.methods), caption)
+    ax = risk_plots.decision_curve(results, results.methods, threshold)
+    caption = "The model helps where it lies above both treating all and treating none."
+    paper.figure("validation_decision_curve", ax, f"The decision curve. {caption}")
+    return Analysis("", finding)
+
+
+def _on_gaps(inputs: Inputs) -> list[str]:
+    model, study, _ = inputs
+    if not study.X.isna().any(axis=None):
+        return []
+    design = design_of(model.classifier)
+    if model.development or not any(each.is_published for each in model.predictors):
+        return ["Missing values were filled as the model does, by what it learnt in development."]
+    by_model = design and design.filler and design.filler.joint
+    source = "predicted from the model's other columns" if by_model else "given a typical value"
+    return [f"A missing value was {source} in these patients, without the outcome."]
+
+
+def manuscript(
+    paper: Paper,
+    inputs: Inputs,
+    results: Results,
+    held: Verdict,
+    threshold: float,
+    answers: list[Analysis],
+    seed: int,
+) -> None:
+    """The limits, Methods and Results with their references, and the checklist."""
+    study = worded(inputs.study)
+    paper.step("manuscript", "limits")
+    limits = [
+        "One validation speaks for patients like these, in this place and at this time.",
+        "The program cannot tell whether these patients helped to develop the model, or whether "
+        "each predictor was measured as it was then.",
+    ]
+    if study.follow_up:
+        limits += follow_up_text.limits(study.follow_up)[1:]
+    paper.items(
+        [
+            *limits,
+            *sampling_text.limits_of_sampling(study),
+            *sampling_text.limits_of_gaps(study, "model"),
+        ]
+    )
+
+    paper.section("manuscript")
+    design = [validation_text.for_methods(study, inputs.origin, _on_gaps(inputs), threshold)]
+    if study.follow_up:
+        design.append(follow_up_text.on_weights(study.follow_up))
+    design += [*sampling_text.on_case_control(study), verdicts.RULES]
+    further = [answer.how for answer in answers if answer.how]
+    methods = [" ".join(design), *further, on_software(seed)]
+    paper.text("Methods. " + PARAGRAPH.join(methods), "methods")
+    (key,) = results.methods
+    estimates = findings.estimates_in_words(results, key, "auc", "brier", "calibration_slope")
+    found = [findings.who_was_analysed(study), f"The model had {estimates}.", str(held)]
+    found += [*(answer.finding for answer in answers), *study.doubts]
+    paper.text("Results. " + " ".join(found), "results")
+    paper.items(cited_in(" ".join(methods)))
+
+    places = places_in(paper)
+    places |= {"external": places["patients"], "comparison": places["validation"]}
+    paper.table("tripod", tripod.checklist(places), tripod.CAPTION)
+
+
+def conclusion(
+    paper: Paper, inputs: Inputs, results: Results, held: Verdict, update: Update
+) -> None:
+    """The verdict, its reasons, and what to do about it."""
+    paper.step("conclusion", "conclusion")
+    headline = f"{held.short} {validation_text.advice_on_updating(update.choice)}"
+    if inputs.study.doubts:
+        headline += " Do not rely on this until the warnings above are settled."
+    paper.headline(headline)
+    (key,) = results.methods
+    estimates = findings.estimates_in_words(results, key, "auc", "oe_ratio", "calibration_slope")
+    n_rows, target = len(inputs.study.y), worded(inputs.study).target
+    paper.text([held.reasons, f"For the risk of {target} in {n_rows:,} rows, it had {estimates}."])

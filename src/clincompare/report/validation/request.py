@@ -1,0 +1,75 @@
+"""What is asked of a validation report. An option that `compare` has too is declared there."""
+
+from dataclasses import dataclass
+
+from ..options import Declared, declare, options_of, redeclare
+from ..request import OPTIONS, Words
+
+MODEL = "The model"
+UPDATING = "Judging and updating"
+BY_DEFAULT = "For a saved model, the default is what it was developed with."
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValidationRequest(Declared):
+    """The options of `validate`. docs/validation.md lists them."""
+
+    tested: str = declare(
+        "",
+        MODEL,
+        "a saved model or its report's folder, a file of coefficients, or a column of risks",
+        metavar="MODEL",
+        required=True,
+        positional=True,
+    )
+    model: str = redeclare(
+        OPTIONS["model"], group=MODEL, help="the code of a classifier of your own", detail=""
+    )
+    trusted: Words = declare((), MODEL, "other packages or types that it may use", metavar="TYPE")
+
+    file: str = redeclare(OPTIONS["file"], help="the patients to validate it on")
+    outcome: str = redeclare(OPTIONS["outcome"], default="", required=False, detail=BY_DEFAULT)
+    positive: str | int = redeclare(
+        OPTIONS["positive"], default="", required=False, detail=BY_DEFAULT
+    )
+    patient: str = redeclare(OPTIONS["patient"], detail="")
+    prevalence: float | None = redeclare(OPTIONS["prevalence"])
+
+    time: Words = redeclare(OPTIONS["time"], detail=BY_DEFAULT)
+    horizon: float | None = redeclare(OPTIONS["horizon"], detail="By default it is the model's.")
+    competing: Words = redeclare(OPTIONS["competing"])
+    censored: Words = redeclare(OPTIONS["censored"])
+
+    missing: Words = redeclare(OPTIONS["missing"])
+    trust: Words = redeclare(
+        OPTIONS["trust"], help="columns that truly differ from the model's", detail=""
+    )
+    relabel: Words = redeclare(
+        OPTIONS["relabel"],
+        group=OPTIONS["missing"].group,
+        help="new labels, each paired with one of the model's",
+    )
+
+    labels: str = redeclare(OPTIONS["labels"])
+    title: str = redeclare(OPTIONS["title"])
+
+    sheet: str | int = redeclare(OPTIONS["sheet"])
+    encoding: str = redeclare(OPTIONS["encoding"])
+    decimal: str = redeclare(OPTIONS["decimal"])
+
+    threshold: float | None = redeclare(
+        OPTIONS["threshold"], group=UPDATING, detail="By default it is the share of cases."
+    )
+    impute: str = redeclare(
+        OPTIONS["impute"],
+        group=UPDATING,
+        detail="It is for a table of coefficients, and for refitting. A saved model has its own.",
+    )
+    protocol: str = redeclare(OPTIONS["protocol"], group=UPDATING)
+    n_samples: int = redeclare(OPTIONS["n_samples"], group=UPDATING)
+    n_folds: int = redeclare(OPTIONS["n_folds"], group=UPDATING)
+    n_repeats: int = redeclare(OPTIONS["n_repeats"], group=UPDATING)
+    seed: int = redeclare(OPTIONS["seed"], group=UPDATING)
+
+
+VALIDATION_OPTIONS = options_of(ValidationRequest)
