@@ -53,7 +53,7 @@ def hand_in(folder, student, rng):
     for lesson in LESSONS:
         notebook, marks = answered_lesson(lesson, student, rng)
         text = nbformat.writes(notebook)
-        if student == STUDENT_WITH_DAMAGED_FILE and lesson == max(LESSONS):
+        if student == STUDENT_WITH_DAMAGED_FILE and lesson == list(LESSONS)[-1]:
             text = text[:5000]
             marks = dict.fromkeys(marks, False)
         (folder / f"{Path(lesson).name}.ipynb").write_text(text, "utf-8")

@@ -26,9 +26,11 @@ class Job(NamedTuple):
 
 
 def _lessons() -> dict[str, Job]:
-    """Those that this copy of the library has. The students' copy has none."""
+    """Those that this copy of the library has, by number. The students' copy has none."""
     lessons = {}
-    for path in sorted((NOTEBOOKS / "lessons").glob("*.ipynb")):
+    paths = (NOTEBOOKS / "lessons").glob("*.ipynb")
+    # Shorter numbers first, since as text "lesson10" comes before "lesson2".
+    for path in sorted(paths, key=lambda path: (len(path.stem.partition("_")[0]), path.stem)):
         name = f"lessons/{path.stem}"
         lessons[name] = Job(name)
     return lessons

@@ -83,7 +83,7 @@ def _student_name(entry: Path) -> str:
     if entry.is_dir():
         return entry.name
     lesson_names = [Path(lesson).name for lesson in LESSONS]
-    any_lesson = "|".join([*lesson_names, r"lesson[ _-]?\d"])
+    any_lesson = "|".join([*lesson_names, r"lesson[ _-]?\d{1,2}"])
     rest = re.sub(any_lesson, "", entry.stem, flags=re.IGNORECASE)
     return rest.strip(" _-.") or entry.stem
 
