@@ -75,7 +75,7 @@ def written(value: Any) -> str:
     if isinstance(value, list | tuple):
         return f"[{_written_items(value)}]"
     if isinstance(value, float):
-        return f"{value:.6g}"
+        return "np.nan" if np.isnan(value) else f"{value:.6g}"
     return repr(np.asarray(value).item())  # `item` makes 3 of np.int64(3).
 
 
