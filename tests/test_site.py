@@ -228,7 +228,9 @@ def test_formulas_render(visit, page):
     assert above["y"] + above["height"] <= below["y"]
 
 
-@pytest.mark.parametrize("lesson", ["lesson4_beyond_accuracy", "lesson5_is_a_better"])
+@pytest.mark.parametrize(
+    "lesson", ["lesson4_beyond_accuracy", "lesson5_is_a_better", "lesson10_gaps"]
+)
 def test_sliders_move(lesson, visit, page):
     visit(f"lessons/{lesson}")
     for slider in page.locator(".sliders input").all()[1::-1]:

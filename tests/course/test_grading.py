@@ -1,5 +1,7 @@
 import json
+import re
 import shutil
+from itertools import groupby
 
 import nbformat
 import numpy as np
@@ -198,6 +200,29 @@ def test_work_is_found_as_students_really_hand_it_in(tmp_path):
     notes = marks["notes"]
     assert "damaged/lesson2.ipynb is damaged" in notes["damaged"] and "damaged" in notes["bad zip"]
     assert "twice/a.ipynb did best" in notes["twice"] and "lesson 1, 2" in notes["printed"]
+
+
+def test_lesson_10_is_not_taken_for_lesson_1_and_comes_after_lesson_9(tmp_path):
+    folder = tmp_path / "class"
+    ninth, tenth = list(LESSONS)[8:10]
+    for number, lesson in {1: FIRST, 9: ninth, 10: tenth}.items():
+        save(key_notebook(lesson, {}), folder / f"s1_lesson{number}.ipynb")
+    save(key_notebook(FIRST, {}), folder / "s2_lesson1_training_error.ipynb")
+    save(key_notebook(tenth, {}), folder / "s3_lesson10_gaps.ipynb")
+    marks = grade(folder)
+    assert marks.index.tolist() == ["s1", "s2", "s3"] and lost(marks, "s1") == set()
+    assert marks["total"].tolist()[1:] == [len(key_of(FIRST)), len(key_of(tenth))]
+    assert marks["notes"]["s2"].endswith("lesson 9, 10.")
+    assert marks["notes"]["s3"].endswith("lesson 1, 9.")
+
+    written = (tmp_path / "marks_files/written.html").read_text("utf-8")
+    for numbers in (
+        re.findall(r"(\d+)\.\d+ ", ",".join(marks.columns)),
+        re.findall(r"(?m)^Lesson (\d+) ", feedback(folder, "s1")),
+        re.findall(r"<h2>Exercise (\d+)\.", written),
+    ):
+        assert [number for number, _ in groupby(numbers)] == ["1", "9", "10"]
+    assert grade(folder, "--lessons", 10)["total"].tolist() == [4, 0, 4]
 
 
 def test_written_answers_are_gathered_as_text_beside_the_rubric(tmp_path, page):

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from clincompare.compendium.jobs import LESSONS
+from clincompare.compendium.jobs import JOBS, LESSONS, select
 from clincompare.compendium.notebook_files import read_notebook, tagged
 from clincompare.compendium.runner import run_notebook
 from clincompare.course.key import COHORTS, Problem, key_of
 from clincompare.course.programs import Code
 from clincompare.course.student_copy import key_notebook
 from clincompare.course.trials import attempt
-from clincompare.course.written import questions
+from clincompare.course.written import lesson_number, questions
 
 every_lesson = pytest.mark.parametrize("lesson", LESSONS)
 
@@ -56,9 +56,19 @@ def test_every_exercise_has_a_key_or_a_rubric(lesson):
     assert checks == [f'check_exercise("{name}", {name})' for name in functions]
 
 
+def test_the_lessons_are_in_the_order_of_their_numbers():
+    assert [lesson_number(lesson) for lesson in LESSONS] == list(range(1, 11))
+    assert [name for name in JOBS if name in LESSONS] == list(select(["lessons"])) == list(LESSONS)
+
+
+def test_each_lesson_leads_to_the_next():
+    for lesson, following in itertools.pairwise(LESSONS):
+        assert f"({following.split('/')[1]}.ipynb)" in read_notebook(lesson).cells[-1].source
+
+
 def test_no_two_exercises_share_a_name():
     names = [each.name for each in whole_key()]
-    assert len(LESSONS) == 9 and len(names) == len(set(names))
+    assert len(LESSONS) == 10 and len(names) == len(set(names))
 
 
 @every_lesson

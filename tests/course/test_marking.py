@@ -19,7 +19,7 @@ from clincompare.course.written import questions
 
 every_exercise = pytest.mark.parametrize("name", exercises())
 VARIANTS = [{}, {"seed": 41, "cohort": "adrc"}]
-# Written by a model from the students' copy alone, without sight of the key.
+# Written by a model, and for lessons 1 to 9 without sight of the key.
 ANSWERS = runpy.run_path(REFERENCE / "student_answers.py")
 
 
@@ -83,6 +83,7 @@ def test_numpy_values_are_written_as_a_student_would_type_them():
     values = [np.float64(0.25), np.int64(3), np.array([1, 2])]
     assert "np.float" in repr(values) and "np.int" in repr(values)
     assert written(values) == "[0.25, 3, np.array([1, 2])]"
+    assert written(np.array([1, np.nan])) == "np.array([1, np.nan])"
 
 
 @every_exercise

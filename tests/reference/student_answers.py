@@ -1,4 +1,8 @@
-"""Right and wrong answers to the exercises, model-written from the students' copy alone."""
+"""Right and wrong answers to the exercises, all model-written.
+
+Those to lessons 1 to 9 come from the students' copy alone. Those to lesson 10 were written with
+sight of its key.
+"""
 
 import math
 from itertools import accumulate, count
@@ -725,4 +729,102 @@ WRONG["cumulative_incidence"] = [
     _incidence_row_by_row,  # tied rows leave one at a time, in the order given
     # Those with a competing event stay at risk for ever.
     lambda t, s, h: _risk_by_numpy(np.where(s == 2, np.inf, t), s == 1, h),
+]
+
+# Lesson 10
+
+
+def _fill_by_loop(train, test):
+    for row in test:
+        for column, value in enumerate(row):
+            if math.isnan(value):
+                row[column] = np.median([x for x in train[:, column] if not math.isnan(x)])
+    return test
+
+
+def _fill_by_index(train, test):
+    rows, columns = np.nonzero(np.isnan(test))
+    test[rows, columns] = np.nanpercentile(train, 50, axis=0)[columns]
+    return test
+
+
+def _fill_with(test, typical):
+    return pd.DataFrame(test).fillna(pd.Series(typical))
+
+
+RIGHT["fill_test_rows"] = [
+    _fill_by_loop,
+    _fill_by_index,
+    lambda a, b: pd.DataFrame(b).fillna(pd.DataFrame(a).median()),
+    lambda a, b: np.nan_to_num(b) + np.isnan(b) * np.nanmedian(a, axis=0),
+]
+WRONG["fill_test_rows"] = [
+    lambda a, b: np.where(b == np.nan, np.nanmedian(a, axis=0), b),  # nan equals nothing
+    lambda a, b: _fill_with(b, np.median(np.nan_to_num(a), axis=0)),  # gaps count as zeros
+    lambda a, b: _fill_with(b, np.nanmedian(a, axis=1)),  # medians of rows
+    lambda a, b: _fill_with(b, np.nanquantile(a, 0.5, axis=0, method="lower")),  # no midpoint
+    lambda a, b: np.where(np.nan_to_num(b) == 0, np.nanmedian(a, axis=0), b),  # zeros as gaps
+    lambda a, b: _fill_with(b, np.nanmedian(a, axis=0)).astype(int),  # loses the halves
+]
+
+
+def _line_by_sums(values, other, of_all_rows=False):
+    known = np.isfinite(values)
+    x, y = other[known], values[known]
+    slope = np.sum((x - x.mean()) * (y - y.mean())) / np.sum((x - x.mean()) ** 2)
+    centre = other.mean() if of_all_rows else x.mean()
+    values[~known] = y.mean() + slope * (other[~known] - centre)
+    return values
+
+
+def _line_by_pandas(values, other, of_all_rows=False):
+    rows = pd.DataFrame({"y": values, "x": other})
+    known = rows.dropna()
+    slope = known["x"].cov(known["y"]) / (rows if of_all_rows else known)["x"].var()
+    return rows["y"].fillna(known["y"].mean() + slope * (rows["x"] - known["x"].mean()))
+
+
+def _line_by_polyfit(values, other):
+    line = np.poly1d(np.polyfit(other[values == values], values[values == values], 1))
+    return [line(x) if np.isnan(y) else y for x, y in zip(other, values, strict=True)]
+
+
+RIGHT["fill_by_line"] = [_line_by_sums, _line_by_pandas, _line_by_polyfit]
+WRONG["fill_by_line"] = [
+    lambda v, o: _line_by_sums(v, o, of_all_rows=True),  # centred on rows that were not fitted
+    lambda v, o: _line_by_pandas(v, o, of_all_rows=True),  # a variance from other rows
+    lambda v, o: _line_by_sums(v, np.arange(len(o))),  # a line through the rows' numbers
+    lambda v, o: pd.Series(v, o).interpolate("index", limit_direction="both"),  # joins the dots
+    lambda v, o: np.round(_line_by_sums(v, o)),  # rounded like the measured values
+]
+
+
+def _rubin_by_loop(ratios, errors):
+    m = len(ratios)
+    centre = sum(math.log(ratio) for ratio in ratios) / m
+    between = sum((math.log(ratio) - centre) ** 2 for ratio in ratios) / (m - 1)
+    error = math.sqrt(sum(e * e for e in errors) / m + between + between / m)
+    return [math.exp(centre + z * error) for z in (0, -1.96, 1.96)]
+
+
+def _by_factor(ratio, error):
+    return ratio, ratio / np.exp(1.96 * error), ratio * np.exp(1.96 * error)
+
+
+def _rubin_error(logs, errors):
+    return np.sqrt(np.mean(errors**2) + pd.Series(logs).var() * (1 + 1 / len(logs)))
+
+
+RIGHT["pooled_ratio"] = [
+    _rubin_by_loop,
+    lambda r, e: _by_factor(stats.gmean(r), _rubin_error(np.log(r), e)),
+    lambda r, e: np.exp(np.log(r).mean() + np.r_[0, -1.96, 1.96] * _rubin_error(np.log(r), e)),
+]
+WRONG["pooled_ratio"] = [
+    lambda r, e: _by_factor(r.mean(), _rubin_error(np.log(r), e)),  # the mean of the ratios
+    lambda r, e: _by_factor(stats.gmean(r), _rubin_error(r, e)),  # B from the ratios
+    lambda r, e: _by_factor(stats.gmean(r), _rubin_error(np.log(r), e) ** 2),  # no square root
+    lambda r, e: _rubin_by_loop(r, np.sqrt(e)),  # standard errors taken for variances
+    lambda r, e: stats.gmean(r) + np.r_[0, -1.96, 1.96] * _rubin_error(np.log(r), e),  # symmetric
+    lambda r, e: sorted(_rubin_by_loop(r, e)),  # low, ratio, high
 ]

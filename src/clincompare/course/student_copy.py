@@ -41,7 +41,7 @@ MANUAL = (
     "inference",
 )
 README = """\
-# Evaluating classifiers: nine lessons
+# Evaluating classifiers: ten lessons
 
 You need Python 3.11 to 3.13. In this folder:
 
