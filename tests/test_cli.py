@@ -42,7 +42,7 @@ def refusal(capsys, *arguments):
         (TABLE, ["--baseline", "site", "größe", "pressure"], ["names every predictor"]),
         (TABLE, ["--score", "sight"], ["Unknown column 'sight'"]),
         (TABLE, ["--score", "site"], ["'site' must be numbers"]),
-        (TABLE, ["--score", "größe"], ["'größe' is missing in 7 of the rows"]),
+        (TABLE.assign(s=TABLE["pressure"][:20]), ["--score", "s"], ["'s' is missing in 40 of"]),
         (TABLE, ["--subgroups", "sight"], ["Unknown column 'sight'"]),
         (TABLE, ["--validate", "absent.csv"], ["There is no file", "absent.csv"]),
         (TABLE, ["--model", "absent.py:mine"], ["There is no file", "absent.py"]),
@@ -50,8 +50,17 @@ def refusal(capsys, *arguments):
         (TABLE, ["--workers", "0"], ["--workers", "not 0"]),
         (TABLE, ["--samples", "0"], ["samples", "not 0"]),
         (TABLE, ["--protocol", "cross-validation", "--folds", "30"], ["30 folds", "24 'ill'"]),
+        (TABLE, ["--formula", "pressure +"], ["formula 'pressure +'", "at its end"]),
+        (TABLE, ["--formula", "presure"], ["Unknown predictor 'presure'", "mean 'pressure'"]),
+        (TABLE, ["--formula", "site = Bonn"], ["'site' has no level 'Bonn'", "'Köln'"]),
+        (TABLE, ["--formula", "spline(site)"], ["'site' holds categories"]),
+        (TABLE, ["--formula", "log(pressure - 20)"], ["ln(pressure - 20) has no value in"]),
+        (TABLE, ["--formula", "spline(pressure, 7) * spline(größe)"], ["27 terms", "only 24"]),
+        (TABLE, ["--prevalence", "5"], ["between 0 and 1", "not 5.0"]),
+        (TABLE, ["--validate-prevalence", "0.1"], ["Nothing is given to --validate"]),
+        (TABLE, ["--labels", "absent.csv"], ["There is no file", "absent.csv"]),
     ],
-    ids=range(31),
+    ids=range(40),
 )
 def test_compare_names_the_cause_and_the_values(table, options, expected, tmp_path, capsys):
     if table is not None:

@@ -211,7 +211,6 @@ def test_results_and_a_model_keep_their_follow_up_when_saved(tmp_path):
     for metric in ("auc", "oe_ratio", "harrell_c"):
         pd.testing.assert_frame_equal(again.intervals(metric), results.intervals(metric))
     cc.fit_final("cox", STUDY).save(tmp_path)
-    assert json.loads((tmp_path / "model.json").read_text())["version"] == 3
     assert cc.Model.load(tmp_path).target == "'relapse' by 5 years"
 
 

@@ -13,8 +13,8 @@ from clincompare import cli, rosters
 from clincompare.cli import flags, own_data
 from clincompare.compendium import parameters
 from clincompare.compendium.notebook_files import parameters_cell, read_notebook
-from clincompare.report.options import declare, options_of
-from clincompare.report.request import OPTIONS, Request, options_by_group
+from clincompare.report.options import by_group, declare, options_of
+from clincompare.report.request import OPTIONS, Request
 
 WRITER = runpy.run_path(ROOT / "docs/options.py")
 REQUIRED = ["t.csv", "--outcome", "dx", "--positive", "ill", "--out", "out"]
@@ -24,14 +24,13 @@ def typed(*arguments):
     return own_data.request_from(cli.build_parser().parse_args(["compare", *REQUIRED, *arguments]))
 
 
-@pytest.mark.parametrize(
-    "path, refresh", [("MANUAL", "refreshed_manual"), ("NOTEBOOK", "refreshed_notebook")]
-)
-def test_what_is_written_from_the_request_is_current(path, refresh):
-    text = WRITER[path].read_text("utf-8")
-    assert WRITER[refresh](text) == text, "Run `make readme`."
-    edited = text.replace("olumns to leave out", "olumns to keep")
-    assert edited != text and WRITER[refresh](edited) == text
+@pytest.mark.parametrize("record", WRITER["WRITTEN"])
+@pytest.mark.parametrize("place, refresh", [(0, "refreshed_manual"), (1, "refreshed_notebook")])
+def test_what_is_written_from_the_request_is_current(record, place, refresh):
+    text = WRITER["WRITTEN"][record][place].read_text("utf-8")
+    assert WRITER[refresh](text, record) == text, "Run `make readme`."
+    edited = text.replace("odes for a gap", "odes for nothing")
+    assert edited != text and WRITER[refresh](edited, record) == text
 
 
 def test_the_notebook_and_the_command_have_the_requests_defaults():
@@ -114,7 +113,7 @@ def test_the_help_has_every_group_and_examples_that_parse(capsys):
     with pytest.raises(SystemExit):
         cli.main(["compare", "--help"])
     options, examples = capsys.readouterr().out.split("\nexamples:\n")
-    for heading in options_by_group():
+    for heading in by_group(Request):
         assert f"\n{heading.lower()}:\n" in options
     lines = examples.replace("\\\n", "").splitlines()
     commands = [line.split()[1:] for line in lines if "clincompare compare" in line]

@@ -51,7 +51,7 @@ def test_a_level_without_events_has_no_ratio_and_the_others_are_still_checked():
     has_room = (table.status != "relapse") & (table.index % 5 == 0)
     table["ward"] = np.where(has_room, "side room", "main")
     study = cc.read_study(table, "status", "relapse", **FOLLOWED)
-    found, remark = ratios.hazard_ratios(study.X, study.follow_up, study.groups)
+    found, remark = ratios.hazard_ratios(study)
     assert found.loc["ward: side room against main", "adjusted"] == "none: separation"
     assert found["p_proportional_hazards"].isna().sum() == 1
     assert "Schoenfeld" in remark

@@ -27,14 +27,10 @@ from .verdicts import Verdict
 
 
 class Analysis(NamedTuple):
-    """A further analysis: `how` it was done, for Methods, and its `finding`, for Results.
-
-    Any `detail` is for Results too, and is kept off the first screen.
-    """
+    """A further analysis: `how` it was done, for Methods, and its `finding`, for Results."""
 
     how: str
     finding: str
-    detail: str = ""
 
 
 def estimates_in_words(results: Results, method: str, *metrics: str) -> str:
@@ -159,13 +155,11 @@ def on_new_table(
     if other.n_without_outcome:
         lacking = counted(other.n_without_outcome, "row")
         finding.append(f"The validation leaves out {lacking} with no outcome.")
-    detail = follow_up_text.what_happened(other.follow_up) if other.follow_up else ""
     source = "each patient's influence" if other.follow_up else "DeLong et al. 1988"
     return Analysis(
         "The models were then fitted on all rows, and applied unchanged to another table, with "
         f"intervals for the AUC after {source}. {verdicts.RULES}",
         " ".join([*finding, *other.doubts]),
-        detail,
     )
 
 

@@ -16,7 +16,7 @@ from ..asked_tables import columns_of
 from ..exhibits import performance, risk_plots
 from ..layout.assembly import Paper
 from ..own_words import worded
-from ..prose import findings
+from ..prose import findings, follow_up_text
 from ..prose.advice import Advice
 from ..prose.findings import Analysis
 from ..prose.verdicts import Verdict
@@ -33,8 +33,9 @@ class Answers(NamedTuple):
     score: Analysis | None
     centres: Analysis | None
     validation: Analysis | None
-    optimism: Analysis | None = None
-    updating: Analysis | None = None
+    validation_in_detail: Analysis | None
+    updating: Analysis | None
+    optimism: Analysis | None
 
     @property
     def methods(self) -> list[str]:
@@ -43,8 +44,8 @@ class Answers(NamedTuple):
 
     @property
     def findings(self) -> list[str]:
-        """What each analysis found, in full."""
-        return [f"{answer.finding} {answer.detail}".strip() for answer in self if answer]
+        """What each analysis found."""
+        return [answer.finding for answer in self if answer]
 
     @property
     def for_the_first_screen(self) -> list[str]:
@@ -125,15 +126,27 @@ def validation(
         return None
     external.save(paper.place_for("results_validation"))
     answer = findings.on_new_table(external, advice.shown, worded(other), held)
-    paper.text(f"{answer.finding} {answer.detail}".strip())
+    paper.text(answer.finding)
 
     caption = f"The final models on {other.name}, with 95% intervals."
     _every_method(paper, "validation", external, advice, caption)
-    in_detail = add_calibration(paper, external.only([advice.shown]), other)
     ax = risk_plots.decision_curve(external, advice.leading, advice.threshold)
     paper.figure("validation_decision_curve", ax, f"Decision curves on {other.name}.")
-    detail = f"{answer.detail} {in_detail.finding}".strip()
-    return Analysis(f"{answer.how} {in_detail.how}", answer.finding, detail)
+    return answer
+
+
+def validation_in_detail(
+    paper: Paper, external: Results | None, other: Study | None, advice: Advice
+) -> Analysis | None:
+    """The described model's calibration on the table `other`, and whether that was large enough."""
+    paper.step("validation in detail", "elsewhere")
+    if external is None or other is None:
+        return None
+    follow_up = worded(other).follow_up
+    happened = [follow_up_text.what_happened(follow_up)] if follow_up else []
+    paper.text(happened)
+    answer = add_calibration(paper, external.only([advice.shown]), other)
+    return answer._replace(finding=" ".join([*happened, answer.finding]))
 
 
 def _every_method(paper: Paper, name: str, results: Results, advice: Advice, caption: str) -> None:
