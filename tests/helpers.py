@@ -1,5 +1,6 @@
 """Tables, estimators and commands that several test files use."""
 
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -132,3 +133,23 @@ def source_files(package):
         if path.is_file() and not {"bundled", "__pycache__"} & set(relative.parts):
             files.add(relative.as_posix())
     return files
+
+
+def in_r(name):
+    """One of the answers of `reference/regression.R`."""
+    return json.loads((REFERENCE / "regression_r.json").read_text())[name]
+
+
+def bundled(name):
+    """A bundled table, as it is in its file."""
+    return pd.read_csv(ROOT / "data" / name, keep_default_na=False, na_values="")
+
+
+def births():
+    table = bundled("tables/birth_weight.csv").rename(columns={"mother_weight_lb": "lwt"})
+    return cc.read_study(table, "outcome", 1)
+
+
+def coefficients(rows):
+    """A published model's table, from a coefficient for each term."""
+    return pd.DataFrame({"term": list(rows), "coefficient": list(rows.values())})

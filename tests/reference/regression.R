@@ -42,11 +42,12 @@ predictors <- setdiff(names(veterans), c("time", "status", "event"))
 answers$optimism_cox <- corrections(
   cph(reformulate(predictors, "Surv(time, event)"), veterans, x = TRUE, y = TRUE))
 
-# Pooled ratios, from 400 imputations.
+# Pooled ratios, from 400 imputations. Every column is matched, as ours are, categories too.
 pooled <- function(table, fit, unused = character()) {
   chosen <- make.predictorMatrix(table)
   chosen[, unused] <- 0
-  copies <- mice(table, m = 400, maxit = 8, predictorMatrix = chosen, printFlag = FALSE, seed = 1)
+  copies <- mice(table, m = 400, maxit = 8, method = "pmm", predictorMatrix = chosen,
+                 printFlag = FALSE, seed = 1)
   found <- pool(lapply(complete(copies, "all"), fit))$pooled
   data.frame(term = as.character(found$term), estimate = found$estimate, error = sqrt(found$t),
              between = sqrt(found$b))

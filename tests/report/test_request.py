@@ -91,7 +91,7 @@ def test_every_roster_on_offer_exists():
 
 def test_a_report_keeps_no_options_path():
     paths = {name for name, option in OPTIONS.items() if option.is_path}
-    assert paths == set(parameters.PATHS), "List it in compendium/parameters.py."
+    assert paths | {"tested"} == set(parameters.PATHS), "List it in compendium/parameters.py."
 
 
 def test_a_new_declaration_needs_no_other_code_for_its_flag():
@@ -117,7 +117,7 @@ def test_the_help_has_every_group_and_examples_that_parse(capsys):
         assert f"\n{heading.lower()}:\n" in options
     lines = examples.replace("\\\n", "").splitlines()
     commands = [line.split()[1:] for line in lines if "clincompare compare" in line]
-    assert len(commands) == 4
+    assert len(commands) == 5
     for command in commands:
         own_data.request_from(cli.build_parser().parse_args(command))
 

@@ -84,6 +84,8 @@ def _read(source: Source, columns: Iterable[str]) -> tuple[dict[str, Label], lis
 def _levels(text: str) -> dict[str, str]:
     """From "I; II; III", or from "0=no; 1=yes"."""
     levels = {}
+    if re.search(r"=[^;|]*,\s*\w+\s*=", text):
+        raise ValueError(f"Put semicolons between the levels of {quoted(text[:60])}, not commas.")
     for entry in filter(str.strip, re.split("[;|]", text)):
         value, *words = _EQUALS.split(entry, maxsplit=1)
         levels[value.strip()] = "".join(words).strip() or value.strip()

@@ -77,8 +77,13 @@ def as_numbers_like(
     known = cells.dropna()
     numbers = pd.Series([number_of(cell) for cell in known], known.index, dtype=float)
     if numbers.isna().any():
+        was = (
+            "must be numbers for this model"
+            if predictor.is_published
+            else "had numbers in training"
+        )
         raise ValueError(
-            f"Column {quoted(predictor.name)} had numbers in training, and here holds "
+            f"Column {quoted(predictor.name)} {was}, and here holds "
             f"{stray_cells(known[numbers.isna()])}. Correct the cells, name a code for a gap with "
             f"{option('missing')}, or give a label its number with {option('relabel')}."
         )

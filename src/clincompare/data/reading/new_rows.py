@@ -90,7 +90,10 @@ def matched(table: Columns, predictors: Sequence[Predictor], source: str) -> dic
         if label_key(predictor.name) not in present:
             absent.append(predictor.name)
     if absent:
-        raise ValueError(f"{source} lacks columns that the model needs: {listing(absent)}.")
+        message = f"{source} lacks columns that the model needs: {listing(absent)}."
+        if predictors[0].is_published:
+            message += " A term for a level is written as in sex = male."
+        raise ValueError(message)
     return {table.find(predictor.name): predictor for predictor in predictors}
 
 

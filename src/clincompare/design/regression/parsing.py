@@ -17,6 +17,7 @@ DEFAULT_KNOTS = 4
 KNOT_COUNTS = range(3, 8)
 LONGEST_TEXT = 5000
 DEEPEST_BRACKETS = 20
+MOST_SIGNS = 200  # in one term, each of which takes Python a call deeper
 MOST_EFFECTS = 500
 
 _OTHER_NAMES = {"log": "ln", "rcs": "spline", "c": "factor", "pmax": "max", "pmin": "min"}
@@ -87,6 +88,7 @@ class _Reader:
 
     def __init__(self, text: str, kind: str) -> None:
         self.kind = kind
+        self.n_operands = 0
         self.text = self.rest = " ".join(str(text).split())
         if len(self.text) > LONGEST_TEXT:
             self.refuse(f"it has over {LONGEST_TEXT:,} characters")
@@ -154,6 +156,7 @@ class _Reader:
             found = self.added_effects()
             self.close()
             return found
+        self.n_operands = 0
         part = self.comparison(lambda: self.chain("/", self.power))
         if not part.columns():
             self.refuse(f"{part} names no column, and there is always an intercept")
@@ -174,6 +177,9 @@ class _Reader:
         return self.chain("[-+−]", lambda: self.chain("[*×:/]", self.power))
 
     def power(self) -> Term:
+        self.n_operands += 1
+        if self.n_operands > MOST_SIGNS:
+            self.refuse("one of its terms has too many signs")
         if self.take("[-−]"):
             size = self.power()
             if isinstance(size, Number):
