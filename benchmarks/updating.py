@@ -24,6 +24,10 @@ LEAST_SPREAD = 0.5  # of the log odds. A model with less has nothing to update.
 SETTINGS = {"protocol": "bootstrap", "n_samples": 40, "n_folds": 5, "n_repeats": 1}
 
 
+def log_odds_of(model, X):
+    return special.logit(model.risks(X).clip(1e-9, 1 - 1e-9))
+
+
 def true_log_odds(truth, log_odds, X):
     if truth == "odds doubled":
         return log_odds + np.log(2)
@@ -41,13 +45,13 @@ def choices(key, seed):
     first, second = np.array_split(rng.permutation(len(table.y)), 2)
     model = cc.fit_final("ridge_logistic", cc.Study(table.X.take(first), table.y[first]))
     has_numbers = table.X.select_dtypes("number").shape[1] > 0
-    if special.logit(model.risks(table.X)).std() < LEAST_SPREAD or not has_numbers:
+    if log_odds_of(model, table.X).std() < LEAST_SPREAD or not has_numbers:
         return []
     rows = []
     for size in SIZES:
         for truth in TRUTHS:
             X = table.X.take(rng.choice(second, size)).reset_index(drop=True)
-            risks = special.expit(true_log_odds(truth, special.logit(model.risks(X)), X))
+            risks = special.expit(true_log_odds(truth, log_odds_of(model, X), X))
             study = replace(cc.Study(X, rng.random(size) < risks), trusted=tuple(X))
             request = SimpleNamespace(impute="median", seed=0, **SETTINGS)
             with warnings.catch_warnings(action="ignore"):

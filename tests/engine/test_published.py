@@ -65,6 +65,14 @@ def test_a_cox_model_takes_its_baseline_survival():
     assert model.timing.horizon == 5
 
 
+@pytest.mark.parametrize(
+    "text", ['0.9\nage,0.03\nhorizon,"1,826"', '"0,9"\nage,"0,03"\nhorizon,1.826']
+)
+def test_a_horizon_may_have_a_mark_for_thousands(text, tmp_path):
+    (tmp_path / "c.csv").write_text(f"term,coefficient\nbaseline survival,{text}")
+    assert cc.Model.from_coefficients(tmp_path / "c.csv").timing.horizon == 1826
+
+
 def test_a_row_with_a_gap_gets_no_risk_and_a_validation_says_so():
     model = cc.Model.from_coefficients(coefficients({"intercept": 0, "meal_cal > 900": -1}))
     study = cc.load_study("lung_ncctg")

@@ -141,13 +141,16 @@ def certainty_of(values: Any, unit: str = "") -> float | None:
     return 1.0 if known.between(0, 1).all() and (known % 1 != 0).any() else None
 
 
-def existing_score(values: Any, unit: str = "", weighted: bool = False) -> Any:
+def existing_score(
+    values: Any, unit: str = "", weighted: bool = False, gaps_to_come: bool = False
+) -> Any:
     """The method for a score: a risk is used as it is, and points get a risk each, in order.
 
-    A gap gets the training median. `weighted` says that the rows have weights.
+    A gap gets the training median. A risk learns that only if it has gaps, or if `gaps_to_come`
+    says that another table may. `weighted` says that the rows have weights.
     """
     if certain := certainty_of(values, unit):
-        return GivenRisk(certain, fills_gaps=bool(pd.isna(values).any()))
+        return GivenRisk(certain, fills_gaps=gaps_to_come or bool(pd.isna(values).any()))
     unpenalised = RidgeLogistic(C=1e8, solver="newton-cholesky", tol=1e-8)
     return prepared(unpenalised if weighted else Logistic())  # `Logistic` takes no weights.
 

@@ -9,7 +9,7 @@ import pandas as pd
 from .._text import quoted
 from ..classifiers.saved_forms import HazardLine, Line
 from ..data.follow_up import Timing, require_horizon
-from ..data.reading.cells import as_text, label_key
+from ..data.reading.cells import DECIMAL_MARKS, as_text, label_key
 from ..data.reading.numeric_columns import read_numeric_columns
 from ..data.reading.rules import Predictor, with_case_rule
 from ..data.reading.small_tables import SmallTable, Source, read_small_table
@@ -79,7 +79,8 @@ def _numbers(table: SmallTable) -> pd.Series:
     if cells.isna().all():
         raise ValueError(f"{table.name} has no coefficients.")
     advice = "Give each coefficient as a bare number: the logarithm of its ratio."
-    decimal = "," if cells.map(as_text).str.contains(",").any() else "."  # None has thousands.
+    # Coefficients are small, so the commoner of the two marks is the decimal one.
+    decimal = max(DECIMAL_MARKS, key="".join(cells.map(as_text)).count)
     columns = read_numeric_columns({"coefficient": cells}, decimal, None, advice)
     return columns["coefficient"].numbers
 

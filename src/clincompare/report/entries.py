@@ -57,7 +57,7 @@ def entries(study: Study, request: Request) -> dict[str, Entry]:
         name, classifier = load_classifier(request.model)
         compared[name] = _users_entry(name, classifier, study, impute)
     if request.score:
-        compared[rosters.SCORE] = _score_entry(request.score, study)
+        compared[rosters.SCORE] = _score_entry(request, study)
     for key, entry in compared.items():
         _require_suits(key, entry.method, study)
     if request.recommend:
@@ -114,11 +114,13 @@ def _users_entry(name: str, classifier: Any, study: Study, impute: str) -> Entry
     return Entry(risks.with_risks(method), study)
 
 
-def _score_entry(column: str, study: Study) -> Entry:
-    score = columns_of(study.aside, column)
+def _score_entry(request: Request, study: Study) -> Entry:
+    score = columns_of(study.aside, request.score)
     unit = dict(study.units).get(score.columns[0], "")
     _, weights = study.response.for_fit()
-    method = risks.existing_score(score.iloc[:, 0], unit, weighted=weights is not None)
+    method = risks.existing_score(
+        score.iloc[:, 0], unit, weights is not None, bool(request.validate)
+    )
     return Entry(method, replace(study, X=score))
 
 

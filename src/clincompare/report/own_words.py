@@ -42,6 +42,11 @@ def unit_of(study: Study, name: Any) -> str:
     return label_of(study.labels, name).unit or dict(study.units).get(name, "")
 
 
+def with_unit(number: str, unit: str) -> str:
+    """A number and any unit: "10 years", or "100 × 10⁹/L"."""
+    return f"{number} × {unit}" if unit[:1].isdigit() else f"{number} {unit}".strip()
+
+
 def _with_outcome_worded(study: Study, labels: dict[str, Label]) -> Study:
     label = label_of(study.labels, study.column)
     positive = label.levels.get(study.positive, study.positive)

@@ -130,5 +130,5 @@ def test_gaps_are_counted_by_outcome_and_pattern_unless_they_are_a_few_patients(
     table = gaps.by_predictor(study)
     assert table.loc["a"].tolist() == [10, "25.0%", "50.0%", "0.0%", "0% to 100%"]
     assert table.loc["c"].isna().sum() == 2
-    expected = [["Nothing", 29], ["'a', 'b'", 6], ["Any rarer set", 5]]
+    expected = [["Nothing", 29], ["Set 1: 'a', 'b'", 6], ["Any rarer set", 5]]
     assert gaps.patterns(study).to_numpy().tolist() == expected

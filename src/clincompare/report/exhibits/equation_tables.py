@@ -16,6 +16,11 @@ from ...engine.model import Model
 DIGITS = 8  # A spline's cubes nearly cancel, so its coefficients need this many.
 
 
+def as_typed(number: float) -> str:
+    """A number that a spreadsheet or a calculator will take, with no commas."""
+    return plain_number(number, DIGITS).replace(",", "")
+
+
 def typical_patient(X: pd.DataFrame) -> pd.DataFrame:
     """One row, with each column's commonest level or its median, rounded as it will be printed."""
     row = {}
@@ -33,8 +38,8 @@ def worked_example(equation: Equation, patient: pd.DataFrame) -> pd.DataFrame:
     table = pd.DataFrame({"term": ["intercept", *map(str, equation.terms[1:])]})
     values = equation.values(patient)
     for cause, coefficients in equation.coefficients.items():
-        table[cause] = [plain_number(coefficient, DIGITS) for coefficient in coefficients]
-    table["example's value"] = [plain_number(value, DIGITS) for value in values]
+        table[cause] = [as_typed(coefficient) for coefficient in coefficients]
+    table["example's value"] = [as_typed(value) for value in values]
     adds = values * equation.coefficients["coefficient"].to_numpy()
     table["adds to the sum"] = [f"{product:z.4f}" for product in adds]
     return table
@@ -67,4 +72,4 @@ def _if_missing(equation: Equation, name: Any) -> str:
 
 
 def _text(value: Any) -> str:
-    return as_text(value) if isinstance(value, str) else plain_number(value, DIGITS)
+    return as_text(value) if isinstance(value, str) else as_typed(value)

@@ -8,7 +8,6 @@ from ...data.study import Study
 from .small_cells import is_few
 
 MOST_PATTERNS = 6
-MOST_NAMES = 4  # in the description of one pattern
 
 
 def by_predictor(study: Study) -> pd.DataFrame:
@@ -47,12 +46,21 @@ def patterns(study: Study) -> pd.DataFrame:
         is_gap, axis=0, return_inverse=True, return_counts=True
     )
     rows = [("Nothing", (~is_gap.any(axis=1)).sum())]
-    for pattern in np.argsort(-counts, kind="stable"):
-        is_shown = distinct[pattern].any() and not is_few(study.groups, pattern_of_row == pattern)
-        if is_shown:
-            rows.append((listing(study.X.columns[distinct[pattern]], MOST_NAMES), counts[pattern]))
-        if len(rows) > MOST_PATTERNS:
-            break
+    shown: list[np.ndarray] = []
+    for pattern in np.argsort(-counts, kind="stable")[: 2 * MOST_PATTERNS]:
+        is_common = not is_few(study.groups, pattern_of_row == pattern)
+        if is_common and distinct[pattern].any() and len(shown) < MOST_PATTERNS:
+            rows.append((_described(distinct[pattern], shown, study.X.columns), counts[pattern]))
+            shown.append(distinct[pattern])
     if n_others := len(is_gap) - sum(count for _, count in rows):
         rows.append(("Any rarer set", n_others))
     return pd.DataFrame(rows, columns=["missing together", "rows"])
+
+
+def _described(pattern: np.ndarray, earlier: list[np.ndarray], names: pd.Index) -> str:
+    """A numbered set of names. One that holds a long earlier set names only what it adds."""
+    lead = f"Set {len(earlier) + 1}:"
+    for number, other in enumerate(earlier, 1):
+        if other.sum() > 2 and pattern[other].all():
+            return f"{lead} set {number}, and {listing(names[pattern & ~other])}"
+    return f"{lead} {listing(names[pattern])}"

@@ -15,6 +15,7 @@ from ..effects import Effect
 from .risk_plots import PANELS_IN_A_ROW, in_percent
 
 PANEL_WIDTH = 15  # in ems, for a predictor's name
+TICKS_WIDTH = 19  # the same, in the smaller type of its levels
 MOST_LINES = 250
 
 
@@ -49,7 +50,7 @@ def _draw_effect(ax: Axes, effect: Effect) -> None:
         ax.legend(lines, fitted(curves.columns, PANEL_WIDTH), fontsize=7, handlelength=1)
     if not is_number:
         is_crowded = len(curves) > 3
-        names = fitted(curves.index, PANEL_WIDTH / (2 if is_crowded else len(curves)))
+        names = fitted(curves.index, TICKS_WIDTH / (2 if is_crowded else len(curves)))
         ax.set_xticks(x, names, rotation=90 if is_crowded else 0)
         ax.set_xlim(-0.5, len(curves) - 0.5)
 

@@ -16,6 +16,7 @@ from ...design.multiple_imputation import Imputations, impute
 from ...evaluation.decisions import ALPHA
 from ...reporting.intervals import interval_text
 from ...reporting.wording import p_text
+from ..own_words import with_unit
 from .patients import levels_of
 from .ratio_fits import LogRatios, Regression, on_complete_rows, pooled, regression_for
 
@@ -52,7 +53,7 @@ def _terms_of_column(name: Any, x: pd.Series, label: Label) -> Iterator[_Term]:
     """
     if x.dtype != "category" and x.nunique() > 2:
         step = 10.0 ** np.round(np.log10(x.std()))
-        yield _Term(f"{name}, per {plain_number(step)} {label.unit}".strip(), name, step=step)
+        yield _Term(f"{name}, per {with_unit(plain_number(step), label.unit)}", name, step=step)
         return
     levels = levels_of(x, label)
     reference = label.levels.get(label.reference, label.reference)
@@ -98,6 +99,7 @@ def adjusted(
     imputations: Imputations,
     regression: Regression,
     contrasts: pd.DataFrame | None = None,
+    subject: str = "The adjusted ones",
 ) -> Ratios:
     """The ratios of one regression: pooled if the table has gaps, beside the complete rows' own.
 
@@ -108,6 +110,8 @@ def adjusted(
     imputations : Imputations
     regression, contrasts
         As in `on_complete_rows`.
+    subject : str
+        What the remark calls these ratios.
     """
     terms = terms_of(imputations.X)
     complete = on_complete_rows(terms, regression, contrasts)
@@ -123,9 +127,9 @@ def adjusted(
 
     table = _wald_table(main).rename(columns={"ratio": "adjusted"})
     rows = f"all {len(terms)}" if is_complete.all() else f"the {is_complete.sum()} complete"
-    sentences = [f"The adjusted ones are from one model of {rows} rows."]
+    sentences = [f"{subject} are from one model of {rows} rows."]
     if imputed:
-        sentences = [_on_imputing(imputations, is_complete, complete is not None)]
+        sentences = [f"{subject} {_on_imputing(imputations, is_complete, complete is not None)}"]
         if complete:
             table[COMPLETE] = _wald_table(complete)["ratio"]
     redundant = list(table.index[table["adjusted"] == REDUNDANT])
@@ -145,7 +149,7 @@ def adjusted(
 
 def _on_imputing(imputations: Imputations, is_complete: np.ndarray, has_rival: bool) -> str:
     text = (
-        f"The adjusted ones are from one model of all {len(is_complete)} rows, pooled over "
+        f"are from one model of all {len(is_complete)} rows, pooled over "
         f"{len(imputations)} imputations of the gaps."
     )
     if has_rival:
@@ -180,6 +184,8 @@ def _alone_and_adjusted(
     table = pd.DataFrame({"unadjusted": pd.concat(alone) if alone else []}).rename_axis("term")
     imputations = impute(study) if imputations is None else imputations
     together, remark = adjusted(partial(_values, terms), imputations, regression)
+    if len(imputations):
+        remark += " Each unadjusted ratio is from the rows that have its predictor."
     return Ratios(table.join(together), remark)
 
 

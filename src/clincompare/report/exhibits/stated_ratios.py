@@ -16,7 +16,7 @@ from ...data.study import Study
 from ...design.multiple_imputation import impute
 from ...design.regression.formula import Formula
 from ...design.regression.terms import Bend, Missing, Table, design_matrix
-from ..own_words import names_of, unit_of
+from ..own_words import names_of, unit_of, with_unit
 from .equation_tables import typical_patient
 from .patients import levels_of
 from .ratio_fits import regression_for
@@ -50,7 +50,8 @@ def stated_ratios(formula: Formula, study: Study, seed: int) -> Ratios:
             contrasts[f"Interaction {term}"] = pd.Series({str(term): 1.0})
     weights = pd.DataFrame(contrasts).T.reindex(columns=map(str, terms)).fillna(0)
 
-    table, remark = adjusted(terms_of, impute(study, seed), regression_for(study), weights)
+    regression = regression_for(study)
+    table, remark = adjusted(terms_of, impute(study, seed), regression, weights, "The ratios")
     return Ratios(table.rename_axis("contrast"), remark)
 
 
@@ -63,7 +64,7 @@ def _contrasts(study: Study, name: Any) -> Iterator[tuple[str, Any, Any]]:
         if lower == upper:
             lower, upper = x.drop_duplicates().quantile([0.25, 0.75], interpolation="nearest")
         lower_text, upper_text = (plain_number(each, digits_for(x)) for each in (lower, upper))
-        yield f"{upper_text} against {lower_text} {unit_of(study, name)}".strip(), upper, lower
+        yield with_unit(f"{upper_text} against {lower_text}", unit_of(study, name)), upper, lower
         return
     values = {}
     for level, rows in levels_of(x, label).items():

@@ -221,7 +221,7 @@ def on_added_value(
 
 def on_the_model(model: Model, method: str) -> list[str]:
     """What the saved model warns of, what it gives away, and how to use it."""
-    holds = "It holds no patient's row, but does hold each predictor's range."
+    holds = "It holds no patient's row, but does hold each predictor's range and quartiles."
     if model.holds_patients:
         certainty = "holds" if model.is_built_in else "may hold"
         holds = f"It {certainty} patients' own values, so share it only as you would the table."

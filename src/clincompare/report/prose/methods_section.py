@@ -128,7 +128,8 @@ def _models(advice: Advice, methods: Mapping[str, Any]) -> str:
     ]
     if any(isinstance(part, Tuned) for part in components(compared)):
         sentences.append("Tuning was repeated within each training set too.")
-    if not any(_own_preparation(key, method) for key, method in compared.items()):
+    has_own = any(_own_preparation(key, method) for key, method in compared.items())
+    if not has_own and not study.prevalence:
         sentences.append("Neither class was over- or undersampled.")
     return " ".join(sentences)
 

@@ -3,11 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from ..._text import plain_number
 from ...engine.equation import Equation
 from ...engine.model import Model
 from ...reporting.wording import as_percent, number
-from ..exhibits.equation_tables import DIGITS, sums
+from ..exhibits.equation_tables import as_typed, sums
 
 
 def how_to_use(model: Model, equation: Equation) -> list[str]:
@@ -24,7 +23,7 @@ def how_to_use(model: Model, equation: Equation) -> list[str]:
         notation.append("missing(x) is 1 where x was not recorded, and otherwise 0.")
     paragraphs = [" ".join([*notation, _from_sum_to_risk(model, equation)])]
     if equation.correction:
-        intercept, slope = (plain_number(each, DIGITS) for each in equation.correction)
+        intercept, slope = (as_typed(each) for each in equation.correction)
         paragraphs.append(
             f"Then correct that risk r for these patients: with z = {intercept} + {slope} × "
             "ln(r / (1 − r)), the updated risk is 1 / (1 + exp(−z))."

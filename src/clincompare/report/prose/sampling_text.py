@@ -24,7 +24,7 @@ def how_gaps_were_filled(study: Study, way: str) -> list[str]:
     if not study.X.isna().any(axis=None):
         return []
     if is_by_model(way):
-        clauses = ["a missing value was predicted from the other predictors, without the outcome"]
+        clauses = ["a missing value was predicted from the other predictors alone"]
     elif way != MEDIAN:
         clauses = ["a missing value was replaced by the median or the commonest level"]
     else:

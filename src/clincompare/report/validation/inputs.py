@@ -86,7 +86,11 @@ def read_inputs(request: ValidationRequest) -> Inputs:
         study = _study(raw, table, wanted, request, model)
     model, study = _for_this_outcome(model, study)
     model = _with_gaps_filled(model, study, request.impute)
-    model.risks(study.X)  # A term that these rows cannot give is refused now.
+    if n_lacking := np.isnan(model.risks(study.X)).sum():  # This also refuses a faulty term.
+        raise ValueError(
+            f"The model gives no risk for {counted(n_lacking, 'row')}, because of gaps. If it is a "
+            "column of risks, name that column in its place."
+        )
     return Inputs(model, study, origin)
 
 
