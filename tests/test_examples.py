@@ -4,10 +4,12 @@ import doctest
 import pkgutil
 import re
 import runpy
+import shlex
 from importlib import import_module
 
+import docx
 import pytest
-from helpers import ROOT
+from helpers import ROOT, command
 
 import clincompare as cc
 from clincompare.data.reading import files
@@ -43,6 +45,50 @@ def test_the_page_on_follow_up():
     for block in re.findall(r"(?s)```python\n(.*?)```", page):
         exec(block, names)
     assert names["results"].intervals("harrell_c")["low"]["cox"] > 0.5
+
+
+def test_the_page_on_regression():
+    page = (ROOT / "docs/regression.md").read_text("utf-8")
+    names = {}
+    for block in re.findall(r"(?s)```python\n(.*?)```", page):
+        exec(block, names)
+    assert names["results"].failures.empty
+
+
+def worked_examples():
+    """The arguments of each command on that page."""
+    blocks = re.findall(r"(?s)```sh\n(.*?)```", (ROOT / "docs/examples.md").read_text("utf-8"))
+    return [shlex.split(block.replace("\\\n", ""))[1:] for block in blocks]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "number, headline, words",
+    [
+        (0, "whether the model held on breast_german.csv", ["Tumour size", "Corrected for opt"]),
+        (1, "The model did not hold on breast_rotterdam.csv", ["ln(nodes + 1)", "Left alone"]),
+        (2, "Recommended for the risk of 'death'", ["pooled over 34", "Urine copper"]),
+    ],
+)
+def test_a_worked_example_gives_its_word_file_and_its_model(number, headline, words, tmp_path):
+    arguments = worked_examples()[number]
+    done = command(*arguments, "--samples", 12, "--out", tmp_path, cwd=ROOT)
+    assert done.returncode == 0, done.stderr
+    document = docx.Document(tmp_path / "report.docx")
+    assert headline in document.paragraphs[2].text
+    text = "".join(document.element.itertext())
+    assert [each for each in words if each not in text] == []
+    patients = ROOT / next(each for each in arguments if "followed/" in each)
+    assert cc.Model.load(tmp_path / "model").predict(patients)["risk"].between(0, 1).all()
+
+
+def test_the_example_coefficients_are_our_own_fit():
+    study = cc.load_study("followed/breast_german")
+    text = "size + grade + log(nodes + 1) + log(pgr + 1) + hormone_therapy"
+    fitted = cc.fit_final(cc.formula(text, references={"size": "up to 20 mm"}), study)
+    stored = cc.Model.from_coefficients(ROOT / "data/german_coefficients.csv")
+    gaps = stored.equation()["coefficient"] - fitted.equation()["coefficient"]
+    assert gaps.abs().max() < 0.0005
 
 
 def test_the_readmes_findings_are_those_of_the_reports():

@@ -17,8 +17,12 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 MANUAL = [
     "own-data",
-    "follow-up",
+    "examples",
     "report",
+    "follow-up",
+    "gaps",
+    "regression",
+    "validation",
     "models",
     "reproducing",
     "library",

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import births, coefficients
+from helpers import REFERENCE, births, coefficients
 from scipy.special import expit
 
 import clincompare as cc
@@ -127,3 +127,10 @@ def test_our_own_table_of_coefficients_gives_our_risks(key, method):
     model = cc.fit_final(cc.formula(text) if method == "formula" else method, study)
     again = cc.Model.from_coefficients(coefficients_table(model.written_out, model.timing))
     np.testing.assert_allclose(again.predict(study.X)["risk"], model.risks(study.X), atol=1e-7)
+
+
+@pytest.mark.parametrize("name", ["cox_formula", "case_control", "updated"])
+def test_stored_models_of_version_4_give_their_risks(name):
+    patients = pd.read_csv(REFERENCE / "models_v4/risks.csv")
+    model = cc.Model.load(REFERENCE / "models_v4" / name)
+    np.testing.assert_allclose(model.predict(patients)["risk"], patients[name], rtol=1e-9)

@@ -208,6 +208,6 @@ def prepared(estimator: Any, impute: str = MEDIAN) -> Any:
         return Pipeline([*first, ("model", estimator)])
     inner = estimator.estimator
     steps = inner.steps if isinstance(inner, Pipeline) else [("model", inner)]
-    if not any(isinstance(step, Preparation) for _, step in steps):
+    if not isinstance(steps[0][1], Preparation | Imputation):
         inner = Pipeline([*first, *steps])
     return clone(estimator).set_params(estimator=inner)

@@ -12,6 +12,7 @@ from tqdm import tqdm
 from ..classifiers.abilities import abilities_of, compile_kernels
 from ..data.study import Study
 from ..design.plan import Plan
+from ..design.regression.formula import Regression
 from ..design.tuning import Tuned
 from ..design.weighted_fit import require_suits
 from .cache import Cache
@@ -145,6 +146,8 @@ def _check(methods: Mapping[str, Any], study: Study, plan: Plan) -> None:
         for part in components(method):
             if isinstance(part, Tuned):
                 part.candidates()  # A mistyped grid stops the run, instead of failing every fit.
+        if isinstance(method, Regression):
+            method.design_for(study.X)  # So does a term that the table cannot give.
     if not np.array_equal(plan.groups, study.groups):
         raise ValueError(
             f"The plan was made for other rows or patients: it has {len(plan.groups)} rows, "

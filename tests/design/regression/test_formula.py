@@ -117,6 +117,11 @@ def test_it_competes_under_competing_events_and_a_sample_may_lack_a_level():
     np.testing.assert_allclose(risks.get_group("formula"), risks.get_group("cox"), atol=1e-4)
 
 
+def test_an_unknown_term_stops_a_comparison_before_any_fit():
+    with pytest.raises(ValueError, match="Unknown predictor 'agee'. Did you mean 'age'"):
+        run({"formula": cc.formula("agee")}, births(), cc.bootstrap(births(), 2))
+
+
 def test_a_new_value_that_a_term_cannot_take_is_refused_by_name():
     model = cc.fit_final(cc.formula("log(age)"), births())
     with pytest.raises(ValueError, match=r"ln\(age\) has no value in 1 of .* 'age' is 0"):

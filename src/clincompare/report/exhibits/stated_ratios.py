@@ -32,10 +32,13 @@ def stated_ratios(formula: Formula, study: Study, seed: int) -> Ratios:
     With gaps, the ratios are pooled over imputations from the formula's columns and the outcome.
     """
     study = replace(study, X=study.X[formula.columns_for(study.X)])
-    terms = [term for term in formula.design_for(study.X).terms if not isinstance(term, Missing)]
+    terms = []
+    for term in formula.design_for(study.X).terms:
+        if not any(isinstance(part, Missing) for part in term.parts()):  # No copy has a gap.
+            terms.append(term)
 
     def terms_of(X: pd.DataFrame) -> pd.DataFrame:
-        values = design_matrix(terms, Table(study.X, X) if len(X) > 1 else Table(X, X))
+        values = design_matrix(terms, Table(X, X))
         return pd.DataFrame(values, columns=[str(term) for term in terms])
 
     typical = typical_patient(study.X)
