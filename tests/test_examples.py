@@ -65,7 +65,7 @@ def worked_examples():
 @pytest.mark.parametrize(
     "number, headline, words",
     [
-        (0, "whether the model held on breast_german.csv", ["Tumour size", "Corrected for opt"]),
+        (0, "The model did not hold on breast_german.csv", ["Tumour size", "Corrected for opt"]),
         (1, "The model did not hold on breast_rotterdam.csv", ["ln(nodes + 1)", "Left alone"]),
         (2, "Recommended for the risk of 'death'", ["pooled over 34", "Urine copper"]),
     ],

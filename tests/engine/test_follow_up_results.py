@@ -1,6 +1,5 @@
 """An event by a horizon, from the fits to the saved results and models, against R."""
 
-import json
 from dataclasses import replace
 
 import numpy as np

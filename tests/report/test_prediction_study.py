@@ -127,7 +127,8 @@ def test_the_word_file_has_the_pages_tables(out, page):
     in_word = [[c.text for row in each.rows for c in row.cells] for each in document.tables]
     assert in_word == [t.locator("th, td").all_text_contents() for t in page.locator("table").all()]
     assert len(document.inline_shapes) == page.locator("img").count()
-    assert page.inner_text("#methods") in [paragraph.text for paragraph in document.paragraphs]
+    paragraphs = page.inner_text("#methods").split("\n\n")
+    assert len(paragraphs) > 3 and set(paragraphs) <= {each.text for each in document.paragraphs}
     items = pd.read_csv(out / "tables/tripod.csv", index_col="item")["where"]
     assert len(items) == 52 and items["17"] == "The authors' to write."
     assert items["23b"] == "See “On other patients”." and items["24"].startswith("Not done")

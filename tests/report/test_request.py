@@ -2,6 +2,7 @@
 
 import argparse
 import runpy
+import shlex
 import subprocess
 import sys
 from dataclasses import FrozenInstanceError, dataclass
@@ -116,7 +117,7 @@ def test_the_help_has_every_group_and_examples_that_parse(capsys):
     for heading in by_group(Request):
         assert f"\n{heading.lower()}:\n" in options
     lines = examples.replace("\\\n", "").splitlines()
-    commands = [line.split()[1:] for line in lines if "clincompare compare" in line]
+    commands = [shlex.split(line)[1:] for line in lines if "clincompare compare" in line]
     assert len(commands) == 5
     for command in commands:
         own_data.request_from(cli.build_parser().parse_args(command))

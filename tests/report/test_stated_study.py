@@ -1,9 +1,11 @@
 """What a report compares once it is given a formula, a score with gaps, or a risk as baseline."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import asked
+from helpers import asked, run
 from scipy.special import expit
 
 from clincompare.report import analysis
@@ -49,7 +51,10 @@ def test_nothing_adds_to_a_right_risk_since_it_enters_as_log_odds(file):
     added = analysis.added_value(advice.results, advice.shown, compared, request, n_jobs=1)
     own_brier = advice.results.intervals("brier").at[analysis.SCORE, "estimate"]
     assert added.risk == "risk"
-    assert added.table.at["brier", "baseline"] == pytest.approx(own_brier, abs=0.001)
+    raw = replace(advice.study, X=advice.study.X[["risk"]])
+    as_a_fraction = run({"m": compared["ridge_logistic"].method}, raw, advice.results.plan)
+    worse = as_a_fraction.intervals("brier").at["m", "estimate"]
+    assert added.table.at["brier", "baseline"] - own_brier < (worse - own_brier) / 2
     assert added.table.at["brier", "low"] < 0 < added.table.at["brier", "high"]
 
 

@@ -155,7 +155,7 @@ def _lines_of(model: Any) -> list[Line | HazardLine]:
 
 
 def _added_up(pairs: list[tuple[Term, float]]) -> pd.Series:
-    """Each term once. One that recurs takes its last place, which puts a spline's knots in order."""
+    """Each term once, in the last place that it has, which puts a spline's knots in order."""
     totals: dict[Term, float] = {}
     for term, coefficient in pairs:
         totals[term] = totals.pop(term, 0.0) + coefficient

@@ -161,6 +161,11 @@ class Model:
         anchor = as_text(self.predictors[0].name)
         return read_file(Path(file), anchor, sheet, encoding, keep_remarks=True)
 
+    def columns_from(self, study: Study) -> pd.DataFrame:
+        """Another study's predictors, as this model's own columns, units and levels."""
+        table = RawTable(with_units(study), name=study.name)
+        return conformed(table, self.predictors, self.gap_codes, decimal=".")[0]
+
     def risks(self, X: pd.DataFrame) -> np.ndarray:
         """The risks alone, of rows that have been read as the model's columns already."""
         with one_thread():
@@ -319,13 +324,12 @@ def validate(models: Mapping[str, Model], study: Study) -> Results:
     """
     if not models or not all(isinstance(model, Model) for model in models.values()):
         raise ValueError("models must be a dict of names and what fit_final or Model.load gives.")
-    table = RawTable(with_units(study), name=study.name)
     event = study.event
     already_told = set(study.doubts)
     parts = []
     for name, model in models.items():
         require_same_target(name, model, study)
-        X, _ = conformed(table, model.predictors, model.gap_codes, decimal=".")
+        X = model.columns_from(study)
         for column in unlike_columns(X, model.predictors):
             if column.name not in study.trusted and column.text not in already_told:
                 already_told.add(column.text)

@@ -63,7 +63,7 @@ def private_columns(leaks: Sequence[Leak]) -> list[str]:
 
 def share_of_cases(study: Study) -> float:
     """The share of cases as a whole percent: a threshold for illustration, if none is given."""
-    return max(round(study.event.prevalence, 2), LOWEST_THRESHOLD)
+    return study.prevalence or max(round(study.event.prevalence, 2), LOWEST_THRESHOLD)
 
 
 def best_first(advice: Advice) -> list[str]:

@@ -112,7 +112,8 @@ class Request(Declared):
         TABLE,
         "for a case-control sample, the population's share of cases",
         metavar="P",
-        detail="It is a fraction, such as 0.05. See [Case-control samples](report.md#case-control-samples).",
+        detail="It is a fraction, such as 0.05. See "
+        "[Case-control samples](report.md#case-control-samples).",
         check=require_prevalence,
     )
 
@@ -254,10 +255,10 @@ class Request(Declared):
     formula: str = declare(
         "",
         COMPARISON,
-        "a regression of your own, which is then the one that is saved",
+        "a regression of your own",
         metavar="TEXT",
         examples=("spline(age) + sex * stage",),
-        detail="See [Your own regression](regression.md).",
+        detail="It is then the model that is saved. See [Your own regression](regression.md).",
         check=_require_formula,
     )
     impute: str = declare(
@@ -307,7 +308,7 @@ class Request(Declared):
     validate_prevalence: float | None = declare(
         None,
         SECOND_TABLE,
-        "its population's share of cases, if it is a case-control sample too",
+        "its prevalence, if it is a case-control sample too",
         metavar="P",
         check=require_prevalence,
     )

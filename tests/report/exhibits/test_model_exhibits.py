@@ -30,7 +30,7 @@ CASES = {
 def printed(model, study):
     """The risk as one line of arithmetic on the columns' names, from the table's own text."""
     table = equation_tables.worked_example(
-        model.written_out, equation_tables.typical_patient(study.X)
+        model, model.written_out, equation_tables.typical_patient(study.X)
     )
     products = [f"({row.coefficient})*{row.term}" for row in table.itertuples()]
     total = "+".join(products).replace("*intercept", "")
@@ -72,7 +72,7 @@ def test_the_worked_example_adds_up_to_the_models_risk():
     study = births()
     model = cc.fit_final("spline_logistic", study)
     patient = equation_tables.typical_patient(study.X)
-    table = equation_tables.worked_example(model.written_out, patient)
+    table = equation_tables.worked_example(model, model.written_out, patient)
     total = table["adds to the sum"].astype(float).sum()
     assert 1 / (1 + np.exp(-total)) == pytest.approx(model.predict(patient)["risk"][0], abs=1e-4)
 

@@ -41,7 +41,7 @@ def test_in_a_browser_without_a_network(out, page):
     assert "'$x$' alone all but gives the outcome away" in page.inner_text("#warnings")
     assert "1 row has no outcome" in page.inner_text("body")
     pictures = page.eval_on_selector_all("img", "all => all.map(i => [i.naturalWidth, i.alt])")
-    assert len(pictures) == 7 and all(width > 300 and alt for width, alt in pictures)
+    assert len(pictures) == 9 and all(width > 300 and alt for width, alt in pictures)
     assert page.locator("b, script").count() == 0
     assert all(name in page.inner_text("body") for name in [*NAMES.values(), "<b>x</b>"])
     page.set_viewport_size({"width": 375, "height": 700})

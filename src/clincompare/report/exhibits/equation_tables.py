@@ -33,9 +33,18 @@ def typical_patient(X: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame([row])
 
 
-def worked_example(equation: Equation, patient: pd.DataFrame) -> pd.DataFrame:
-    """A row for each `term`, with its coefficients and its value for the patient, all as text."""
+def worked_example(model: Model, equation: Equation, patient: pd.DataFrame) -> pd.DataFrame:
+    """A row for each `term`, with its coefficients and its value for the patient, all as text.
+
+    A term is in the table's own headings, to be typed. Any labels of its columns stand before it.
+    """
     table = pd.DataFrame({"term": ["intercept", *map(str, equation.terms[1:])]})
+    words = []
+    for term in equation.terms:
+        labels = [label_of(model.labels, name).words for name in term.columns()]
+        words.append(" × ".join(filter(None, labels)))
+    if any(words):
+        table.insert(0, "predictor", words)
     values = equation.values(patient)
     for cause, coefficients in equation.coefficients.items():
         table[cause] = [as_typed(coefficient) for coefficient in coefficients]

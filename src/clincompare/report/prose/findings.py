@@ -60,10 +60,13 @@ def who_was_analysed(study: Study) -> str:
             f"{follow_up_text.length_of_follow_up(study.follow_up)} "
             f"{follow_up_text.what_happened(study.follow_up)}"
         )
-    return (
+    text = (
         f"{analysed}. Of the {n_rows}, {study.y.sum()} ({study.y.mean():.1%}) were "
         f"{quoted(study.positive)}, and {n_incomplete or 'none'} had a missing predictor."
     )
+    if study.prevalence:
+        text += f" All results are for a prevalence of {as_percent(study.prevalence)}."
+    return text
 
 
 def _on_the_chosen_method(advice: Advice) -> list[str]:

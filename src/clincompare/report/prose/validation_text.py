@@ -57,8 +57,8 @@ def on_size(own: Results, needed: pd.DataFrame) -> str:
         return text
     widest = too_wide["needed"].idxmax()
     return (
-        f"{text} Precise estimates would take about {too_wide['needed'].max():,} patients, above all "
-        f"for the {named(widest).label}, and there are {n_patients:,}."
+        f"{text} Precise estimates would take about {too_wide['needed'].max():,} patients, above "
+        f"all for the {named(widest).label}, and there are {n_patients:,}."
     )
 
 

@@ -30,15 +30,15 @@ def saved_model(paper: Paper, model: Model | None, advice: Advice) -> None:
     paper.text(findings.on_the_model(in_words, advice.shown))
 
 
-def equation(paper: Paper, model: Model | None, study: Study) -> None:
-    """The model's coefficients, if it has any, with an example that is typical of the study."""
+def equation(paper: Paper, model: Model | None, study: Study, lead: Sequence[str] = ()) -> None:
+    """The model's coefficients, if it has any, after any `lead`, with a typical patient's risk."""
     paper.step("equation", "model")
     written_out = model.written_out if model else None
     if model is None or written_out is None:
         return
     patient = equation_tables.typical_patient(study.X[[each.name for each in model.predictors]])
-    paper.text(model_text.how_to_use(model, written_out))
-    worked = equation_tables.worked_example(written_out, patient)
+    paper.text([*lead, *model_text.how_to_use(model, written_out)])
+    worked = equation_tables.worked_example(model, written_out, patient)
     caption = "The equation, in the units of the table, with a worked example."
     paper.table("equation", written_out.by_predictor(), caption, as_read=worked)
     paper.text(model_text.on_the_example(model, written_out, patient))

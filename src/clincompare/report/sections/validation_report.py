@@ -18,6 +18,8 @@ from ..prose.verdicts import Verdict
 from ..validation import cohorts
 from ..validation.inputs import Inputs
 from ..validation.steps import Update
+from ..validation.updating import LEFT_ALONE
+from . import model as model_section
 from . import validation
 from .manuscript import places_in
 
@@ -88,6 +90,12 @@ def benefit(paper: Paper, results: Results, threshold: float) -> Analysis:
     caption = "The model helps where it lies above both treating all and treating none."
     paper.figure("validation_decision_curve", ax, f"The decision curve. {caption}")
     return Analysis("", finding)
+
+
+def equation(paper: Paper, update: Update, inputs: Inputs) -> None:
+    """The equation of the model that is saved, if it has one."""
+    state = "as it was validated" if update.choice.way == LEFT_ALONE else "after its update"
+    model_section.equation(paper, update.model, inputs.study, [f"This is the model {state}."])
 
 
 def _on_gaps(inputs: Inputs) -> list[str]:

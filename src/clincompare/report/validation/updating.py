@@ -40,13 +40,13 @@ def ways_to_update(model: Model, study: Study, impute: str) -> dict[str, Entry]:
 
     The first three see only the model's own risks. A lone score has nothing more to refit.
     """
-    with_risks = replace(study, X=pd.DataFrame({"risk": model.risks(study.X)}))
+    own_columns = replace(study, X=model.columns_from(study))
+    with_risks = replace(study, X=pd.DataFrame({"risk": model.risks(own_columns.X)}))
     ways = {
         LEFT_ALONE: Entry(GivenRisk(), with_risks),
         NEW_INTERCEPT: Entry(Recalibration(new_slope=False), with_risks),
         NEW_SLOPE: Entry(Recalibration(new_slope=True), with_risks),
     }
-    own_columns = replace(study, X=study.X[[predictor.name for predictor in model.predictors]])
     if (method := _method_to_refit(model, own_columns, impute)) is not None:
         ways[REFITTED] = Entry(method, own_columns)
     ways[MAJORITY] = Entry(guessing(study.event.truth, study.event.weights), with_risks)
