@@ -99,21 +99,30 @@ class JointNormal(NamedTuple):
         return model
 
     def _expected(self, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The scaled rows with each gap's expected value, and the sum of the gaps' covariances."""
+        """The scaled rows with each gap's expected value, and the sum of the gaps' covariances.
+
+        Rows with the same number of gaps are done together. A loop over the patterns of gaps would
+        be plainer, and would add minutes to a report where they are scattered.
+        """
         is_gap = np.isnan(numbers)
         scaled = np.where(is_gap, 0, (numbers - self.means) / self.scales)
         pull_of_known = scaled @ self.precision
-        rows_by_pattern: dict[bytes, list[int]] = {}
-        for row in np.flatnonzero(is_gap.any(axis=1)).tolist():
-            rows_by_pattern.setdefault(is_gap[row].tobytes(), []).append(row)
-
+        n_gaps = is_gap.sum(axis=1)
         uncertainty = np.zeros_like(self.precision)
-        for rows in rows_by_pattern.values():
-            gaps = np.flatnonzero(is_gap[rows[0]])
-            among_gaps, cells = np.ix_(gaps, gaps), np.ix_(np.array(rows), gaps)
-            covariance = np.linalg.inv(self.precision[among_gaps])
-            scaled[cells] = -pull_of_known[cells] @ covariance
-            uncertainty[among_gaps] += len(rows) * covariance
+        for count in np.unique(n_gaps[n_gaps > 0]):
+            rows = np.flatnonzero(n_gaps == count)
+            gaps = np.nonzero(is_gap[rows])[1].reshape(len(rows), count)  # each row's columns
+            patterns, pattern, times = np.unique(
+                gaps, axis=0, return_inverse=True, return_counts=True
+            )
+            among_gaps = (patterns[:, :, None], patterns[:, None, :])
+            covariances = np.linalg.inv(self.precision[among_gaps])  # one for each pattern
+            np.add.at(uncertainty, among_gaps, times[:, None, None] * covariances)
+            pulls = pull_of_known[rows[:, None], gaps]
+            for gap in range(count):
+                scaled[rows, gaps[:, gap]] = -(covariances[pattern.ravel(), gap] * pulls).sum(
+                    axis=1
+                )
         return scaled, uncertainty
 
     def guesses(self, numbers: np.ndarray) -> np.ndarray:

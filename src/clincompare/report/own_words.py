@@ -62,9 +62,10 @@ def _with_outcome_worded(study: Study, labels: dict[str, Label]) -> Study:
     return replace(study, column=column, positive=positive, negative=negative, labels=labels)
 
 
-def title_for(study: Study, lead: str) -> str:
+def title_for(study: Study, lead: str = "") -> str:
     """A title for a study that has not been `worded`. Without a label it names the file's codes."""
     if label_of(study.labels, study.column) == Label():
-        return f"{study.name}: the risk that '{study.column}' is {study.target}"
+        source = f"{lead} on {study.name}" if lead else study.name
+        return f"{source}: the risk that '{study.column}' is {study.target}"
     horizon = f" by {study.follow_up.timing.deadline}" if study.follow_up else ""
-    return f"{lead}: {worded(study).positive}{horizon}"
+    return f"{lead or 'A prediction model'}: {worded(study).positive}{horizon}"
