@@ -127,4 +127,6 @@ def test_a_committed_report_is_a_full_run_of_todays_notebook(name):
     assert "".join(injected).splitlines()[1:] == [f"{k} = {v!r}" for k, v in job.full.items()]
     for file, checksum in manifest.read(folder)["files_sha256"].items():
         assert manifest.checksum(folder / file) == checksum, file
+    for file, checksum in manifest.read(folder)["data_sha256"].items():
+        assert manifest.checksum(ROOT / "data" / file) == checksum, file
     assert not re.search(r'["\s]/(tmp|home|root|Users)/', json.dumps(executed))

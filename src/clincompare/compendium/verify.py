@@ -98,7 +98,7 @@ def compare_reports(stored: Path, fresh: Path) -> Iterator[Finding]:
     for name in old["files_sha256"]:
         if not manifest.is_unchanged(stored, name, old):
             yield Finding(name, "is missing, or was changed after the run that made it", True)
-    if old["data_sha256"] != new["data_sha256"]:
+    if not old["data_sha256"].items() <= new["data_sha256"].items():  # Files may have been added.
         yield Finding("data", "is not the data that the report was made from", True)
 
     stored_tables = _table_names(stored)
