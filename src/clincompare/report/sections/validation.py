@@ -84,7 +84,6 @@ def update(
         found.held_out, found.choice, validation_text.refit_in_words(key)
     )
     paper.text(answer.finding)
-    found.held_out.save(paper.place_for("results_updating"))
     caption = "Each way of updating, on patients that it was not fitted to, with 95% intervals."
     paper.table("updating", _ways(found), caption)
     is_unchanged = found.choice.way == updating.LEFT_ALONE
