@@ -131,7 +131,8 @@ def test_the_word_file_has_the_pages_tables(out, page):
     assert len(paragraphs) > 3 and set(paragraphs) <= {each.text for each in document.paragraphs}
     items = pd.read_csv(out / "tables/tripod.csv", index_col="item")["where"]
     assert len(items) == 52 and items["17"] == "The authors' to write."
-    assert items["23b"] == "See “On other patients”." and items["24"].startswith("Not done")
+    assert items["23b"] == "See “On other patients”."
+    assert items["24"] == "See “Updating the model”."
 
 
 def test_a_class_of_the_users_is_run_only_from_their_file(out):
