@@ -50,9 +50,8 @@ def validate(arguments: argparse.Namespace) -> int:
     if path := model_path(request.tested):
         _require_kept(path.resolve(), arguments.out.resolve())
         request = replace(request, tested=str(path.absolute()))
-    _, study, _ = read_inputs(
-        request
-    )  # The notebook does this again. Here a fault is told at once.
+    # The notebook does this again. Here a fault is told at once.
+    _, study, _ = read_inputs(request)
     plan_for(study, request)
     require_writable(arguments.out)
 

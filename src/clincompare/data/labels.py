@@ -31,6 +31,11 @@ class Label:
         reference = "" if self.reference in values else self.reference
         return replace(self, levels=levels, reference=reference)
 
+    @property
+    def reference_in_words(self) -> str:
+        """The reference level, as the user would have it printed."""
+        return self.levels.get(self.reference, self.reference)
+
 
 def label_of(labels: Mapping[str, Label], name: Any) -> Label:
     """A column's label, which is empty if it has none."""

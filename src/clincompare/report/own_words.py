@@ -32,7 +32,7 @@ def worded(study: Study) -> Study:
         label = label_of(study.labels, name)
         if X[name].dtype == "category":
             X[name] = X[name].cat.rename_categories(label.levels)
-            label = Label(reference=label.levels.get(label.reference, label.reference))
+            label = Label(reference=label.reference_in_words)
         labels[words] = replace(label, words="", unit=unit_of(study, name))
     return _with_outcome_worded(replace(study, X=X.set_axis(list(names.values()), axis=1)), labels)
 

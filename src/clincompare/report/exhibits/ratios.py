@@ -56,7 +56,7 @@ def _terms_of_column(name: Any, x: pd.Series, label: Label) -> Iterator[_Term]:
         yield _Term(f"{name}, per {with_unit(plain_number(step), label.unit)}", name, step=step)
         return
     levels = levels_of(x, label)
-    reference = label.levels.get(label.reference, label.reference)
+    reference = label.reference_in_words
     if reference not in levels:
         by_size = sorted(levels, key=lambda level: -levels[level].sum())
         reference = by_size[0] if x.dtype == "category" else next(iter(levels))

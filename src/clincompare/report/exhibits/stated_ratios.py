@@ -73,7 +73,7 @@ def _contrasts(study: Study, name: Any) -> Iterator[tuple[str, Any, Any]]:
     for level, rows in levels_of(x, label).items():
         if not is_few(study.groups, rows):
             values[level] = x[rows].iloc[0]
-    reference = label.levels.get(label.reference, label.reference)
+    reference = label.reference_in_words
     if reference not in values:
         reference = next(iter(values), "")
     for level, value in values.items():
