@@ -14,6 +14,7 @@ WRITTEN = {
 }
 START = "<!-- `make readme` writes these tables from the options' declarations. -->\n"
 END = "<!-- End of the written tables. -->\n"
+MOST_CHOICES = 6  # More do not fit on a parameter's line, and the manual lists them.
 # From this line on, the parameters cell is the notebook's own.
 OWN_PARAMETERS = "# Running it\n"
 
@@ -34,7 +35,7 @@ def as_typed(option):
     if option.positional:
         return option.metavar
     typed = f"{option.flag} {option.metavar}".strip()
-    return f"{typed} ..." if option.takes_several else typed
+    return f"{typed} ..." if option.takes_several and not option.repeats else typed
 
 
 def description(option):
@@ -82,7 +83,7 @@ def type_comment(option):
 def comment(option):
     if option.choices:
         others = [literal(choice) for choice in option.choices if choice != option.default]
-        return f"or {', '.join(others)}"
+        return f"or {', '.join(others)}" if len(others) <= MOST_CHOICES else option.help
     is_number = option.types[0] in (int, float)
     for example in option.examples:
         if "=" not in example:  # papermill cannot read a line with a second equals sign.

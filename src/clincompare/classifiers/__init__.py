@@ -9,11 +9,13 @@ from .mars import FDAMARS
 from .mixture import MDA
 from .neighbours import KNN, LVQ
 from .networks import DecayMLP, RBFNetwork, TanhMLP
+from .ordinal import ProportionalOdds as ProportionalOdds
 from .quest import QUEST
 from .svm import SVM
 from .trees import CART, RPart
 
-# Those that any two-class table can fit. `Cox` needs follow-up times.
+# Those that any two-class table can fit. `Cox` needs follow-up times, and `ProportionalOdds` is
+# for grades.
 __all__ = [
     "LDA",
     "QDA",

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from scipy.special import expit
+from scipy.special import expit, softmax
 from sklearn.svm import SVC
 
 from .abilities import Abilities
@@ -27,9 +27,13 @@ class Line:
 
     abilities = Abilities(holds_patients=False)
 
+    def sums(self, X: Any) -> np.ndarray:
+        """Each row's log odds."""
+        return np.asarray(X, dtype=float) @ self.slopes + self.intercept
+
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probability of each class, of shape (n_rows, 2)."""
-        risk = expit(np.asarray(X, dtype=float) @ self.slopes + self.intercept)
+        risk = expit(self.sums(X))
         return np.column_stack([1 - risk, risk])
 
 
@@ -49,8 +53,23 @@ class HazardLine:
         return np.column_stack([1 - risk, risk])
 
 
-def as_line(fitted: Any) -> Line:
+@dataclass
+class PerClass:
+    """A multinomial model: each class has a sum, and its risk is in proportion to exp(sum)."""
+
+    parts: list[Any]  # a `Line` or a `Boosted` for each class
+
+    abilities = Abilities(holds_patients=False)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The probability of each class, of shape (n_rows, n_classes)."""
+        return softmax(np.column_stack([part.sums(X) for part in self.parts]), axis=1)
+
+
+def as_line(fitted: Any) -> Line | PerClass:
     """A classifier with `coef_` and `intercept_`. Equal priors go into the intercept."""
+    if len(fitted.coef_) > 1:
+        return PerClass(list(map(Line, fitted.coef_, fitted.intercept_.tolist())))
     shift = 0.0
     if getattr(fitted, "equal_priors", False):
         shift = np.log(fitted.prevalence_ / (1 - fitted.prevalence_))
@@ -80,35 +99,80 @@ class Boosted:
 
     abilities = Abilities(holds_patients=False)
 
-    def predict_proba(self, X: Any) -> np.ndarray:
-        """The probability of each class, of shape (n_rows, 2)."""
+    def sums(self, X: Any) -> np.ndarray:
+        """Each row's log odds."""
         columns = as_columns(np.asarray(X, dtype=float))
         steps = np.zeros(len(X))
         for tree in self.trees:
             steps += tree.weights[tree.leaves(columns), 0]
-        risk = expit(self.start + steps)
+        return self.start + steps
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The probability of each class, of shape (n_rows, 2)."""
+        risk = expit(self.sums(X))
         return np.column_stack([1 - risk, risk])
 
 
-def as_boosted(fitted: Boosting) -> Boosted:
+def as_boosted(fitted: Boosting) -> Boosted | PerClass:
     """From private attributes, since scikit-learn has no public way to these trees."""
-    trees = [_renumbered(tree.nodes) for (tree,) in fitted._predictors]
-    return Boosted(fitted._baseline_prediction.item(), trees)
+    parts = []
+    for place, start in enumerate(fitted._baseline_prediction.ravel().tolist()):
+        trees = []
+        for of_round in fitted._predictors:
+            nodes = of_round[place].nodes
+            left = np.where(nodes["is_leaf"], LEAF, nodes["left"].astype(int))
+            splits = nodes["feature_idx"], nodes["num_threshold"]
+            trees.append(_renumbered(left, nodes["right"], *splits, nodes["value"][:, None]))
+        parts.append(Boosted(start, trees))
+    return PerClass(parts) if len(parts) > 1 else parts[0]
 
 
-def _renumbered(nodes: np.ndarray) -> Tree:
-    """A tree of scikit-learn's, level by level, so that a right child follows its left."""
+@dataclass
+class Averaged:
+    """A forest, whose risks are the mean of its leaves' shares of each class. It takes no gaps."""
+
+    trees: list[Tree]
+
+    abilities = Abilities(holds_patients=False)
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """The probability of each class, of shape (n_rows, n_classes)."""
+        # scikit-learn rounds to single precision before it compares with a threshold.
+        columns = as_columns(np.asarray(X, dtype=np.float32).astype(float))
+        return np.mean([tree.weights[tree.leaves(columns)] for tree in self.trees], axis=0)
+
+
+def as_averaged(fitted: Any) -> Averaged:
+    """A forest of scikit-learn's."""
+    trees = []
+    for each in fitted.estimators_:
+        tree = each.tree_
+        children = tree.children_left, tree.children_right
+        trees.append(_renumbered(*children, tree.feature, tree.threshold, tree.value[:, 0]))
+    return Averaged(trees)
+
+
+def _renumbered(
+    left: np.ndarray,
+    right: np.ndarray,
+    predictor: np.ndarray,
+    threshold: np.ndarray,
+    values: np.ndarray,
+) -> Tree:
+    """A tree of scikit-learn's, level by level, so that a right child follows its left.
+
+    Each array has an item for each node. A leaf's left child is negative.
+    """
     order = [0]
-    left = []
+    new_left = []
     for node in order:
-        if nodes[node]["is_leaf"]:
-            left.append(LEAF)
+        if left[node] < 0:
+            new_left.append(LEAF)
         else:
-            left.append(len(order))
-            order += [nodes[node]["left"], nodes[node]["right"]]
-    nodes = nodes[order]
-    predictor = np.where(nodes["is_leaf"], LEAF, nodes["feature_idx"].astype(int))
-    return Tree(predictor, nodes["num_threshold"].copy(), np.array(left), nodes["value"][:, None])
+            new_left.append(len(order))
+            order += [left[node], right[node]]
+    predictor = np.where(left < 0, LEAF, predictor.astype(int))
+    return Tree(predictor[order], threshold[order], np.array(new_left), values[order])
 
 
 @dataclass

@@ -34,15 +34,16 @@ def add_option(parser: Any, option: Option) -> None:
         parser.add_argument(option.name, help=help)
         return
     settings: dict[str, Any] = {"metavar": option.metavar, "default": option.default}
-    if option.takes_several:
+    if option.repeats:
+        settings |= {"action": "append", "default": []}
+    elif option.takes_several:
         settings |= SEVERAL
     elif bool in option.types:
         settings = {"action": "store_true"}
     else:
         settings |= {"type": option.types[0], "choices": option.choices or None}
-    parser.add_argument(
-        option.flag, dest=option.name, required=option.required, help=help, **settings
-    )
+    required = option.required and not option.unless
+    parser.add_argument(option.flag, dest=option.name, required=required, help=help, **settings)
 
 
 def add_report_options(parser: argparse.ArgumentParser, record: type) -> None:
@@ -63,6 +64,8 @@ def value_of(option: Option, arguments: argparse.Namespace) -> Any:
     value = getattr(arguments, option.name)
     if option.is_path and (value or option.required):
         return str(path(value).absolute())
+    if option.repeats and str in option.types:
+        return value if len(value) > 1 else "".join(value)
     if option.takes_several and str in option.types:
         return ",".join(value) or option.default  # So `lda svm` and `lda,svm` are the same.
     return value

@@ -22,6 +22,9 @@ examples:
     clincompare compare cohort.csv --outcome status --positive dementia \\
         --time years --horizon 5 --competing death --censored alive --out report
 
+  A risk for each of three grades:
+    clincompare compare clinic.csv --outcome dx --classes none mild severe --ordered --out report
+
   Rank the methods by their net benefit, if you would act from a risk of 20%:
     clincompare compare ward.csv --outcome died --positive yes --missing 999 \\
         --metric net_benefit --threshold 0.2 --out report

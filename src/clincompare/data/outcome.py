@@ -15,6 +15,31 @@ class OutcomeLabels(NamedTuple):
     negative: str
 
 
+class Selection(NamedTuple):
+    """The labels of an outcome's column that were chosen as its classes.
+
+    Either there are `classes`, or the `positive` labels are merged into one class. Any `negative`
+    ones are merged into the other, and then a row with none of these labels is left out.
+    """
+
+    positive: tuple[Any, ...] = ()
+    negative: tuple[Any, ...] = ()
+    classes: tuple[Any, ...] = ()
+    ordered: bool = False
+
+    @classmethod
+    def of(
+        cls, positive: Any = (), negative: Any = (), classes: Any = (), ordered: bool = False
+    ) -> "Selection":
+        """From any sequences of labels, such as JSON gives."""
+        return cls(tuple(positive), tuple(negative), tuple(classes), ordered)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether at most one label is named, so that nothing is merged or left out."""
+        return len(self.positive) < 2 and not self.negative and not self.classes
+
+
 class Event(NamedTuple):
     """Something that happens or not. Every metric, interval, figure and table works on one.
 
@@ -167,6 +192,11 @@ class CaseControl:
         in_population = np.where(self.y == 1, self.prevalence, 1 - self.prevalence)
         in_sample = np.bincount(self.y)[self.y] / len(self.y)
         return [Event(self.name, self.y, in_population / in_sample)]
+
+
+def n_in_smallest_class(outcome: Outcome) -> int:
+    """The fewest rows that any event has on either side of it."""
+    return min(event.n_in_smaller_class for event in outcome.events())
 
 
 def prevalence_of(outcome: Any) -> float | None:

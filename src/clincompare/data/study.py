@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from .._text import quoted
+from .classes import Classes, classes_of, each_of
 from .follow_up import FollowUp, follow_up_of
 from .labels import Label
-from .outcome import CaseControl, Event, OutcomeLabels, TwoClasses, prevalence_of
+from .outcome import CaseControl, Event, OutcomeLabels, Selection, TwoClasses, prevalence_of
 from .outcome import Outcome as AnyOutcome
 
 Outcome = OutcomeLabels  # The released name of what `Study.outcome` and `Model.outcome` hold.
+MOST_PREDICTORS = 500  # A table with more is wide. Each level of a category counts.
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Study:
     y : ndarray of shape (n_rows,)
         1 for the positive class, 0 for the other. With follow-up it is 1 for the event by the
         horizon, and 0 also where that is unknown; `event` has the weights that allow for this.
+        With several classes it is each row's place among their names, from 0.
     patients : ndarray or None
         Each row's patient, when a patient may have several rows.
     name : str
@@ -92,6 +96,10 @@ class Study:
         For some columns, the words, unit and levels that readers are to see.
     n_without_risk : int
         Where a column of risks is validated, the rows that were left out for having none.
+    selection : Selection
+        The outcome's labels that were merged or chosen, by which a second table is read too.
+    n_other_labels : int
+        The rows that were left out for having a label that was not chosen.
     """
 
     X: pd.DataFrame
@@ -117,13 +125,19 @@ class Study:
     given_outcome: AnyOutcome | None = None
     labels: Mapping[str, Label] = field(default_factory=dict)
     n_without_risk: int = 0
+    selection: Selection = Selection()
+    n_other_labels: int = 0
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "y", TwoClasses(self.y).y)
+        y = np.asarray(self.y, dtype=int) if self.classes else TwoClasses(self.y).y
+        object.__setattr__(self, "y", y)
+        if self.classes:
+            chosen = Selection(classes=self.classes.names, ordered=self.classes.ordered)
+            object.__setattr__(self, "selection", chosen)
         object.__setattr__(self, "X", pd.DataFrame(self.X).reset_index(drop=True))
         if len(self.X) != len(self.y):
             raise ValueError(f"X has {len(self.X)} rows and y has {len(self.y)}.")
-        if self.given_outcome is not None and not np.array_equal(self.y, self.event.truth):
+        if self.given_outcome is not None and not np.array_equal(y, _y_of(self.given_outcome)):
             raise ValueError("y is not that of the study's outcome: change it by with_outcome.")
         self._check_names("patients", "patient")
         self._check_names("centres", "centre")
@@ -162,9 +176,25 @@ class Study:
         """The rows' times, how each ended, and the horizon, if the outcome has them."""
         return follow_up_of(self.given_outcome)
 
+    @property
+    def classes(self) -> Classes | None:
+        """The names of the classes and each row's, if the study was read with several."""
+        return classes_of(self.given_outcome)
+
+    def by_event(self) -> list[Self]:
+        """A study of two classes for each event of several. Any other study is its own only one."""
+        if self.classes is None:
+            return [self]
+        rest = "a milder grade" if self.classes.ordered else "another class"
+        as_two: dict[str, Any] = {"negative": rest, "given_outcome": None, "selection": Selection()}
+        studies = []
+        for event in self.classes.events():
+            studies.append(replace(self, y=event.truth, positive=event.name, **as_two))
+        return studies
+
     def with_outcome(self, outcome: AnyOutcome) -> Self:
         """The same patients with another outcome, such as one whose rows have weights."""
-        return replace(self, y=outcome.events()[0].truth, given_outcome=outcome)
+        return replace(self, y=_y_of(outcome), given_outcome=outcome)
 
     @property
     def prevalence(self) -> float | None:
@@ -175,6 +205,8 @@ class Study:
         """The same rows as a case-control sample of a population with that share of cases."""
         if prevalence is None:
             return self
+        if self.classes:
+            raise ValueError("A prevalence corrects a sample of two classes, and not of several.")
         if self.follow_up:
             return self.with_outcome(replace(self.follow_up, prevalence=prevalence))
         return self.with_outcome(CaseControl(self.y, prevalence, self.positive))
@@ -197,15 +229,30 @@ class Study:
             total += max(column.nunique() - 1, 1) if column.dtype == "category" else 1
         return total
 
+    @cached_property
+    def n_columns(self) -> int:
+        """The number of predictors, with each level of a category counted as one."""
+        n_levels = self.X.select_dtypes("category").nunique()
+        return int(self.X.shape[1] + (n_levels - 1).sum())
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether there are too many predictors to describe one by one, or for most methods."""
+        return self.n_columns > MOST_PREDICTORS
+
     @property
     def target(self) -> str:
         """What the risk is of, in words: the class, or the event and its horizon."""
+        if self.classes:
+            return each_of(self.classes.names)
         event = quoted(self.positive)
         return f"{event} by {self.follow_up.timing.deadline}" if self.follow_up else event
 
     @property
     def class_counts(self) -> str:
-        """The sizes of the two classes, in words."""
+        """The sizes of the classes, in words."""
+        if self.classes:
+            return self.classes.counts_in_words()
         if self.follow_up:
             return self.follow_up.counts_in_words()
         cases = f"{self.y.sum()} {quoted(self.positive)}"
@@ -214,3 +261,7 @@ class Study:
 
     def __repr__(self) -> str:
         return f"<Study {self.name}: {self.X.shape[1]} predictors; {self.class_counts}>"
+
+
+def _y_of(outcome: AnyOutcome) -> np.ndarray:
+    return outcome.y if isinstance(outcome, Classes) else outcome.events()[0].truth

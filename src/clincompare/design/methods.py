@@ -14,9 +14,19 @@ from ..classifiers.chaid import Grouping
 from ..classifiers.cox import Hazard, with_plain_baseline
 from ..classifiers.ensembles import RiskForest
 from ..classifiers.kernels.grower import Tree
+from ..classifiers.multiclass import MulticlassForest, MulticlassLDA
 from ..classifiers.penalised import RidgeLogistic, Splines, elastic_net
 from ..classifiers.quest import Cut
-from ..classifiers.saved_forms import Boosted, Machine, as_boosted, as_line, with_plain_machine
+from ..classifiers.saved_forms import (
+    Averaged,
+    Boosted,
+    Machine,
+    as_averaged,
+    as_boosted,
+    as_line,
+    with_plain_machine,
+)
+from .screening import Screen
 from .tuning import Tuned
 
 
@@ -343,6 +353,81 @@ COX = [
     Method("cox", "Cox regression", 6, lambda: c.Cox(), _SAVED_COX, "Cox regression"),
 ]
 
+_SAVED_FOREST = Saved(MulticlassForest, as_averaged, (Averaged, Tree), needs_preparation=True)
+
+
+def _forest() -> MulticlassForest:
+    # Leaves of one patient would give risks near 0 and 1, which the log loss punishes.
+    return MulticlassForest(n_estimators=200, min_samples_leaf=5)
+
+
+# For several classes. The last two are for grades alone.
+SEVERAL = [
+    Method(
+        "multinomial_ridge",
+        "Multinomial ridge regression",
+        15,
+        lambda: Tuned(LogisticRegression(max_iter=1000), _RIDGE_GRID, log_loss=True),
+        Saved(LogisticRegression, as_line),
+    ),
+    Method(
+        "lda_classes",
+        "LDA (several classes)",
+        None,
+        lambda: MulticlassLDA(),
+        Saved(MulticlassLDA, as_line),
+    ),
+    Method("forest_classes", "Random forest (several classes)", None, _forest, _SAVED_FOREST),
+    Method(
+        "ridge_proportional_odds",
+        "Ridge proportional odds",
+        7,
+        lambda: Tuned(c.ProportionalOdds(), _COX_GRID, log_loss=True),
+        Saved(c.ProportionalOdds),
+        "ridge proportional-odds regression",
+    ),
+    Method(
+        "proportional_odds",
+        "Proportional odds",
+        8,
+        lambda: c.ProportionalOdds(),
+        Saved(c.ProportionalOdds),
+        "proportional-odds regression",
+    ),
+]
+
+# For wide tables, of any number of classes. A sparse model is the simplest, as it needs few assays.
+WIDE = [
+    Method(
+        "sparse_regression",
+        "Sparse regression",
+        9,
+        lambda: Tuned(
+            Pipeline([("screen", Screen()), ("model", elastic_net(l1_ratio=0.9))]),
+            {"C": [0.03, 0.1, 0.3, 1]},
+            log_loss=True,
+        ),
+        Saved(LogisticRegression, as_line),
+    ),
+    Method(
+        "wide_ridge",
+        "Ridge regression",
+        12,
+        lambda: Tuned(
+            LogisticRegression(max_iter=1000), {"C": [1e-4, 1e-3, 0.01, 0.1, 1]}, log_loss=True
+        ),
+        Saved(LogisticRegression, as_line),
+    ),
+    Method(
+        "screened_forest",
+        "Screened random forest",
+        225,
+        lambda: Pipeline([("screen", Screen()), ("model", _forest())]),
+        _SAVED_FOREST,
+        "a screened random forest",
+    ),
+]
+
 # In neither paper nor the modern roster. A method with a rank can be asked for by its key.
 OTHERS = [
     Method(
@@ -361,4 +446,6 @@ OTHERS = [
     ),
 ]
 
-METHODS = {method.key: method for method in [*ADLER, *MAROCO, *MODERN, *COX, *OTHERS]}
+METHODS = {
+    method.key: method for method in [*ADLER, *MAROCO, *MODERN, *COX, *SEVERAL, *WIDE, *OTHERS]
+}

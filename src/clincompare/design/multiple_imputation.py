@@ -108,7 +108,7 @@ def _outcome_terms(study: Study) -> np.ndarray:
     """
     follow_up = study.follow_up
     if follow_up is None:
-        return study.y[:, None].astype(float)
+        return np.column_stack([study.y == k for k in range(1, max(study.y.max(), 1) + 1)]) * 1.0
     _, moment = np.unique(follow_up.time, return_inverse=True)
     n_at_risk = np.bincount(moment)[::-1].cumsum()[::-1]
     terms = []

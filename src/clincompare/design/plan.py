@@ -9,6 +9,7 @@ import pandas as pd
 
 from .._checks import listing, option, require_known, require_whole
 from .._text import counted
+from ..data.outcome import n_in_smallest_class
 from ..data.study import Study
 from .folds import stratified_folds
 
@@ -211,7 +212,7 @@ def cross_validation(study: Study, n_folds: int = 5, n_repeats: int = 1, seed: i
     strata = study.response.strata()
     groups = study.groups
     n_patients = groups.max() + 1
-    fewest = min(event.n_in_smaller_class for event in study.response.events())
+    fewest = n_in_smallest_class(study.response)
     if min(fewest, n_patients) < n_folds:
         raise ValueError(
             f"{study.name} is too small for {n_folds} folds: it has {study.class_counts}, "

@@ -1,6 +1,7 @@
 """The one pipeline that imputes, encodes and scales, fitted inside each resample."""
 
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..classifiers.abilities import Abilities
 from ..classifiers.columns import column_names, require_same_columns
 from ..data.gaps import MEDIAN, WAYS
 from .imputation import Imputation
+from .screening import Screen
 from .tuning import Tuned
 
 
@@ -106,6 +108,19 @@ class Recipe(NamedTuple):
             indicators_of_code = category.names[:, None] == levels
             blocks.append(indicators_of_code[category.codes])
         return np.hstack(blocks)
+
+    def sources(self) -> np.ndarray:
+        """For each column that it gives, the place of the table's column that this comes from."""
+        n_levels = [len(levels) for levels in self.levels]
+        of_levels = np.flatnonzero(~self.numeric).repeat(n_levels)
+        return np.concatenate([np.flatnonzero(self.numeric), of_levels])
+
+    def of_columns(self, is_kept: np.ndarray) -> "Recipe":
+        """The recipe for a table that has only the columns of that mask."""
+        numbers = is_kept[self.numeric]
+        levels = list(compress(self.levels, is_kept[~self.numeric]))
+        learnt = self.medians[numbers], self.means[numbers], self.scales[numbers]
+        return Recipe(self.numeric[is_kept], *learnt, levels)
 
 
 class Preparation(TransformerMixin, BaseEstimator):
@@ -204,6 +219,8 @@ def prepared(estimator: Any, impute: str = MEDIAN) -> Any:
     if impute != MEDIAN:
         require_known("way to impute", impute, WAYS)
         first.insert(0, ("impute", Imputation(impute)))
+    if isinstance(estimator, Pipeline) and isinstance(estimator[0], Screen):
+        return Pipeline([*first, *estimator.steps])
     if not isinstance(estimator, Tuned):
         return Pipeline([*first, ("model", estimator)])
     inner = estimator.estimator

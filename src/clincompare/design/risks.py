@@ -8,11 +8,13 @@ import pandas as pd
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
 from sklearn.linear_model import LogisticRegression
+from sklearn.utils import Tags
 
 from ..classifiers.abilities import Abilities
 from ..classifiers.base import ProbabilityClassifier, estimator
 from ..classifiers.logistic import Logistic
 from ..classifiers.penalised import RidgeLogistic, penalty_as_c
+from ..data.study import Study
 from .folds import generator, stratified_folds
 from .imputation import typical_value
 from .preparation import prepared
@@ -90,10 +92,22 @@ class Calibrated(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         saved.estimator_ = model
         return saved
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
 
-def with_risks(method: Any) -> Any:
+
+def with_risks(method: Any, study: Study | None = None) -> Any:
     """The method itself if it gives probabilities, and otherwise its `Calibrated` form."""
-    return method if hasattr(method, "predict_proba") else Calibrated(method)
+    if hasattr(method, "predict_proba"):
+        return method
+    if study and study.classes:
+        raise ValueError(
+            "With several classes, a classifier must give probabilities by predict_proba. "
+            "scikit-learn's CalibratedClassifierCV adds them to one that has none."
+        )
+    return Calibrated(method)
 
 
 @estimator
@@ -167,14 +181,15 @@ class Guess(ClassifierMixin, BaseEstimator):
     abilities = Abilities(holds_patients=False)
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Learn the share of cases."""
-        self.classes_ = np.array([0, 1])
-        self.risk_ = float(np.average(y, weights=sample_weight))
+        """Learn the share of cases, or of each class."""
+        self.classes_ = np.unique(y) if np.max(y) > 1 else np.array([0, 1])
+        later = [np.average(np.equal(y, each), weights=sample_weight) for each in self.classes_[1:]]
+        self.risk_ = float(later[0]) if len(later) == 1 else np.array(later)
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The probability of each class."""
-        return np.tile([1 - self.risk_, self.risk_], (len(X), 1))
+        return np.tile(np.append(1 - np.sum(self.risk_), self.risk_), (len(X), 1))
 
     def predict(self, X: Any) -> np.ndarray:
         """The same class for all."""
@@ -182,5 +197,5 @@ class Guess(ClassifierMixin, BaseEstimator):
 
 
 def guessing(y: np.ndarray, weights: np.ndarray | None = None) -> Guess:
-    """The majority rule. Its class is the larger in the whole table, whatever a resample holds."""
-    return Guess(label=int(np.average(y, weights=weights) > 0.5))
+    """The majority rule. Its class is the largest in the whole table, whatever a resample holds."""
+    return Guess(label=int(np.bincount(np.asarray(y, dtype=int), weights).argmax()))

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from .._checks import require_known
 from ..data.gaps import MEDIAN
 from ..data.study import Study
-from .methods import ADLER, COX, MAROCO, METHODS, MODERN, Method
+from .methods import ADLER, COX, MAROCO, METHODS, MODERN, WIDE, Method
 from .preparation import prepared
 from .risks import with_risks
 from .tuning import Tuned
@@ -18,6 +18,8 @@ Roster = dict[str, Any]  # A key for each unfitted classifier.
 MAJORITY = "majority"
 SCORE = "existing_score"
 FORMULA = "formula"
+SPARSE = "sparse_regression"
+PROPORTIONAL_ODDS = "ridge_proportional_odds"
 
 _RANKS = {key: each.simplicity for key, each in METHODS.items() if each.simplicity is not None}
 # A score that is in use already needs nothing new. Any method that is not here comes last.
@@ -89,6 +91,28 @@ def follow_up() -> Roster:
     return _made(COX) | weighted | {"random_forest": METHODS["risk_forest"].factory()}
 
 
+def classes() -> Roster:
+    """For several classes, all from scikit-learn. The papers' classifiers take only two."""
+    keys = {
+        "multinomial_ridge": "multinomial_ridge",
+        "lda": "lda_classes",
+        "random_forest": "forest_classes",
+        "gradient_boosting": "gradient_boosting",
+    }
+    return {key: clone(METHODS[source].factory()) for key, source in keys.items()}
+
+
+def grades() -> Roster:
+    """For classes in order: proportional odds, and the methods that pay no heed to the order."""
+    keys = (PROPORTIONAL_ODDS, "proportional_odds")
+    return _made(METHODS[key] for key in keys) | classes()
+
+
+def wide() -> Roster:
+    """For thousands of predictors. Any screening of them is a step of the method itself."""
+    return _made(WIDE)
+
+
 def select(roster: Roster, keys: str | Iterable[str] = "all", kind: str = "method") -> Roster:
     """Part of a roster.
 
@@ -116,7 +140,7 @@ def for_own_data(name: str = "default", keys: str | Iterable[str] = "all") -> Ro
 
     Parameters
     ----------
-    name : {"default", "adler", "maroco", "modern", "follow_up"}
+    name : {"default", "adler", "maroco", "modern", "follow_up", "classes", "grades", "wide"}
     keys : str or list of str
         As in `select`. With "default" or "follow_up" they may also name any other roster's
         methods; Adler's comes first where both papers have a key.
@@ -139,7 +163,11 @@ def for_report(
 
 
 def default_for(study: Study) -> str:
-    """The name of the roster that suits a study's outcome."""
+    """The name of the roster that suits a study's outcome and width."""
+    if study.is_wide:
+        return "wide"
+    if study.classes:
+        return "grades" if study.classes.ordered else "classes"
     return "follow_up" if study.follow_up else "default"
 
 
@@ -150,9 +178,15 @@ def _from_any(defaults: Roster, name: str, keys: str | Iterable[str], impute: st
         "maroco": maroco(),
         "modern": modern(),
         "follow_up": follow_up(),
+        "classes": classes(),
+        "grades": grades(),
+        "wide": wide(),
     }
     require_known("roster", name, rosters)
     roster = rosters[name]
     if name in ("default", "follow_up") and keys != "all":
-        roster = _made(METHODS[key] for key in _RANKS) | roster
+        of_two_classes = [*ADLER, *MAROCO, *MODERN, *COX]
+        roster = _made(each for each in of_two_classes if each.key in _RANKS) | roster
+    if name in ("default", "follow_up", "classes", "grades") and keys != "all":
+        roster = roster | wide()
     return {key: prepared(method, impute) for key, method in select(roster, keys).items()}

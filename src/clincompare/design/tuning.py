@@ -16,6 +16,7 @@ from .._checks import require_known, require_whole
 from ..classifiers.abilities import Abilities, abilities_of
 from ..classifiers.base import Candidates, estimator
 from ..classifiers.columns import column_names, require_same_columns
+from ..classifiers.multiclass import in_own_columns
 from .folds import generator, stratified_folds
 from .training_rows import Rows
 from .weighted_fit import (
@@ -266,13 +267,15 @@ class Tuned(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         try:
             for training, test in rows.split(folds):
                 X_test = rows.take(test).X
+                trained_on = np.unique(np.delete(classes, test))
                 found = _predict_grid(self.estimator, candidates, training, X_test, method)
                 for index, predicted in enumerate(found):
                     if isinstance(predicted, Exception):
                         errors[index] = np.nan
                         failure = predicted
                     elif self.log_loss:
-                        errors[index] += shares[test] @ _log_losses(predicted, classes[test])
+                        risks = in_own_columns(predicted, trained_on, classes.max() + 1)
+                        errors[index] += shares[test] @ _log_losses(risks, classes[test])
                     else:
                         errors[index] += shares[test] @ (predicted != rows.y[test])
         except ValueError as error:

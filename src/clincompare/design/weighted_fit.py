@@ -3,11 +3,14 @@
 from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
+from sklearn.utils import get_tags
 
 from .._checks import option
 from ..classifiers.abilities import abilities_of
 from ..classifiers.penalised import penalty_as_c
+from ..data.study import Study
 
 
 def fit_with_groups(
@@ -99,6 +102,18 @@ def require_suits(method: Any, weights: Any, follow_up: Any) -> None:
                     f"The rows have weights{reason}, and {type(classifier).__name__} takes none: "
                     "its fit has no sample_weight."
                 )
+
+
+def require_suits_study(method: Any, study: Study) -> None:
+    """As `require_suits`; and refuse for several classes a method whose tags say it takes two."""
+    require_suits(method, study.response.for_fit()[1], study.follow_up)
+    n_classes = len(study.classes.names) if study.classes else 2
+    classifier, *_ = classifiers = _classifiers(method)
+    if n_classes > 2 and isinstance(classifier, BaseEstimator):
+        tags = get_tags(classifier).classifier_tags
+        if tags and not tags.multi_class:
+            name = type(classifiers[-1]).__name__
+            raise ValueError(f"{name} takes only two classes, and there are {n_classes}.")
 
 
 def require_two_classes(y: np.ndarray, weights: np.ndarray | None = None) -> None:

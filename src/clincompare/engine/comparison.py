@@ -10,11 +10,12 @@ import pandas as pd
 from tqdm import tqdm
 
 from ..classifiers.abilities import abilities_of, compile_kernels
+from ..data.classes import risk_columns
 from ..data.study import Study
 from ..design.plan import Plan
 from ..design.regression.formula import Regression
 from ..design.tuning import Tuned
-from ..design.weighted_fit import require_suits
+from ..design.weighted_fit import require_suits_study
 from .cache import Cache
 from .fitting import ALL_ROWS, Fit, components, fit_resample, seeded
 from .results import Results, fits_table
@@ -137,12 +138,11 @@ def _progress_bar(n_done: int, n_tasks: int, show: bool) -> tqdm:
 def _check(methods: Mapping[str, Any], study: Study, plan: Plan) -> None:
     if not isinstance(methods, Mapping) or not methods:
         raise ValueError("methods must be a dict with at least one name and classifier.")
-    _, weights = study.response.for_fit()
     for key, method in methods.items():
         works = all(hasattr(method, name) for name in ("fit", "predict", "get_params"))
         if not isinstance(key, str) or isinstance(method, type) or not works:
             raise ValueError(f"Method {key!r} must be a name for an instance of a classifier.")
-        require_suits(method, weights, study.follow_up)
+        require_suits_study(method, study)
         for part in components(method):
             if isinstance(part, Tuned):
                 part.candidates()  # A mistyped grid stops the run, instead of failing every fit.
@@ -169,16 +169,16 @@ def _assemble(methods: list[str], study: Study, plan: Plan, fits: dict[Task, Fit
             else:
                 held_out[task] = fit
             records.append((key, resample, fit.parameters, fit.warnings, fit.failure))
-    truth = study.event.truth
     return Results(
-        _predictions(held_out, truth, splits),
-        _predictions(apparent, truth, splits),
+        _predictions(held_out, study, splits),
+        _predictions(apparent, study, splits),
         fits_table(records),
         plan,
-        truth,
+        study.y,
         weights=_weights_for_scoring(study, plan),
         follow_up=study.follow_up,
         prevalence=study.prevalence,
+        classes=study.classes,
     )
 
 
@@ -196,9 +196,7 @@ def _weights_for_scoring(study: Study, plan: Plan) -> np.ndarray:
     return weights
 
 
-def _predictions(
-    fits: dict[Task, Fit], truth: np.ndarray, splits: dict[int, Split]
-) -> pd.DataFrame:
+def _predictions(fits: dict[Task, Fit], study: Study, splits: dict[int, Split]) -> pd.DataFrame:
     """A row for each prediction of these fits. A failed fit has none."""
     sizes = np.array([len(fit.predicted) for fit in fits.values()], int)
     n_predictions = sizes.sum()
@@ -206,6 +204,8 @@ def _predictions(
     predicted = np.empty(n_predictions, int)
     score = np.full(n_predictions, np.nan)
     probability = np.full(n_predictions, np.nan)
+    of_classes = risk_columns(study.classes.names) if study.classes else []
+    class_risks = np.full((n_predictions, len(of_classes)), np.nan)
     start = 0
     for task, fit in fits.items():
         if not fit.predicted:
@@ -216,13 +216,16 @@ def _predictions(
         predicted[place] = fit.predicted
         score[place] = fit.score or np.nan
         probability[place] = fit.probability or np.nan
+        if fit.class_risks:
+            class_risks[place] = np.reshape(fit.class_risks, (-1, len(of_classes)))
     columns = {
         "method": pd.Index([task.method for task in fits], dtype="str").repeat(sizes),
         "resample": np.array([task.resample for task in fits], int).repeat(sizes),
         "row": rows,
-        "truth": truth[rows],
+        "truth": study.y[rows],
         "predicted": predicted,
         "score": score,
         "probability": probability,
+        **dict(zip(of_classes, class_risks.T, strict=True)),
     }
     return pd.DataFrame(columns, copy=False)

@@ -1,18 +1,23 @@
 """A logistic or Cox model's equation, in the units of the table that it was fitted on."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..classifiers.cox import Cox
-from ..classifiers.saved_forms import Curves, HazardLine, Line
+from ..classifiers.multiclass import EveryClass
+from ..classifiers.ordinal import ProportionalOdds
+from ..classifiers.saved_forms import Curves, HazardLine, Line, PerClass
+from ..data.gaps import MEDIAN, MODEL
 from ..design.imputation import Filler
 from ..design.preparation import Prepared, Recipe
 from ..design.regression.expansion import rounded
 from ..design.regression.formula import Design
 from ..design.regression.terms import Column, Level, Missing, Number, Table, Term, beyond
+from ..design.screening import Kept
 from . import portable
 from .recalibration import Recalibrated
 
@@ -28,7 +33,8 @@ class Equation:
     ----------
     coefficients : DataFrame
         Its index holds the terms, `INTERCEPT` first. It has the column `coefficient`, and also
-        `competing` for a Cox model with competing events.
+        `competing` for a Cox model with competing events. A model of several classes has a column
+        for each class instead, or for each grade or worse.
     is_hazard : bool
         Whether the sum is the log of the cumulative hazard at the horizon, and not the log odds.
     fills : dict
@@ -37,6 +43,8 @@ class Equation:
         Whether a gap gets what the row's other values predict.
     correction : tuple of float, or None
         For a Cox model that was updated, the intercept and slope for the log odds of its risk.
+    is_multinomial : bool
+        Whether each class's risk is in proportion to the exponential of its sum.
     """
 
     coefficients: pd.DataFrame
@@ -44,6 +52,7 @@ class Equation:
     fills: dict[Any, Any]
     imputes_by_model: bool = False
     correction: tuple[float, float] | None = None
+    is_multinomial: bool = False
 
     @property
     def terms(self) -> list[Term]:
@@ -82,11 +91,13 @@ def _predictor_and_level(term: Term) -> tuple[Any, str]:
     return str(term), ""
 
 
-def equation_of(classifier: Any, predictors: list[Any]) -> Equation | None:
+def equation_of(
+    classifier: Any, predictors: list[Any], classes: tuple[str, ...] = ()
+) -> Equation | None:
     """The equation of a fitted classifier with columns of those names; None if it has none."""
     correction, recipes, model = _taken_apart(classifier)
     lines = _lines_of(model)
-    if not lines:
+    if not lines or any(isinstance(recipe, Kept) for recipe in recipes):
         return None
     filler = _filler_among(recipes)
     inputs: list[Term] = [Column(name) for name in predictors]
@@ -95,7 +106,7 @@ def equation_of(classifier: Any, predictors: list[Any]) -> Equation | None:
     last = recipes[-1] if recipes else _changing_nothing(len(predictors))
 
     sums = {}
-    for cause, line in zip(["coefficient", "competing"], lines, strict=False):
+    for cause, line in zip(_headings(model, classes), lines, strict=False):
         if isinstance(last, Design):
             sums[cause] = _sum_of_design(line, last)
         else:
@@ -103,13 +114,30 @@ def equation_of(classifier: Any, predictors: list[Any]) -> Equation | None:
     fills = _fills(filler, last, predictors)
     by_model = bool(filler and filler.joint)
     equation = Equation(pd.DataFrame(sums), isinstance(model, Cox | HazardLine), fills, by_model)
+    equation = replace(equation, is_multinomial=isinstance(model, PerClass))
     return _corrected(equation, *correction) if correction else equation
+
+
+def _headings(model: Any, classes: tuple[str, ...]) -> list[str]:
+    if isinstance(model, PerClass):
+        return [f"for {name}" for name in classes]
+    if isinstance(model, ProportionalOdds) and classes:
+        return [f"for {name} or worse" for name in classes[1:-1]] + [f"for {classes[-1]}"]
+    return ["coefficient", "competing"]
 
 
 def design_of(classifier: Any) -> Design | None:
     """The terms of a regression that was stated by a formula or by its coefficients."""
     _, recipes, _ = _taken_apart(classifier)
     return recipes[-1] if recipes and isinstance(recipes[-1], Design) else None
+
+
+def way_of_filling(classifier: Any) -> str:
+    """How a fitted classifier deals with gaps, as one of the `WAYS`."""
+    filler = _filler_among(_taken_apart(classifier)[1])
+    if filler is None:
+        return MEDIAN
+    return (MODEL if filler.joint else MEDIAN) + ("-indicators" if filler.flagged else "")
 
 
 def baseline_hazards_of(classifier: Any) -> pd.DataFrame | None:
@@ -129,6 +157,8 @@ def _taken_apart(classifier: Any) -> tuple[tuple[float, float] | None, list[Any]
         model = portable.frozen(classifier)
     except portable.NotPortable:
         return None, [], None
+    if isinstance(model, EveryClass) and len(model.trained_on) == model.n_classes:
+        model = model.model
     correction = None
     while isinstance(model, Recalibrated):
         intercept, slope = correction or (0.0, 1.0)
@@ -142,11 +172,15 @@ def _taken_apart(classifier: Any) -> tuple[tuple[float, float] | None, list[Any]
 
 
 def _lines_of(model: Any) -> list[Line | HazardLine]:
-    """A line for each cause, on the values that the model itself is given."""
+    """A line for each cause or class, on the values that the model itself is given."""
     if isinstance(model, Line | HazardLine):
         return [model]
     if isinstance(model, Curves):
         return [model.line]
+    if isinstance(model, PerClass):
+        return [part for part in model.parts if isinstance(part, Line)]
+    if isinstance(model, ProportionalOdds):
+        return [Line(model.slopes_, intercept) for intercept in model.intercepts_]
     lines: list[Line | HazardLine] = []
     for hazard in model.hazards_ if isinstance(model, Cox) else []:
         intercept = np.log(hazard.steps.sum()) - hazard.slopes @ hazard.centre
@@ -174,7 +208,7 @@ def _sum_of_prepared(
 ) -> pd.Series:
     """A line on the prepared columns, as one on the table's own."""
     pairs: list[tuple[Term, float]] = [(INTERCEPT, line.intercept)]
-    numbers = [term for term, is_number in zip(inputs, recipe.numeric, strict=True) if is_number]
+    numbers = list(compress(inputs, recipe.numeric))
     for place, term in enumerate(numbers):
         mean, scale = recipe.means[place], recipe.scales[place]
         constant, slope = 0.0, line.slopes[place]
@@ -187,7 +221,7 @@ def _sum_of_prepared(
             pairs.append((bend, coefficient / scale**power))
 
     slopes = iter(line.slopes[len(numbers) :])
-    categories = [term.columns()[0] for term in inputs if term not in numbers]
+    categories = [term.columns()[0] for term in compress(inputs, ~recipe.numeric)]
     for name, levels in zip(categories, recipe.levels, strict=True):
         for level in levels:
             pairs.append((Level(name, level) if level else Missing(name), next(slopes)))

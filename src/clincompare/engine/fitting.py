@@ -18,9 +18,12 @@ from threadpoolctl import ThreadpoolController
 
 from ..classifiers.abilities import abilities_of
 from ..classifiers.base import cuts_at_half
+from ..classifiers.multiclass import EveryClass
+from ..data.classes import Classes, classes_of
 from ..data.follow_up import follow_up_of
 from ..data.outcome import CaseControl, Outcome
 from ..design.preparation import Preparation
+from ..design.screening import chosen_markers
 from ..design.tuning import Tuned
 from ..design.weighted_fit import fit_with_groups, require_two_classes
 from .recalibration import Recalibrated
@@ -38,6 +41,7 @@ class Fit:
     parameters: dict[str, Any] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     failure: str | None = None
+    class_risks: Sequence[float] | None = None  # With several classes: all risks, row by row.
 
     def packed(self) -> "Fit":
         """The same in a quarter of the memory, to hold until the others are done."""
@@ -46,6 +50,7 @@ class Fit:
             predicted=array("b", self.predicted),
             score=self.score and array("d", self.score),
             probability=self.probability and array("d", self.probability),
+            class_risks=self.class_risks and array("d", self.class_risks),
         )
 
 
@@ -89,12 +94,15 @@ def one_thread() -> Iterator[None]:
 def fit_outcome(estimator: Any, X: pd.DataFrame, outcome: Outcome, groups: np.ndarray) -> Any:
     """Fit an estimator to what the outcome of these rows gives it, and return the fitted model.
 
-    That is the estimator itself, unless its risks have to be corrected for a case-control sample.
+    That is the estimator itself, unless its risks have to be corrected for a case-control sample,
+    or laid out for several classes.
     """
     y, weights = outcome.for_fit()
     require_two_classes(y, weights)
     fit_with_groups(estimator, X, y, groups, weights, follow_up_of(outcome))
     has_own_risks = hasattr(estimator, "predict_proba") and abilities_of(estimator).learns_risks
+    if isinstance(outcome, Classes) and has_own_risks:
+        return EveryClass(estimator, np.unique(y), len(outcome.names))
     if isinstance(outcome, CaseControl) and has_own_risks:
         return Recalibrated(estimator, outcome.offset, keeps_certainty=True)
     return estimator
@@ -114,7 +122,7 @@ def fit_resample(
         warnings.simplefilter("ignore", ResourceWarning)
         try:
             model = fit_outcome(estimator, X.take(train), outcome.take(train), groups[train])
-            fit = _predictions(model, X.take(test)) if len(test) else Fit()
+            fit = _predictions(model, X.take(test), classes_of(outcome)) if len(test) else Fit()
             fit.parameters = _chosen(estimator)
         except MemoryError:
             raise
@@ -136,7 +144,21 @@ def _innermost(model: Any, X: Any) -> tuple[Any, Any]:
     return model, X
 
 
-def _predictions(model: Any, X: Any) -> Fit:
+def _class_predictions(model: Any, X: Any, n_classes: int) -> Fit:
+    if isinstance(model, EveryClass):
+        risks = model.predict_proba(X)
+        if not np.allclose(risks.sum(axis=1), 1, atol=1e-4):
+            raise ValueError("The classifier's risks of the classes do not add up to 1.")
+        return Fit(risks.argmax(axis=1).tolist(), class_risks=risks.ravel().tolist())
+    predicted = np.asarray(model.predict(X))
+    if predicted.shape != (len(X),) or not np.isin(predicted, range(n_classes)).all():
+        raise ValueError("predict must return a class's number for each row.")
+    return Fit(predicted.astype(int).tolist())
+
+
+def _predictions(model: Any, X: Any, classes: Classes | None = None) -> Fit:
+    if classes:
+        return _class_predictions(model, X, len(classes.names))
     n_rows = len(X)
     model, X = _innermost(model, X)
     fit = Fit()
@@ -157,13 +179,15 @@ def _predictions(model: Any, X: Any) -> Fit:
 
 
 def _chosen(model: Any) -> dict[str, Any]:
-    """The settings that the fit chose for itself."""
+    """The settings that the fit chose for itself, and the `markers` if it chose among columns."""
+    markers = chosen_markers(getattr(model, "best_estimator_", model))
     while isinstance(model, Pipeline):
         model = model[-1]
     chosen = dict(getattr(model, "best_params_", {}))
     if hasattr(model, "n_hidden_"):
         chosen["n_hidden"] = model.n_hidden_
-    return {name: _for_json(value) for name, value in chosen.items()}
+    settings = {name: _for_json(value) for name, value in chosen.items()}
+    return settings if markers is None else settings | {"markers": markers}
 
 
 def _for_json(value: Any) -> Any:

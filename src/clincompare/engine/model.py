@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 
 from .._text import quoted
+from ..data.classes import each_of, risk_columns
 from ..data.follow_up import Timing
 from ..data.labels import Label
-from ..data.outcome import OutcomeLabels
+from ..data.outcome import OutcomeLabels, Selection
 from ..data.reading.cells import as_text, value_key
 from ..data.reading.grid import RawTable
 from ..data.reading.header import read_file, told_of_encoding
@@ -25,9 +26,11 @@ from ..design.plan import HOLDOUT, Plan
 from ..design.regression.formula import Regression
 from ..design.risks import with_risks
 from ..design.rosters import default_for, for_report
+from ..design.weighted_fit import require_suits_study
 from . import model_storage, portable
 from .equation import Equation, baseline_hazards_of, equation_of
 from .fitting import ALL_ROWS, fit_outcome, one_thread, seeded
+from .narrowing import narrowed
 from .published import read_coefficients
 from .results import Results, fits_table
 from .storage import timing_from
@@ -41,6 +44,7 @@ class Development(NamedTuple):
     Attributes
     ----------
     n_rows, n_cases : int
+        Of several classes, the cases are the last.
     share : float
         The share of cases, or the cumulative incidence, that its risks are for.
     method : str
@@ -78,6 +82,8 @@ class Model:
         The user's words for its columns.
     development : Development or None
         A published model has none, nor has one that was saved before format 4.
+    selection : Selection
+        The labels that were merged into its two classes; or its `classes`, if it has several.
     """
 
     classifier: Any
@@ -88,6 +94,7 @@ class Model:
     timing: Timing | None = None
     labels: Mapping[str, Label] = field(default_factory=dict)
     development: Development | None = None
+    selection: Selection = Selection()
 
     @classmethod
     def from_coefficients(cls, source: str | Path | pd.DataFrame) -> Self:
@@ -110,8 +117,15 @@ class Model:
         return cls(classifier, predictors, UNNAMED_OUTCOME, timing=timing)
 
     @property
+    def classes(self) -> tuple[str, ...]:
+        """The names of its classes, if it gives a risk for each of several; otherwise none."""
+        return self.selection.classes
+
+    @property
     def target(self) -> str:
         """What the risk is of, in words: the class, or the event and its horizon."""
+        if self.classes:
+            return each_of(self.classes)
         event = quoted(self.outcome.positive)
         return f"{event} by {self.timing.deadline}" if self.timing else event
 
@@ -129,7 +143,7 @@ class Model:
 
         Columns are matched by name, and read by the training table's rules. A column that is
         unlike the training table's raises a warning. The index is the frame's, or the row numbers
-        in the file.
+        in the file. A model of several classes gives a column for each, such as `risk_mild`.
 
         Parameters
         ----------
@@ -152,7 +166,8 @@ class Model:
         doubts = [column.text for column in unlike_columns(X, self.predictors)]
         for text in filter(None, [*self.warnings, raw.encoding_note, *doubts]):
             warn(text, stacklevel=2)
-        return pd.DataFrame({"risk": self.risks(X), "flags": flags}, index)
+        headings = risk_columns(self.classes) or ["risk"]
+        return pd.DataFrame(self.risks(X), index, headings).assign(flags=flags)
 
     def read(
         self, file: str | Path, sheet: str | int | None = None, encoding: str | None = None
@@ -167,9 +182,13 @@ class Model:
         return conformed(table, self.predictors, self.gap_codes, decimal=".")[0]
 
     def risks(self, X: pd.DataFrame) -> np.ndarray:
-        """The risks alone, of rows that have been read as the model's columns already."""
+        """The risks alone, of rows that have been read as the model's columns already.
+
+        With several classes there is a column for each.
+        """
         with one_thread():
-            return np.asarray(self.classifier.predict_proba(X), dtype=float)[:, 1]
+            risks = np.asarray(self.classifier.predict_proba(X), dtype=float)
+        return risks if self.classes else risks[:, 1]
 
     def equation(self) -> pd.DataFrame | None:
         """A logistic or Cox model's coefficients in the columns' own units; None for any other.
@@ -182,6 +201,9 @@ class Model:
         is 1 - exp(-exp(sum)). With competing events, the column `competing` gives their sum in
         the same way, and the risk also takes `baseline_hazards`.
 
+        A multinomial model has a column of coefficients for each class, whose risk is in
+        proportion to exp(sum). Proportional odds have one for the log odds of each grade or worse.
+
         Returns
         -------
         DataFrame or None
@@ -192,7 +214,8 @@ class Model:
     @cached_property
     def written_out(self) -> Equation | None:
         """The same as terms that can be worked out, with all else that a risk needs."""
-        return equation_of(self.classifier, [predictor.name for predictor in self.predictors])
+        names = [predictor.name for predictor in self.predictors]
+        return equation_of(self.classifier, names, self.classes)
 
     def baseline_hazards(self) -> pd.DataFrame | None:
         """For a Cox model with competing events, how each hazard builds up; None for any other.
@@ -232,6 +255,7 @@ class Model:
             "holds_patients": self.holds_patients,
             "labels": {name: asdict(label) for name, label in self.labels.items()},
             "development": self.development and self.development._asdict(),
+            "selection": self.selection._asdict(),
         }
         if self.timing:
             description["timing"] = self.timing._asdict()
@@ -253,9 +277,9 @@ class Model:
         warnings = tuple(description["warnings"])
         labels = {name: Label(**stored) for name, stored in description["labels"].items()}
         development = description["development"] and Development(**description["development"])
-        return cls(
-            classifier, predictors, outcome, gap_codes, warnings, timing, labels, development
-        )
+        selection = Selection.of(**description["selection"])
+        about = warnings, timing, labels, development, selection
+        return cls(classifier, predictors, outcome, gap_codes, *about)
 
     def __repr__(self) -> str:
         return f"<Model of {self.target}: {len(self.predictors)} predictors>"
@@ -264,7 +288,8 @@ class Model:
 def fit_final(method: Any, study: Study, seed: int = 0) -> Model:
     """Fit a classifier, or the report's method of that key, on all rows, tuning included.
 
-    One without probabilities is calibrated on patients that it did not train on.
+    One without probabilities is calibrated on patients that it did not train on. One that
+    screens the columns becomes a model of only those that it uses.
 
     Parameters
     ----------
@@ -285,14 +310,19 @@ def fit_final(method: Any, study: Study, seed: int = 0) -> Model:
         method = for_report(default_for(study), keys=[key])[key]
     if isinstance(method, Regression):
         study = replace(study, X=study.X[method.columns_for(study.X)])
-    estimator = seeded(with_risks(method), seed, "", ALL_ROWS)
+    require_suits_study(method, study)
+    estimator = seeded(with_risks(method, study), seed, "", ALL_ROWS)
     with one_thread():
         fitted = fit_outcome(estimator, study.X, study.response, study.groups)
+    if found := narrowed(fitted):
+        fitted, is_needed = found
+        study = replace(study, X=study.X.loc[:, is_needed])
     return model_of(fitted, study, key)
 
 
 def model_of(classifier: Any, study: Study, key: str = "") -> Model:
     """A fitted classifier, with what it must remember of the study whose columns it takes."""
+    event = study.response.events()[-1]
     own_columns = {study.column, *map(str, study.X)}
     return Model(
         classifier,
@@ -301,7 +331,8 @@ def model_of(classifier: Any, study: Study, key: str = "") -> Model:
         study.gap_codes,
         timing=study.follow_up.timing if study.follow_up else None,
         labels={name: label for name, label in study.labels.items() if name in own_columns},
-        development=Development(len(study.y), int(study.y.sum()), study.event.prevalence, key),
+        development=Development(len(study.y), int(event.truth.sum()), event.prevalence, key),
+        selection=study.selection,
     )
 
 
@@ -324,7 +355,6 @@ def validate(models: Mapping[str, Model], study: Study) -> Results:
     """
     if not models or not all(isinstance(model, Model) for model in models.values()):
         raise ValueError("models must be a dict of names and what fit_final or Model.load gives.")
-    event = study.event
     already_told = set(study.doubts)
     parts = []
     for name, model in models.items():
@@ -335,22 +365,26 @@ def validate(models: Mapping[str, Model], study: Study) -> Results:
                 already_told.add(column.text)
                 warn(column.text, stacklevel=2)
         risks = model.risks(X)
-        if n_lacking := np.isnan(risks).sum():
+        has_risk = pd.DataFrame(risks).notna().all(axis=1).to_numpy()
+        if n_lacking := (~has_risk).sum():
             lacking = f"{n_lacking} of the rows, which have gaps, and is judged on the others"
             warn(f"Model {quoted(name)} gives no risk for {lacking}.", stacklevel=2)
-        parts.append(_predictions(name, event.truth, risks)[~np.isnan(risks)])
+        parts.append(_predictions(name, study, risks)[has_risk])
 
     fits = fits_table([(name, 0, {}, [], None) for name in models])
     no_training_rows = np.array([], dtype=int)
     plan = Plan(HOLDOUT, (no_training_rows,), study.groups, 0)
-    return Results.from_rows(
-        pd.concat(parts), fits, plan, event.truth, event.weights, study.follow_up, study.prevalence
-    )
+    outcome = study.y, study.event.weights, study.follow_up, study.prevalence, study.classes
+    return Results.from_rows(pd.concat(parts), fits, plan, *outcome)
 
 
 def require_same_target(name: str, model: Model, study: Study) -> None:
     """Refuse a model of another label, or of another horizon."""
     gives = f"Model {quoted(name)} gives the risk of {model.target}"
+    if model.classes or study.classes:
+        if list(map(value_key, model.classes)) != list(map(value_key, study.selection.classes)):
+            raise ValueError(f"{gives}, and {study.name} was read for the risk of {study.target}.")
+        return
     timing = study.follow_up.timing if study.follow_up else None
     other_labels = [*timing.competing, *timing.censored] if timing else [study.negative]
     if value_key(model.outcome.positive) in map(value_key, other_labels):
@@ -361,14 +395,11 @@ def require_same_target(name: str, model: Model, study: Study) -> None:
         raise ValueError(f"{gives}, and the horizon of {study.name} is {timing.deadline}.")
 
 
-def _predictions(name: str, truth: np.ndarray, risk: np.ndarray) -> pd.DataFrame:
-    columns = {
-        "method": name,
-        "resample": 0,
-        "row": np.arange(len(risk)),
-        "truth": truth,
-        "predicted": (risk > 0.5).astype(int),
-        "score": risk,
-        "probability": risk,
-    }
-    return pd.DataFrame(columns)
+def _predictions(name: str, study: Study, risk: np.ndarray) -> pd.DataFrame:
+    rows = {"method": name, "resample": 0, "row": np.arange(len(risk)), "truth": study.y}
+    table = pd.DataFrame(rows)
+    if study.classes is None:
+        return table.assign(predicted=(risk > 0.5).astype(int), score=risk, probability=risk)
+    table = table.assign(predicted=risk.argmax(axis=1), score=np.nan, probability=np.nan)
+    table[risk_columns(study.classes.names)] = risk
+    return table

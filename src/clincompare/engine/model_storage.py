@@ -17,7 +17,7 @@ from .storage import SEAL, read_description, seal
 from .trusted_types import is_trusted
 
 FORMAT = "clincompare-model"
-VERSION = 4
+VERSION = 5
 DESCRIPTION = "model.json"
 FOREIGN = "classifier.skops"
 USER_MODULE = "clincompare_user_model"  # The module under which a user's own class is saved.
@@ -51,6 +51,8 @@ def load(folder: Path, trusted: Iterable[str]) -> tuple[dict[str, Any], Any]:
         description = _from_version_1(description)
     if description["version"] < 4:  # These kept nothing of their study but the predictors.
         description |= {"labels": {}, "development": None}
+    if description["version"] < 5:  # These were of one label against one other.
+        description["selection"] = {}
     if "classifier" not in description:
         return description, _load_foreign(folder / FOREIGN, description, set(trusted))
     try:

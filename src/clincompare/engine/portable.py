@@ -13,13 +13,15 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline
 
 from ..classifiers.abilities import abilities_of
+from ..classifiers.multiclass import EveryClass
 from ..classifiers.penalised import Splines
-from ..classifiers.saved_forms import Curves, HazardLine, Line
+from ..classifiers.saved_forms import Curves, HazardLine, Line, PerClass
 from ..design.imputation import Filler, Imputation, JointNormal
 from ..design.methods import METHODS
 from ..design.preparation import Preparation, Prepared, Recipe
 from ..design.regression.formula import Design
 from ..design.risks import Calibrated, GivenRisk
+from ..design.screening import Kept, Screen
 from .recalibration import Recalibrated
 
 
@@ -30,7 +32,7 @@ class NotPortable(Exception):
 def _known_classes() -> dict[str, type]:
     """By name, the classes that any method may be saved with, and then each method's own."""
     classes: list[type] = [Prepared, Recipe, Calibrated, GivenRisk, Line, Curves]
-    classes += [Filler, JointNormal, Design, HazardLine, Recalibrated]
+    classes += [Filler, JointNormal, Design, HazardLine, Recalibrated, EveryClass, PerClass, Kept]
     for method in METHODS.values():
         classes += method.saved.parts
         if method.saved.kind.__module__.startswith("clincompare."):
@@ -66,6 +68,8 @@ def _frozen_pipeline(pipeline: Pipeline) -> Prepared:
     model = frozen(classifier, is_prepared=True)
     if kinds == [Preparation]:
         return Prepared(steps[0].recipe_, model)
+    if kinds == [Preparation, Screen]:
+        return Prepared(steps[0].recipe_, Prepared(steps[1].kept_, model))
     if kinds == [Preparation, Splines] and isinstance(model, Line):
         return Prepared(steps[0].recipe_, Curves(steps[1], model))
     raise NotPortable(Pipeline.__name__)

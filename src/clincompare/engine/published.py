@@ -134,7 +134,7 @@ def _predictors(terms: list[Term]) -> list[Predictor]:
 
 def coefficients_table(equation: Equation, timing: Timing | None) -> pd.DataFrame | None:
     """An equation as `read_coefficients` takes it; None if its risk needs more than one sum."""
-    if equation.correction or "competing" in equation.coefficients:
+    if equation.correction or equation.coefficients.shape[1] > 1:
         return None
     terms = [LOG_HAZARD if equation.is_hazard else INTERCEPT, *map(str, equation.terms[1:])]
     rows = list(zip(terms, equation.coefficients["coefficient"], strict=True))

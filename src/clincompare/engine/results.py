@@ -9,13 +9,14 @@ import numpy as np
 import pandas as pd
 
 from .._checks import require_known
+from ..data.classes import Classes
 from ..data.follow_up import FollowUp
 from ..data.outcome import Event
 from ..design.plan import HOLDOUT, Plan
 from ..evaluation import decisions, estimates, inference, metrics
 from ..evaluation.estimates import Measured
 from ..evaluation.stats import usable_methods
-from . import storage
+from . import class_measures, storage
 from .fitting import ALL_ROWS
 
 TABLES = ("predictions", "apparent", "fits")
@@ -39,14 +40,15 @@ class Results:
     ----------
     predictions : DataFrame
         One row for each held-out prediction: method, resample, row, truth, predicted, score
-        (which only ranks) and probability (missing where a method has none).
+        (which only ranks) and probability (missing where a method has none). With several classes
+        those two are missing, and each class has a column of risks, such as `risk_mild`.
     apparent : DataFrame
         The same for a bootstrap's fit on all rows, whose resample number is -1.
     fits : DataFrame
         One row for each fit: method, resample, parameters (as tuned), warnings and failure.
     plan : Plan
     truth : ndarray of shape (n_rows,)
-        1 for each row that had the event, and 0 for the others.
+        1 for each row that had the event, and 0 for the others; or else its class's number.
     threshold : float or None
         Set by `at`.
     weights : ndarray of shape (n_rows,)
@@ -55,6 +57,8 @@ class Results:
         For an event by a horizon, each row's time and how it ended.
     prevalence : float or None
         For a case-control sample, the share of cases to which the `weights` bring it.
+    classes : Classes or None
+        For several classes, their names and whether they are grades.
     """
 
     predictions: pd.DataFrame
@@ -66,6 +70,7 @@ class Results:
     weights: Any = 1.0
     follow_up: FollowUp | None = None
     prevalence: float | None = None
+    classes: Classes | None = None
 
     def __post_init__(self) -> None:
         self.weights = self.weights * np.ones(len(self.truth))
@@ -84,17 +89,51 @@ class Results:
         weights: Any = 1.0,
         follow_up: FollowUp | None = None,
         prevalence: float | None = None,
+        classes: Classes | None = None,
     ) -> Self:
         """Results from one table that holds both held-out and all-rows predictions."""
         is_held_out = rows["resample"] != ALL_ROWS
         predictions = rows[is_held_out].reset_index(drop=True)
         apparent = rows[~is_held_out].reset_index(drop=True)
-        return cls(predictions, apparent, fits, plan, truth, None, weights, follow_up, prevalence)
+        outcome = weights, follow_up, prevalence, classes
+        return cls(predictions, apparent, fits, plan, truth, None, *outcome)
 
     @property
     def event(self) -> Event:
         """What the predictions are scored on. Results keep no label, so it has no name."""
+        self._require_one_event()
         return Event("", self.truth, self.weights)
+
+    def _require_one_event(self) -> None:
+        if self.classes:
+            raise ValueError("These results are of several classes: take one with of_event first.")
+
+    def _several_classes(self) -> Classes:
+        if self.classes is None:
+            raise ValueError("These results are of one event already.")
+        return self.classes
+
+    def of_event(self, name: str) -> "Results":
+        """Of several classes, the results for one against the rest, as for any two classes.
+
+        For grades, the event is that grade or a worse one. It may be named by the grade alone.
+        """
+        classes = self._several_classes()
+        members = classes.members()
+        if classes.ordered:
+            members = dict(zip(classes.names[1:], members.values(), strict=True)) | members
+        require_known("event", name, members)
+        return class_measures.of_members(self, classes, members[name])
+
+    def of_pair(self, negative: str, positive: str) -> "Results":
+        """The results among the rows of two classes. The risk is the second's, given either."""
+        classes = self._several_classes()
+        places = classes.place_of(negative), classes.place_of(positive)
+        return class_measures.of_pair(self, classes, *places)
+
+    def by_event(self) -> list["Results"]:
+        """The results of each event, as `Study.by_event` lists them."""
+        return [self.of_event(name) for name in self.classes.members()] if self.classes else [self]
 
     def of_method(self, method: str) -> pd.DataFrame:
         """One method's rows of `predictions`, each with its `weight`. None has a weight of 0."""
@@ -171,6 +210,10 @@ class Results:
 
     def measured(self, metric: str) -> dict[str, Measured]:
         """For each method, the metric for each resample and for each held-out row."""
+        if self.classes:
+            if self.threshold and metrics.named(metric).needs == "labels":
+                self._require_one_event()
+            return class_measures.measured(self, self.classes, metric)
         places_of = self.predictions.groupby("method", sort=False).indices
         found = {}
         for method in self.methods:
@@ -210,15 +253,17 @@ class Results:
 
         `n_failed` counts failed resamples. A bootstrap adds the out-of-bag, .632+ and apparent
         errors. `err_oob` weighs rows equally, so it and the pooled accuracy need not add up to 1;
-        the error and accuracy of `intervals` do.
+        the error and accuracy of `intervals` do. Several classes have no sensitivity, specificity
+        or .632+ error, and have the log loss.
         """
         table = pd.DataFrame(index=pd.Index(self.methods, name="method"))
-        for metric in ("accuracy", "sensitivity", "specificity", "auc"):
+        of_kind = ("log_loss",) if self.classes else ("sensitivity", "specificity")
+        for metric in ("accuracy", *of_kind, "auc"):
             measured = self.measured(metric).values()
             table[metric] = [estimates.overall(metric, each) for each in measured]
         failed = self.failures.loc[self.failures["resample"] != ALL_ROWS, "method"]
         table["n_failed"] = failed.value_counts().reindex(table.index, fill_value=0)
-        if self.plan.with_replacement:
+        if self.plan.with_replacement and not self.classes:
             errors = []
             for method, losses in self.measured("error").items():
                 errors.append(self._bootstrap_errors(method, losses))
@@ -248,6 +293,9 @@ class Results:
             "error", "accuracy", "balanced_accuracy", "sensitivity", "specificity", "ppv", "npv",
             "net_benefit", "auc", "brier", "log_loss" or "oe_ratio", which is observed over
             expected. With follow-up each is at the horizon, and there is also "harrell_c".
+            Several classes have "error", "accuracy", "log_loss" and "brier" over all classes, and
+            the mean "auc" of their events; grades also have "rps", the ranked probability score.
+            For the others, see `of_event`.
         threshold : float, optional
             A row is called positive when its risk is at least this. Otherwise each method's own
             cut-off is used.
@@ -271,6 +319,7 @@ class Results:
 
     def net_benefit(self, thresholds: Iterable[float]) -> pd.DataFrame:
         """The net benefit: a row for each threshold, a column for each method and `treat_all`."""
+        self._require_one_event()
         index = pd.Index(list(thresholds), name="threshold")
         for threshold in index:
             metrics.require_threshold(threshold)
@@ -355,9 +404,8 @@ class Results:
     def save(self, folder: str | Path) -> None:
         """Write `results.json` and `predictions.csv` into `folder`. No predictor is stored."""
         rows = pd.concat([self.predictions, self.apparent])
-        stored = storage.Stored(
-            rows, self.fits, self.plan, self.truth, self.weights, self.follow_up, self.prevalence
-        )
+        outcome = self.truth, self.weights, self.follow_up, self.prevalence, self.classes
+        stored = storage.Stored(rows, self.fits, self.plan, *outcome)
         storage.save(Path(folder).expanduser(), stored)
 
     @classmethod

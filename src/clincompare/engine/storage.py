@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from .._text import not_a_formula
+from ..data.classes import Classes, risk_columns
 from ..data.follow_up import FollowUp, Timing
 from ..data.outcome import checked_weights
 from ..design.plan import BOOTSTRAP, CROSS_VALIDATION, HOLDOUT, Plan
@@ -20,7 +21,8 @@ from .cache import write_atomically
 from .tasks import splits_of
 
 FORMAT = "clincompare-results"
-VERSION = 3  # 2 adds weights and follow-up, and 3 a prevalence. Results take the least they need.
+# 2 adds weights and follow-up, 3 a prevalence, and 4 classes. Results take the least they need.
+VERSION = 4
 SEAL = "description_sha256"
 NUMBERS = {
     "resample": int,
@@ -42,6 +44,7 @@ class Stored(NamedTuple):
     weights: np.ndarray
     follow_up: FollowUp | None = None
     prevalence: float | None = None
+    classes: Classes | None = None
 
 
 def save(folder: Path, stored: Stored) -> None:
@@ -67,6 +70,9 @@ def save(folder: Path, stored: Stored) -> None:
         description["follow_up"] = parts | {"timing": stored.follow_up.timing._asdict()}
     if stored.prevalence:
         description |= {"version": 3, "prevalence": stored.prevalence}
+    if stored.classes:
+        classes = {"names": stored.classes.names, "ordered": stored.classes.ordered}
+        description |= {"version": 4, "weights": stored.weights, "classes": classes}
     description[SEAL] = seal(description)
     write_atomically(folder / "predictions.csv", table.encode())
     write_atomically(folder / "results.json", json.dumps(description, default=_plain).encode())
@@ -146,13 +152,18 @@ def _parsed(description: dict[str, Any], table: str) -> Stored:
     weights = np.ones(len(truth))
     if description["version"] >= 2:
         weights = checked_weights(description["weights"], len(truth))
+    classes = None
+    if parts := description.get("classes"):
+        classes = Classes(truth, **parts)
+        risks = risk_columns(classes.names)
+        rows[risks] = rows[risks].replace("", "nan").astype(float)
     prevalence = description.get("prevalence")
     follow_up = None
     if parts := description.get("follow_up"):
         follow_up = FollowUp(
             **parts | {"timing": timing_from(parts["timing"])}, prevalence=prevalence
         )
-    return Stored(rows, fits, plan, truth, weights, follow_up, prevalence)
+    return Stored(rows, fits, plan, truth, weights, follow_up, prevalence, classes)
 
 
 def timing_from(stored: dict[str, Any]) -> Timing:

@@ -10,10 +10,11 @@ from importlib import import_module
 from ..design.imputation import Imputation
 from ..design.preparation import Encoding, Preparation
 from ..design.risks import Guess
+from ..design.screening import Screen
 from ..design.tuning import Tuned
 from .portable import KNOWN
 
-_OURS = [*KNOWN.values(), Encoding, Guess, Imputation, Preparation, Tuned]
+_OURS = [*KNOWN.values(), Encoding, Guess, Imputation, Preparation, Screen, Tuned]
 _BY_MODULE = {
     "clincompare.classifiers.grower": "Tree",  # As models of commit 01d4fe3 name it.
     "numpy": "dtype",

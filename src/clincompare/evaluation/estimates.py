@@ -113,6 +113,35 @@ class Gap(Measured):
         return self.first.expansion.minus(self.second.expansion)
 
 
+class Total(Measured):
+    """One metric added up over several events of the same rows, and multiplied by a `factor`."""
+
+    def __init__(self, parts: list[Measured], factor: float) -> None:
+        # The event with the smallest stratum is what limits the precision.
+        rarest = min(parts, key=lambda part: min(stratum.sum() for stratum in part.strata))
+        super().__init__(
+            factor * np.sum([part.values for part in parts], axis=0),
+            factor * np.sum([part.cells for part in parts], axis=0),
+            rarest.strata,
+            rarest.metric,
+            weights=rarest.weights,
+        )
+        self.parts = parts
+        self.factor = factor
+
+    @cached_property
+    def expansion(self) -> influence.Expansion:
+        """The total of the events' estimates, each from the resamples that tested that event."""
+        each = [part.expansion for part in self.parts]
+        return influence.Expansion(
+            self.factor * sum(part.estimate for part in each),
+            self.factor * np.sum([part.influence for part in each], axis=0),
+            self.factor * np.sum([part.residuals for part in each], axis=0),
+            np.max([part.times for part in each], axis=0),
+            prevalence_effect=0.0,
+        )
+
+
 def measure(
     metric: str,
     truth: np.ndarray,

@@ -212,6 +212,8 @@ _RECORDS = [
     _rate_among_called("ppv", "positive predictive value", call=1),
     _rate_among_called("npv", "negative predictive value", call=0),
     Metric("brier", "Brier score", -1, "risks", _squared_error, scale="log"),
+    # The mean Brier score of the events "this grade or worse" (Epstein 1969).
+    Metric("rps", "ranked probability score", -1, "risks", _squared_error, scale="log"),
     Metric("log_loss", "log loss", -1, "risks", _log_loss, scale="log"),
     Metric(
         "net_benefit", "net benefit", 1, "labels", _benefit, scale="linear", takes_threshold=True

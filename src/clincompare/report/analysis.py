@@ -20,10 +20,13 @@ from .effects import Effect, effects, steadiness
 from .entries import Entry, compare_all, entries, plan_for
 from .exhibits.performance import AT_THRESHOLD, INTERNAL, estimates, internal
 from .importance import importance_in, refits
+from .markers import steadiest_markers
+from .odds_check import check_proportional_odds
 from .optimism import metrics_for, optimism
 from .own_words import title_for, worded
 from .prose import verdicts
 from .prose.advice import Advice
+from .prose.class_text import ClassAdvice
 from .prose.verdicts import Verdict, on_validation
 from .request import Request
 from .screening.leaks import Leak, find_leaks
@@ -37,6 +40,7 @@ __all__ = [
     "SCORE",
     "Advice",
     "added_value",
+    "check_proportional_odds",
     "compare_all",
     "entries",
     "estimates",
@@ -45,12 +49,14 @@ __all__ = [
     "on_validation",
     "plan_for",
     "read_tables",
+    "steadiest_markers",
     "steadiness",
     "title_for",
     "update",
 ]
 
 LOWEST_THRESHOLD = 0.01  # A rarer outcome's share would round to a threshold of zero.
+MOST_CLASSES_DRAWN = 5  # in one panel
 
 
 def private_columns(leaks: Sequence[Leak]) -> list[str]:
@@ -98,6 +104,8 @@ def advise(
         n_parameters = len(stated.method.design_for(stated.study.X).texts)
     act_at = request.threshold or share_of_cases(study)
     question = request.metric, request.margin, act_at
+    if study.classes:  # They are ranked on all their risks, which no one threshold cuts.
+        return ClassAdvice(worded(study), results, *question, leaks, request.preferred)
     as_asked = results.at(request.threshold)
     return Advice(worded(study), as_asked, *question, leaks, request.preferred, n_parameters)
 
@@ -158,10 +166,17 @@ class Insight(NamedTuple):
 
 
 def look_into(model: Model, entry: Entry, plan: Plan) -> Insight:
-    """Refit the method in some resamples, for both. A lone predictor has no rival in importance."""
+    """Refit the method in some resamples, for both. A lone predictor has no rival in importance.
+
+    A wide table gets neither, since its steadiest markers stand in their place.
+    """
+    if entry.study.is_wide:
+        return Insight(None, [])
     study = entry.shareable_study
     fits = refits(entry.method, study, plan)
     losses = importance_in(fits, study, plan.seed)
     order = losses.mean().sort_values(ascending=False, kind="stable").index
-    found = effects(model, study, list(order), [fit.model for fit in fits])
+    found = []
+    if len(model.classes) <= MOST_CLASSES_DRAWN:
+        found = effects(model, study, list(order), [fit.model for fit in fits])
     return Insight(losses if study.X.shape[1] > 1 else None, found)

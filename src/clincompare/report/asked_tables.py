@@ -9,6 +9,7 @@ import pandas as pd
 
 from .._checks import listing, option, options_renamed, require_known
 from .._text import quoted
+from ..data.outcome import n_in_smallest_class
 from ..data.reading.cells import label_key
 from ..data.reading.columns import SHOWN_FROM, as_list
 from ..data.reading.grid import RawTable
@@ -136,9 +137,13 @@ def _centre_notes(study: Study, column: str) -> list[str]:
         )
     without_auc = []
     for centre, members in rows.indices.items():
-        if study.event_in(members).n_in_smaller_class == 0:
+        if n_in_smallest_class(study.response.take(members)) == 0:
             without_auc.append(centre)
     one_class = listing(without_auc)
+    if study.classes and len(counts) - len(without_auc) < 2:
+        raise ValueError(f"{quoted(column)} needs two centres that each have all the classes.")
+    if study.classes:
+        return [f"A centre that lacks a class has no AUC: {one_class}."] if one_class else []
     if len(counts) - len(without_auc) < 2:
         lacking = f"; only one class is in {one_class}" if one_class else ", and has only one"
         raise ValueError(f"{quoted(column)} needs two centres with both classes{lacking}.")

@@ -14,7 +14,7 @@ from ..engine.model import Model
 from ..engine.results import Results
 from .exhibits.patients import levels_of
 from .exhibits.small_cells import is_few
-from .own_words import names_of, unit_of
+from .own_words import names_of, unit_of, worded
 
 MOST_EFFECTS = 12
 MOST_LEVELS = 6  # A category shows only its commonest.
@@ -37,9 +37,9 @@ class Effect(NamedTuple):
         With its unit.
     curves : DataFrame
         Its index has the numbers, or the names of the levels. It has one column, or one for each
-        value of a predictor with which this one interacts.
+        value of a predictor with which this one interacts, or one for each class.
     refits : DataFrame
-        The same for the method as refitted in each of some resamples; empty for an interaction.
+        The same for the method as refitted in each of some resamples; empty for several curves.
     """
 
     name: str
@@ -61,7 +61,9 @@ def effects(
         The predictors, the most important first.
     refits : sequence of classifier
     """
-    patients = _representative(study, model.risks(study.X))
+    risks = model.risks(study.X)
+    patients = _representative(study, risks[:, -1] if model.classes else risks)
+    classes = worded(study).classes
     names = names_of(study)
     found = []
     for name in order:
@@ -69,7 +71,10 @@ def effects(
         if len(grid) < 2:
             continue
         curves, others = {}, {}
-        if (partner := _partner(model, name)) is None:
+        if classes:
+            for place, class_name in enumerate(classes.names):
+                curves[class_name] = _mean_risks(model.classifier, patients, name, grid, place)
+        elif (partner := _partner(model, name)) is None:
             curves[""] = _mean_risks(model.classifier, patients, name, grid)
             others = {k: _mean_risks(refit, patients, name, grid) for k, refit in enumerate(refits)}
         else:
@@ -135,9 +140,11 @@ def _with(patients: pd.DataFrame, name: Any, values: list[Any]) -> pd.DataFrame:
     return copies
 
 
-def _mean_risks(classifier: Any, patients: pd.DataFrame, name: Any, grid: dict) -> pd.Series:
+def _mean_risks(
+    classifier: Any, patients: pd.DataFrame, name: Any, grid: dict, of_class: int = 1
+) -> pd.Series:
     with one_thread():
-        risks = classifier.predict_proba(_with(patients, name, list(grid.values())))[:, 1]
+        risks = classifier.predict_proba(_with(patients, name, list(grid.values())))[:, of_class]
     return pd.Series(np.reshape(risks, (len(grid), -1)).mean(axis=1), list(grid))
 
 

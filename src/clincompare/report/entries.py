@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 
 from .._checks import option, require_known
 from .._text import quoted
-from ..data.gaps import way_for
+from ..data.gaps import AUTO, MEDIAN, way_for
 from ..data.reading.rules import without_rare_names
 from ..data.study import Study
 from ..design import risks, rosters
 from ..design.plan import Plan, plan_for_report
 from ..design.regression.formula import formula
-from ..design.weighted_fit import require_suits
+from ..design.weighted_fit import require_suits_study
 from ..engine.comparison import compare
 from ..engine.fitting import components
 from ..engine.model import Model, fit_final
@@ -46,7 +46,7 @@ def entries(study: Study, request: Request) -> dict[str, Entry]:
     The roster's methods come first, then the user's formula, classifier and existing score, if
     there are any, and guessing last. Each gives risks.
     """
-    impute = way_for(study.X, request.impute)
+    impute = way_to_impute(study, request.impute)
     methods = rosters.for_report(_roster_name(study, request), _roster_keys(request), impute)
     if left_out(study, request):
         del methods["svm"]
@@ -62,13 +62,26 @@ def entries(study: Study, request: Request) -> dict[str, Entry]:
         _require_suits(key, entry.method, study)
     if request.recommend:
         require_known("method to recommend", request.recommend, compared)
-    compared[rosters.MAJORITY] = Entry(
-        risks.guessing(study.event.truth, study.event.weights), study
-    )
+    compared[rosters.MAJORITY] = Entry(risks.guessing(study.y, study.event.weights), study)
     return compared
 
 
+def way_to_impute(study: Study, asked: str) -> str:
+    """What `way_for` gives. The other ways work column by column, too slowly for a wide table."""
+    if not study.is_wide:
+        return way_for(study.X, asked)
+    if asked not in (AUTO, MEDIAN):
+        raise ValueError(f"A wide table's gaps get the median, so leave out {option('impute')}.")
+    return MEDIAN
+
+
 def _roster_name(study: Study, request: Request) -> str:
+    if study.is_wide and request.roster != "default":
+        raise ValueError(
+            f"The roster {quoted(request.roster)} does not suit {study.n_columns:,} predictors, so "
+            f"leave out {option('roster')}. A classifier of your own can join with "
+            f"{option('model')}."
+        )
     return rosters.default_for(study) if request.roster == "default" else request.roster
 
 
@@ -97,13 +110,13 @@ def _formula_entry(text: str, study: Study, impute: str) -> Entry:
 
 def _require_suits(key: str, method: Any, study: Study) -> None:
     """Refuse now a method that would fail on every resample, for the outcome's kind."""
-    _, weights = study.response.for_fit()
     try:
-        require_suits(method, weights, study.follow_up)
+        require_suits_study(method, study)
     except ValueError as error:
         message = f"{quoted(key)} cannot take part. {error}"
-        if study.follow_up:
-            message += f" These methods can: {', '.join(rosters.follow_up())}."
+        if study.follow_up or study.classes:
+            suited = rosters.for_report(rosters.default_for(study))
+            message += f" These methods can: {', '.join(suited)}."
         raise ValueError(message) from error
 
 
@@ -111,7 +124,7 @@ def _users_entry(name: str, classifier: Any, study: Study, impute: str) -> Entry
     if name in (*rosters.SIMPLEST_FIRST, rosters.MAJORITY, rosters.FORMULA, "treat_all"):
         raise ValueError(f"{quoted(name)} is the key of a built-in method: rename yours.")
     method = with_preparation(classifier, components(classifier), study, impute)
-    return Entry(risks.with_risks(method), study)
+    return Entry(risks.with_risks(method, study), study)
 
 
 def _score_entry(request: Request, study: Study) -> Entry:

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from ..data.outcome import Event
+from ..data.classes import Classes
+from ..data.outcome import Outcome, n_in_smallest_class
 from ..data.study import Study
 from ..design.plan import Plan
 from ..engine.fitting import fit_outcome, one_thread, seeded
@@ -54,7 +55,7 @@ def refits(method: Any, study: Study, plan: Plan) -> list[Refit]:
         outcome = study.response.take(train)
         with one_thread(), suppress(ValueError):  # The comparison has counted such failures.
             fitted = fit_outcome(model, study.X.take(train), outcome, study.groups[train])
-            _auc(fitted, study.X.take(test), study.event_in(test))
+            _auc(fitted, study.X.take(test), study.response.take(test))  # It must predict too.
             found.append(Refit(fitted, test))
     return found
 
@@ -65,10 +66,10 @@ def importance_in(fits: list[Refit], study: Study, seed: int) -> pd.DataFrame:
     losses = []
     for model, test in fits:
         X_test = study.X.take(test)
-        event = study.event_in(test)
+        outcome = study.response.take(test)
         with one_thread():
-            intact = _auc(model, X_test, event)
-            shuffled = [_auc(model, _shuffled(X_test, name, rng), event) for name in X_test]
+            intact = _auc(model, X_test, outcome)
+            shuffled = [_auc(model, _shuffled(X_test, name, rng), outcome) for name in X_test]
         losses.append(intact - np.array(shuffled))
     return pd.DataFrame(losses, columns=study.X.columns, dtype=float)
 
@@ -76,16 +77,22 @@ def importance_in(fits: list[Refit], study: Study, seed: int) -> pd.DataFrame:
 def _usable_splits(study: Study, plan: Plan) -> list[tuple[np.ndarray, np.ndarray]]:
     splits = []
     for train, test in plan:
-        if study.event_in(train).n_in_smaller_class and study.event_in(test).n_in_smaller_class:
+        if all(n_in_smallest_class(study.response.take(rows)) for rows in (train, test)):
             splits.append((train, test))
         if len(splits) == N_RESAMPLES:
             break
     return splits
 
 
-def _auc(model: Any, X: pd.DataFrame, event: Event) -> float:
-    risks = model.predict_proba(X)[:, 1]
-    return roc_auc_score(event.truth, risks, sample_weight=event.weights)
+def _auc(model: Any, X: pd.DataFrame, outcome: Outcome) -> float:
+    """With several classes, it is the mean over their events."""
+    risks = model.predict_proba(X)
+    members = outcome.members().values() if isinstance(outcome, Classes) else [[False, True]]
+    aucs = []
+    for event, is_member in zip(outcome.events(), members, strict=True):
+        risk = risks[:, is_member].sum(axis=1)
+        aucs.append(roc_auc_score(event.truth, risk, sample_weight=event.weights))
+    return float(np.mean(aucs))
 
 
 def _shuffled(X: pd.DataFrame, name: Any, rng: np.random.Generator) -> pd.DataFrame:

@@ -46,6 +46,10 @@ class Option:
         Whether the command takes it without a flag.
     is_path : bool
         Whether it names a file.
+    repeats : bool
+        Whether the flag takes one word, and is typed again for each further one.
+    unless : str
+        The option that a `required` one can be left out for.
     """
 
     name: str
@@ -63,6 +67,8 @@ class Option:
     required: bool = False
     positional: bool = False
     is_path: bool = False
+    repeats: bool = False
+    unless: str = ""
 
     @property
     def flag(self) -> str:
@@ -131,6 +137,10 @@ class Declared:
         for name, declared in options_of(type(self)).items():
             value = declared.from_parameter(getattr(self, name))
             declared.require_valid(value)
+            self._settle(**{name: value})
+
+    def _settle(self, **values: Any) -> None:
+        for name, value in values.items():
             object.__setattr__(self, name, value)  # The way to set a frozen dataclass's field.
 
     def values_of(self, group: str) -> dict[str, Any]:

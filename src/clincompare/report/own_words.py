@@ -49,23 +49,33 @@ def with_unit(number: str, unit: str) -> str:
 
 def _with_outcome_worded(study: Study, labels: dict[str, Label]) -> Study:
     label = label_of(study.labels, study.column)
-    positive = label.levels.get(study.positive, study.positive)
-    negative = label.levels.get(study.negative, study.negative)
-    if label.words and value_key(positive) in _ONLY_AFFIRMS:
+
+    def in_words(members: tuple[str, ...]) -> str:
+        return " or ".join(label.levels.get(member, member) for member in members)
+
+    positive = in_words(study.selection.positive or (study.positive,))
+    negative = in_words(study.selection.negative or (study.negative,))
+    if label.words and not study.classes and value_key(positive) in _ONLY_AFFIRMS:
         positive, negative = label.words, f"no {label.words}"
     if follow_up := study.follow_up:
         competing = tuple(label.levels.get(each, each) for each in follow_up.timing.competing)
         timing = follow_up.timing._replace(competing=competing)
         study = study.with_outcome(replace(follow_up, name=positive, timing=timing))
         negative = f"no {positive}"
+    if classes := study.classes:
+        names = tuple(label.levels.get(name, name) for name in classes.names)
+        study = study.with_outcome(replace(classes, names=names))
     column = label.words or study.column
     return replace(study, column=column, positive=positive, negative=negative, labels=labels)
 
 
 def title_for(study: Study, lead: str = "") -> str:
     """A title for a study that has not been `worded`. Without a label it names the file's codes."""
+    source = f"{lead} on {study.name}" if lead else study.name
+    if study.classes:
+        in_words = worded(study)
+        return f"{source}: the risk of each {study.classes.noun} of '{in_words.column}'"
     if label_of(study.labels, study.column) == Label():
-        source = f"{lead} on {study.name}" if lead else study.name
         return f"{source}: the risk that '{study.column}' is {study.target}"
     horizon = f" by {study.follow_up.timing.deadline}" if study.follow_up else ""
     return f"{lead or 'A prediction model'}: {worded(study).positive}{horizon}"

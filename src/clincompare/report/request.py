@@ -10,13 +10,15 @@ This module loads no statistics until a value needs them, so that a faulty file 
 from dataclasses import dataclass
 from typing import Any
 
-from .._checks import option
+from .._checks import option, require_known
 from ..data.gaps import AUTO, WAYS
 from ..data.outcome import require_prevalence
+from ..data.reading.chosen_labels import selection_asked
 from .options import Declared, declare, options_of
 
 # The headings under which the options are shown.
 TABLE = "The table"
+CLASSES = "More than two labels"
 FOLLOW_UP = "Follow-up"
 COLUMNS = "Its columns"
 WORDS = "Its words"
@@ -27,6 +29,9 @@ FURTHER = "Further questions"
 SECOND_TABLE = "A second table"
 
 RANKINGS = ("auc", "brier", "log_loss", "net_benefit", "error", "accuracy", "balanced_accuracy")
+RANKINGS_OF_CLASSES = ("log_loss", "auc", "brier", "error", "accuracy")
+# These options are of one risk, and several classes have more.
+ONLY_FOR_TWO_CLASSES = ("prevalence", "validate_prevalence", "time", "formula", "score")
 
 Words = tuple[str, ...]
 
@@ -87,17 +92,19 @@ class Request(Declared):
     outcome: str = declare(
         "Class",
         TABLE,
-        "the column with the two classes, or with how follow-up ended",
+        "the column with the classes, or with how follow-up ended",
         metavar="COL",
         required=True,
     )
-    positive: str | int = declare(
+    positive: str | int | Words = declare(
         "glaucoma",
         TABLE,
         "the class to detect, or the event",
         metavar="LABEL",
-        detail="The label is never guessed.",
+        detail="The label is never guessed. Repeat the option to make one class of several labels.",
         required=True,
+        repeats=True,
+        unless="classes",
     )
     patient: str = declare(
         "",
@@ -116,6 +123,23 @@ class Request(Declared):
         "[Case-control samples](report.md#case-control-samples).",
         check=require_prevalence,
     )
+
+    negative: Words = declare(
+        (),
+        CLASSES,
+        "a label to compare the positive ones with",
+        metavar="LABEL",
+        detail="It can be repeated. Rows with any other label are left out. See "
+        "[Several classes](classes.md).",
+        repeats=True,
+    )
+    classes: Words = declare(
+        (),
+        CLASSES,
+        "several classes, each to get a risk, in place of a positive label",
+        metavar="LABEL",
+    )
+    ordered: bool = declare(False, CLASSES, "the classes are grades, listed from the mildest")
 
     time: Words = declare(
         (),
@@ -193,12 +217,14 @@ class Request(Declared):
     )
 
     metric: str = declare(
-        "auc",
+        AUTO,
         DECISION,
         "what ranks the methods",
         metavar="NAME",
-        choices=RANKINGS,
+        choices=(AUTO, *RANKINGS, "rps"),
         noun="metric to rank by",
+        detail="`auto` is the AUC for two classes, the log loss for several, and for grades `rps`, "
+        "the ranked probability score.",
     )
     threshold: float | None = declare(
         None,
@@ -206,8 +232,8 @@ class Request(Declared):
         "the risk at which you would act",
         metavar="RISK",
         examples=("0.2",),
-        detail="The last four metrics are judged there. Without it, the last three are judged at "
-        "each method's own cut-off.",
+        detail="Net benefit, the error and the two accuracies are judged at this risk. Without it, "
+        "the error and the accuracies are judged at each method's own cut-off.",
         check=_require_threshold,
     )
     margin: float = declare(
@@ -233,7 +259,8 @@ class Request(Declared):
         choices=("default", "adler", "maroco", "modern"),
         detail="`modern` has 4 methods, with splines and boosting. The papers' rosters, `adler` "
         "(18) and `maroco` (10), take much longer. With follow-up, the default has Cox "
-        "regression, and the papers' methods cannot take part.",
+        "regression, and the papers' methods cannot take part. Several classes and wide tables "
+        "have defaults of their own.",
     )
     methods: str | Words = declare(
         "all",
@@ -329,9 +356,33 @@ class Request(Declared):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        has_own_metric = self.metric != OPTIONS["metric"].default
-        if self.threshold is None and has_own_metric and _needs_threshold(self.metric):
+        self._settle_classes()
+        if self.metric == AUTO:
+            of_classes = "rps" if self.ordered else "log_loss"
+            self._settle(metric=of_classes if self.classes else "auc")
+        elif self.classes and self.metric not in (*RANKINGS_OF_CLASSES, "rps"):
+            require_known("metric to rank several classes by", self.metric, RANKINGS_OF_CLASSES)
+        elif self.metric == "rps" and not self.ordered:
+            raise ValueError(f"Ranking by rps needs over two grades, and {option('ordered')}.")
+        elif self.threshold is None and self.metric != "auc" and _needs_threshold(self.metric):
             raise ValueError(f"Ranking by {self.metric} needs {option('threshold')}.")
+
+    def _settle_classes(self) -> None:
+        """Two classes are the usual study, with the second as the class to detect."""
+        if self.classes and self.positive == OPTIONS["positive"].default:
+            self._settle(positive="")  # That is only the notebook's example.
+        positive = None if self.positive == "" else self.positive
+        selection_asked(positive, self.negative, self.classes, self.ordered)
+        if len(self.classes) == 2:
+            first, second = self.classes
+            self._settle(negative=(first,), positive=second, classes=(), ordered=False)
+        for name in ONLY_FOR_TWO_CLASSES:
+            if self.classes and getattr(self, name):
+                raise ValueError(
+                    f"{option(name)} is for a single risk, so it cannot go with "
+                    f"{option('classes')}. Merge the labels into two, with {option('positive')} "
+                    f"and {option('negative')}."
+                )
 
     @property
     def preferred(self) -> str:

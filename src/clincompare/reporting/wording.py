@@ -10,7 +10,7 @@ from ..evaluation.metrics import named
 from .intervals import interval_text
 from .names import spelt_out
 
-_DECIMALS = {"brier": 3, "log_loss": 3, "net_benefit": 3}
+_DECIMALS = {"brier": 3, "rps": 3, "log_loss": 3, "net_benefit": 3}
 
 
 def listed(methods: Iterable[str], last: str = "and") -> str:

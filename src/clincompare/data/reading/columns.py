@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Container, Iterable, Mapping
+from functools import cached_property
 from numbers import Real
 from typing import Any
 
@@ -34,7 +35,7 @@ def as_list(values: Any) -> list[Any]:
     """Nothing, one value or several, as a list."""
     if values is None:
         return []
-    if isinstance(values, str | Real):
+    if isinstance(values, str) or not isinstance(values, Iterable):
         return [values]
     return list(values)
 
@@ -102,6 +103,8 @@ class Columns:
         The columns whose labels are told apart by their letter case.
     n_without_outcome : int
         The rows that were left out for that reason.
+    n_other_labels : int
+        The rows that were left out for an outcome that is none of the chosen classes.
     """
 
     def __init__(self, raw: RawTable, warns: bool = True) -> None:
@@ -125,6 +128,7 @@ class Columns:
         self.decimals: dict[str, str] = {}
         self.case_kept: set[str] = set()
         self.n_without_outcome = 0
+        self.n_other_labels = 0
 
         for place, (heading, column) in enumerate(raw.cells.items(), 1):
             name = as_text(heading)
@@ -155,13 +159,18 @@ class Columns:
 
     def find(self, name: Any) -> str:
         """The column of that name, whatever its case and spacing if only one fits."""
-        alike = []
-        for column in self.cells:
-            if label_key(column) == label_key(name):
-                alike.append(column)
+        alike = self._names_by_key.get(label_key(name), [])
         found = alike[0] if len(alike) == 1 else as_text(name)
-        require_known("column", found, self.cells, most=_MOST_COLUMNS_NAMED)
+        if found not in self.cells:
+            require_known("column", found, self.cells, most=_MOST_COLUMNS_NAMED)
         return found
+
+    @cached_property
+    def _names_by_key(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for name in self.cells:
+            names.setdefault(label_key(name), []).append(name)
+        return names
 
     def find_all(self, names: Any) -> list[str]:
         """`find` for no name, one name or several."""
@@ -176,6 +185,8 @@ class Columns:
 
     def keep_rows(self, is_kept: pd.Series) -> None:
         """Remove the other rows from every column."""
+        if is_kept.all():
+            return
         for columns in (self.cells, self.nameless):
             for name, cells in columns.items():
                 columns[name] = cells[is_kept]
@@ -299,4 +310,5 @@ def _without_gap_codes(cells: pd.Series, keys: set[str]) -> pd.Series:
         for cell in cells.dropna().unique():
             if value_key(cell) in keys:
                 gaps.append(cell)
-    return cells.mask(cells.isin(gaps))
+    is_gap = cells.isin(gaps)
+    return cells.mask(is_gap) if is_gap.any() else cells

@@ -8,15 +8,29 @@ import pandas as pd
 
 from ..._checks import listing, option
 from ..._text import counted, quoted
+from ..study import MOST_PREDICTORS
 from .cells import QUANTITY, as_text
 from .identifiers import FEW_VALUES, FIVE_DIGITS, are_unrounded, are_whole
 
 UNITS_ADVICE = "If it is a measurement, write all of it in one unit, and without signs."
 
 _GAP_CODE = re.compile(r"-?(9+[78]?|9{2,}\.9+|8{2,}|7{2,})|-[178]")  # 999, 98, 99.9, -88, -1
+_LONG_GAP_CODES = (99, 999, 9999, 99999)
 _SPREADSHEET_ERROR = re.compile(r"#[^\s#]+[!?]|Err:\d+")
 _MOST_GAP_CODES = 3  # At each end of a column's values, such as 97, 98 and 99.
 _MOST_STEPS_OF_A_SCALE = 4  # With units, such as doses of "5 mg" and "1 g".
+
+
+def worth_doubting(X: pd.DataFrame) -> list[str]:
+    """The columns to look at: all, or in a wide table those that are likely to have a fault.
+
+    Those are its categories, and the numbers that end in a long code for a gap, such as 999.
+    """
+    if X.shape[1] <= MOST_PREDICTORS:
+        return list(X)
+    numbers = X.select_dtypes("number")
+    has_code = numbers.min().abs().isin(_LONG_GAP_CODES) | numbers.max().isin(_LONG_GAP_CODES)
+    return [name for name in X if has_code.get(name, True)]
 
 
 def doubts(name: str, x: pd.Series, labels: Mapping[Any, str]) -> Iterator[str]:

@@ -16,7 +16,7 @@ from .columns import Columns, as_list, named_rows
 from .dates import days_between
 from .identifiers import Kind, kind_of, words
 from .numeric_columns import read_numeric_columns, without_unit
-from .outcome_column import class_named, described_classes, labels_of_outcome
+from .outcome_column import described_classes, labels_named, labels_of_outcome
 
 _UNITS = {
     "year": r"years?|yrs?",
@@ -72,9 +72,9 @@ def take_follow_up(
         The decimal mark, if the user named it.
     """
     status = labels_of_outcome(table, outcome)
-    (event,) = _labels_named(table, status, [positive], "positive")
-    competing = _labels_named(table, status, asked.competing, "competing")
-    censored = _labels_named(table, status, asked.censored, "censored")
+    (event,) = labels_named(table, status, [positive], "positive")
+    competing = labels_named(table, status, asked.competing, "competing")
+    censored = labels_named(table, status, asked.censored, "censored")
     if status.nunique() == 2 and not competing and not censored:
         censored = tuple(status[status != event].unique())
         table.notes.append(f"In {quoted(outcome)}, {quoted(censored[0])} was read as censored.")
@@ -112,23 +112,6 @@ def as_two_classes(follow_up: FollowUp, column: str) -> tuple[np.ndarray, Outcom
     """A study's `y` and labels: the event by the horizon, against every other row."""
     labels = OutcomeLabels(column, follow_up.name, f"no {follow_up.name}")
     return follow_up.ended_in(EVENT), labels
-
-
-def _labels_named(
-    table: Columns, status: pd.Series, names: Sequence[Any], role: str
-) -> tuple[str, ...]:
-    """The labels as the table spells them. A name that no row has is taken for a mistake."""
-    column = str(status.name)
-    labels = []
-    for name in names:
-        label = class_named(name, list(status.unique()), table.labels_of(column))
-        if label is None:
-            raise ValueError(
-                f"The {role} label {quoted(name)} is not in {quoted(column)}, which has "
-                f"{described_classes(status)}."
-            )
-        labels.append(label)
-    return tuple(dict.fromkeys(labels))
 
 
 def _causes(status: pd.Series, event: str, timing: Timing) -> np.ndarray:

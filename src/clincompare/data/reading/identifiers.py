@@ -64,6 +64,12 @@ def words(heading: str) -> str:
     return spaced.strip().casefold()
 
 
+def is_named_as_identifier(name: str) -> bool:
+    """Whether a heading suggests an id, a date or contact details."""
+    patterns = (_ID_WORDS, _CONTACT_WORDS, _DATE_WORDS)
+    return bool(ID_NAME.fullmatch(name) or any(each.search(words(name)) for each in patterns))
+
+
 def kind_of(name: str, cells: pd.Series, patients: np.ndarray) -> Kind | None:
     """What a column holds, if that is not a measurement or a category.
 

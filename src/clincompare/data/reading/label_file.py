@@ -94,10 +94,13 @@ def _levels(text: str) -> dict[str, str]:
 
 def _values_of(study: Study, name: str) -> pd.Series:
     """The cells of a column as text; for the outcome, its labels, none of them as a rare one."""
+    if name == study.column and study.classes:
+        return pd.Series(study.classes.names * SHOWN_FROM)
     if name == study.column:
         timing = study.follow_up.timing if study.follow_up else None
         others = [*timing.competing, *timing.censored] if timing else [study.negative]
-        return pd.Series([study.positive, *others] * SHOWN_FROM)
+        merged = [*study.selection.positive, *study.selection.negative]
+        return pd.Series([study.positive, *others, *merged] * SHOWN_FROM)
     for table in (study.X, study.aside):
         if table is not None and name in table:
             return table[name].dropna().astype(object).map(as_text)

@@ -19,6 +19,8 @@ from .rules import Predictor
 MISSING = "is missing"
 OUTSIDE = "is outside the training range"
 UNSEEN = "has a level unseen in training"
+_MOST_REASONS = 50  # With more for one row, only the first are named.
+_FIRST_REASONS = 5
 
 
 class Flag(NamedTuple):
@@ -66,7 +68,14 @@ def conformed(
     for flag in flagged(X, predictors):
         for row in np.flatnonzero(flag.rows):
             reasons_by_row[row].append(f"{quoted(flag.predictor)} {flag.reason}")
-    return X, ["; ".join(reasons) for reasons in reasons_by_row]
+    return X, [_in_brief(reasons) for reasons in reasons_by_row]
+
+
+def _in_brief(reasons: list[str]) -> str:
+    """Among thousands of markers, every row has a hundred that are outside their range."""
+    if len(reasons) > _MOST_REASONS:
+        reasons = [*reasons[:_FIRST_REASONS], f"and {len(reasons) - _FIRST_REASONS} more"]
+    return "; ".join(reasons)
 
 
 def with_units(study: Study) -> pd.DataFrame:

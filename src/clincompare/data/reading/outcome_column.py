@@ -1,5 +1,6 @@
 """A table's outcome: its two classes, and the rows that have neither."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,8 @@ def labels_of_outcome(table: Columns, name: str) -> pd.Series:
 
 def _remove_rows_without_outcome(table: Columns, labels: pd.Series) -> None:
     """Remove them, and count those that hold anything else."""
+    if labels.notna().all():
+        return
     is_filled = pd.concat(table.cells.values(), axis=1).notna()
     n_lacking = int((is_filled.any(axis=1) & labels.isna()).sum())
     if n_lacking:
@@ -79,6 +82,24 @@ def class_named(name: Any, classes: list[str], value_labels: dict[Any, str]) -> 
         label = label_of_code[value_key(name)]
         return class_of_key.get(value_key(label))
     return None
+
+
+def labels_named(
+    table: Columns, cells: pd.Series, names: Sequence[Any], role: str
+) -> tuple[str, ...]:
+    """The labels as the table spells them. A name that no row has is taken for a mistake."""
+    column = str(cells.name)
+    kind = "class" if role == "classes" else f"{role} label"
+    labels = []
+    for name in names:
+        label = class_named(name, list(cells.unique()), table.labels_of(column))
+        if label is None:
+            raise ValueError(
+                f"The {kind} {quoted(name)} is not in {quoted(column)}, which has "
+                f"{described_classes(cells)}."
+            )
+        labels.append(label)
+    return tuple(dict.fromkeys(labels))
 
 
 def _with_count(label: str, count: int) -> str:
@@ -111,7 +132,9 @@ def _not_two_classes(name: str, labels: pd.Series) -> str:
     message = f"{start}: {described_classes(labels)}."
     if len(counts) > 2:
         message += (
-            f" A code for a gap can be named with {option('missing')}. If the labels say how "
-            f"follow-up ended, give its length with {option('time')}."
+            f" To predict them all, list them in {option('classes')}, and add {option('ordered')} "
+            f"if they are grades. To merge them into two, give each to {option('positive')} or "
+            f"{option('negative')}. If they say how follow-up ended, give its length with "
+            f"{option('time')}. Only a label that means unknown belongs in {option('missing')}."
         )
     return message

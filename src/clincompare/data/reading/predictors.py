@@ -10,8 +10,9 @@ from ..._checks import option
 from ..._text import quoted
 from .cells import Percent, label_key
 from .columns import Columns
-from .doubts import UNITS_ADVICE, doubts, has_mixed_units, mixed_units
+from .doubts import UNITS_ADVICE, doubts, has_mixed_units, mixed_units, worth_doubting
 from .identifiers import Kind, kind_of
+from .markers import read_markers
 from .numeric_columns import as_numbers, is_numeric, read_numeric_columns, without_unit
 
 
@@ -52,9 +53,13 @@ def read_predictors(
     DataFrame
         The columns that are kept, in the order of `names`.
     """
+    markers = read_markers(table, [name for name in names if name not in categories], decimal)
     found = {}
     numeric = {}
     for name in names:
+        if name in markers:
+            found[name] = markers[name]
+            continue
         if table[name].isna().all():
             _leave_out_empty(table, name)
             continue
@@ -92,7 +97,7 @@ def read_predictors(
 
 def note_doubts(table: Columns, X: pd.DataFrame, settled: Collection[str]) -> None:
     """Add notes on the predictors that the user has not `settled`."""
-    for name in X:
+    for name in worth_doubting(X):
         if name not in settled:
             table.notes.extend(doubts(name, X[name], table.labels_of(name)))
 

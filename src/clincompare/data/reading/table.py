@@ -2,21 +2,22 @@
 
 from collections.abc import Container, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from ..._checks import listing
+from ..._checks import listing, option
 from ..._text import quoted
-from ..follow_up import FollowUp
-from ..outcome import OutcomeLabels
+from ..outcome import Outcome, OutcomeLabels, Selection
 from ..study import Study
+from .chosen_labels import as_spelt, merge_into_two, selection_asked, take_classes
 from .columns import Columns
 from .follow_up_columns import Asked, as_two_classes, holds_dates, take_follow_up
 from .grid import RawTable
 from .header import read_file, told_of_encoding
 from .label_file import labelled
+from .markers import read_markers
 from .outcome_column import take_outcome
 from .predictors import note_doubts, read_predictors, without_values
 from .small_tables import Source
@@ -27,7 +28,7 @@ Names = str | Iterable[str] | None
 def read_study(
     source: str | Path | pd.DataFrame | RawTable,
     outcome: str,
-    positive: Any,
+    positive: Any = None,
     patient: str | None = None,
     *,
     use: Names = None,
@@ -46,6 +47,9 @@ def read_study(
     censored: Any = None,
     prevalence: float | None = None,
     labels: Source | None = None,
+    negative: Any = None,
+    classes: Any = None,
+    ordered: bool = False,
 ) -> Study:
     """A study from a DataFrame, or a text, Excel, SPSS or Stata file.
 
@@ -56,9 +60,10 @@ def read_study(
     ----------
     source : path or DataFrame
     outcome : str
-        The column with the two classes, or with how follow-up ended. Rows without one are left out.
+        The column with the classes, or with how follow-up ended. Rows without one are left out.
     positive
-        The label of the class to detect, or of the event. It is never guessed.
+        The label of the class to detect, or of the event. It is never guessed. A list of labels
+        makes one class of them.
     patient : str, optional
         The column that says which rows are of one patient.
     use, drop : list of str, optional
@@ -89,6 +94,13 @@ def read_study(
         that has the event by the horizon. Risks and measures are then those of the population.
     labels : path or DataFrame, optional
         A row for each `column`, with its `label`, `unit`, `levels` and `reference`.
+    negative : list, optional
+        The labels to compare `positive` with. Rows with any other label are left out.
+    classes : list, optional
+        In place of `positive`, the labels of several classes, each of which gets a risk. Rows with
+        any other label are left out.
+    ordered : bool
+        Whether those are grades, listed from the mildest to the worst.
 
     Returns
     -------
@@ -106,6 +118,7 @@ def read_study(
     >>> read_study(table, outcome="dx", positive="ill").y
     array([0, 1, 0, 1])
     """
+    selection = selection_asked(positive, negative, classes, ordered)
     raw = _as_raw_table(source, outcome, sheet, encoding)
     with told_of_encoding(raw):
         table = Columns(raw)
@@ -123,25 +136,28 @@ def read_study(
         _require_own_time_columns(asked.time, [outcome, patient, centre], use + aside)
 
         table.declare_missing(missing, spare=[patient, *asked.time])
-        y, classes, follow_up = take_any_outcome(table, outcome, positive, asked, decimal)
+        if not selection.is_plain:
+            selection = as_spelt(table, outcome, selection)
+        taken = take_any_outcome(table, outcome, selection, asked, decimal)
 
     patients = None if patient is None else table.patients(patient)
-    groups = np.arange(len(y)) if patients is None else patients
+    groups = np.arange(len(taken.y)) if patients is None else patients
 
     # A start that is no date, such as the age at entry, is known in time to be a predictor.
     times = asked.time if asked.time and holds_dates(table, asked.time[0]) else asked.time[-1:]
     candidates = _except(table.cells, [outcome, patient, centre, *times])
-    chosen = _except(use or candidates, drop)
-    X = read_predictors(table, chosen, groups, categories, use + trust, decimal)
+    chosen = _except(use or candidates, set(drop))
+    X = read_predictors(table, chosen, groups, categories, {*use, *trust}, decimal)
     note_doubts(table, X, settled=categories + trust)
-    unused = _except(candidates, chosen)
+    unused = _except(candidates, set(chosen))
     if unused:
         table.notes.append(f"Left out as asked: {listing(unused)}.")
     if X.shape[1] == 0:
         raise ValueError(" ".join(["No column is left to predict from.", *table.notes]))
 
     left_out = dict(table.nameless)
-    for name in _except(candidates, X.columns):
+    others = _except(candidates, X.columns)
+    for name in _except(others, read_markers(table, others, decimal).columns):
         left_out[name] = table.cells[name]
     details, identifiers = without_values(left_out, groups)
 
@@ -152,14 +168,14 @@ def read_study(
     notations = {name: table.notation(name) for name in (*X, *aside, outcome)}
     study = Study(
         X,
-        y,
+        taken.y,
         patients,
         name=raw.name,
-        positive=classes.positive,
-        negative=classes.negative,
+        positive=taken.labels.positive,
+        negative=taken.labels.negative,
         notes=tuple(dict.fromkeys(table.notes)),  # A column that is also set aside is read twice.
         details=details,
-        column=classes.column,
+        column=taken.labels.column,
         identifiers=identifiers,
         trusted=tuple(trust),
         centres=centres,
@@ -168,19 +184,47 @@ def read_study(
         units=tuple(table.units.items()),
         n_without_outcome=table.n_without_outcome,
         notations=notations,
-        given_outcome=follow_up,
+        given_outcome=taken.outcome,
+        selection=taken.selection,
+        n_other_labels=table.n_other_labels,
     )
     return labelled(study, raw, labels).with_prevalence(prevalence)
 
 
+class Taken(NamedTuple):
+    """A table's outcome, in the parts that a `Study` holds."""
+
+    y: np.ndarray
+    labels: OutcomeLabels
+    outcome: Outcome | None = None
+    selection: Selection = Selection()
+
+
 def take_any_outcome(
-    table: Columns, name: str, positive: Any, asked: Asked, decimal: str | None
-) -> tuple[np.ndarray, OutcomeLabels, FollowUp | None]:
-    """A study's `y`, its labels, and any follow-up. Rows without an outcome leave the table."""
+    table: Columns, name: str, selection: Selection, asked: Asked, decimal: str | None
+) -> Taken:
+    """Read an outcome of any kind. The rows without one, or with one not chosen, leave the table.
+
+    Unless the `selection` is plain, its labels are spelt as the column spells them.
+    """
+    if asked.time and (selection.classes or selection.negative):
+        raise ValueError(
+            f"With {option('time')}, the other labels belong in {option('censored')} or "
+            f"{option('competing')}, and not in {option('negative')} or {option('classes')}."
+        )
+    if selection.classes:
+        classes = take_classes(table, name, selection)
+        labels = OutcomeLabels(name, classes.names[-1], classes.names[0])
+        return Taken(classes.y, labels, classes)
+
+    if selection.is_plain:
+        positive, selection = selection.positive[0], Selection()
+    else:
+        positive = merge_into_two(table, name, selection)
     if not asked.time:
-        return *take_outcome(table, name, positive), None
+        return Taken(*take_outcome(table, name, positive), None, selection)
     follow_up = take_follow_up(table, name, positive, asked, decimal)
-    return *as_two_classes(follow_up, name), follow_up
+    return Taken(*as_two_classes(follow_up, name), follow_up, selection)
 
 
 def _as_raw_table(

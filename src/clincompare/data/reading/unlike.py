@@ -6,10 +6,12 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from ..._checks import listing, option
 from ..._text import plain_number, quoted
+from ..study import MOST_PREDICTORS
 from .cells import shown
 from .rules import RARE_LEVEL, Predictor
 
@@ -36,8 +38,13 @@ class Unlike(NamedTuple):
 def unlike_columns(X: pd.DataFrame, predictors: Sequence[Predictor]) -> list[Unlike]:
     """What is doubtful about each column of `X`, which has been read by the training rules.
 
-    A column can be listed twice: for its gaps, and for its labels or numbers.
+    A column can be listed twice: for its gaps, and for its labels or numbers. The markers of a
+    wide table are judged together, since many of so many would seem unlike by chance.
     """
+    markers = [predictor for predictor in predictors if predictor.usual]
+    if len(markers) > MOST_PREDICTORS:
+        others = [predictor for predictor in predictors if not predictor.usual]
+        return unlike_columns(X, others) + _other_markers(X, markers)
     found = []
     for predictor in predictors:
         x = X[predictor.name]
@@ -45,6 +52,21 @@ def unlike_columns(X: pd.DataFrame, predictors: Sequence[Predictor]) -> list[Unl
             if unlike is not None:
                 found.append(unlike)
     return found
+
+
+def _other_markers(X: pd.DataFrame, markers: list[Predictor]) -> list[Unlike]:
+    values = X[[marker.name for marker in markers]].to_numpy(dtype=float)
+    low, high = np.array([marker.usual for marker in markers]).T
+    missing_before = np.mean([marker.share_missing or 0 for marker in markers])
+    share = 1 - ((values >= low) & (values <= high)).mean() - missing_before
+    if len(X) < FEWEST_ROWS or share < MANY_UNUSUAL:
+        return []
+    text = (
+        f"Of the markers' values, {share:.0%} are missing or outside their usual range in "
+        "training, where about a tenth would be. They may be from another batch or platform, or "
+        "have been normalised in another way."
+    )
+    return [Unlike("", text, mostly=False)]
 
 
 def _more_gaps(x: pd.Series, predictor: Predictor) -> Unlike | None:

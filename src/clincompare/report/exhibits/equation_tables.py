@@ -49,8 +49,9 @@ def worked_example(model: Model, equation: Equation, patient: pd.DataFrame) -> p
     for cause, coefficients in equation.coefficients.items():
         table[cause] = [as_typed(coefficient) for coefficient in coefficients]
     table["example's value"] = [as_typed(value) for value in values]
-    adds = values * equation.coefficients["coefficient"].to_numpy()
-    table["adds to the sum"] = [f"{product:z.4f}" for product in adds]
+    if "coefficient" in equation.coefficients:
+        adds = values * equation.coefficients["coefficient"].to_numpy()
+        table["adds to the sum"] = [f"{product:z.4f}" for product in adds]
     return table
 
 

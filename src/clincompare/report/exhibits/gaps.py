@@ -23,6 +23,8 @@ def by_predictor(study: Study) -> pd.DataFrame:
             (event.truth == 0) & event.is_known
         ),
     }
+    if study.classes:
+        groups = {f"of '{name}'": study.y == k for k, name in enumerate(study.classes.names)}
     rows = {}
     for name, is_gap in study.X.isna().items():
         if not is_gap.any():

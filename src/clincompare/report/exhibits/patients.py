@@ -21,6 +21,8 @@ from .small_cells import is_few
 
 def _by_outcome(study: Study) -> dict[str, np.ndarray]:
     """A mask for each class, or each way in which follow-up can end, by its name."""
+    if study.classes:
+        return {quoted(name): study.y == k for k, name in enumerate(study.classes.names)}
     follow_up = study.follow_up
     if follow_up is None:
         return {quoted(study.positive): study.y == 1, quoted(study.negative): study.y == 0}
@@ -35,14 +37,14 @@ def _by_outcome(study: Study) -> dict[str, np.ndarray]:
 
 def flow(study: Study) -> pd.DataFrame:
     """The `number` of rows at each step, from the file to each class."""
-    steps = {"Rows in the file": len(study.y) + study.n_without_outcome + study.n_without_risk}
+    n_left_out = study.n_without_outcome + study.n_without_risk + study.n_other_labels
+    steps = {"Rows in the file": len(study.y) + n_left_out}
     if study.n_without_risk:
         steps["Left out, having no risk"] = study.n_without_risk
-    steps |= {
-        "Left out, having no outcome": study.n_without_outcome,
-        "Rows analysed": len(study.y),
-        "Patients they belong to": study.groups.max() + 1,
-    }
+    steps["Left out, having no outcome"] = study.n_without_outcome
+    if study.n_other_labels:
+        steps["Left out, having another label"] = study.n_other_labels
+    steps |= {"Rows analysed": len(study.y), "Patients they belong to": study.groups.max() + 1}
     lead = "Of the rows:" if study.follow_up else "Rows that are"
     for name, rows in _by_outcome(study).items():
         steps[f"{lead} {name}"] = rows.sum()
@@ -90,7 +92,7 @@ def _summaries(study: Study, name: Any, groups: Iterable[np.ndarray]) -> list[li
 
 
 def _groups_described(study: Study) -> dict[str, np.ndarray]:
-    """The two classes; or a whole cohort, and those of it whose follow-up ended early.
+    """The classes; or a whole cohort, and those of it whose follow-up ended early.
 
     The event-free are not shown, or subtraction would describe any group that is too small to be.
     """

@@ -20,6 +20,7 @@ from . import subgroups
 INTERNAL = ("auc", "brier", "calibration_slope")
 ESSENTIAL = ("auc", "brier", "calibration_intercept", "calibration_slope")
 WITH_FOLLOW_UP = ("auc", "harrell_c", "brier", "oe_ratio", "calibration_slope")
+OF_CLASSES = ("log_loss", "auc", "accuracy")
 AT_THRESHOLD = ("sensitivity", "specificity", "ppv", "npv", "net_benefit")
 IN_SUBGROUPS = ("auc", "calibration_intercept", "sensitivity", "specificity")
 PERCENTS = [percent / 100 for percent in range(1, 100)]
@@ -33,12 +34,14 @@ SLIDER_COUNTS = {
 
 def internal(results: Results) -> tuple[str, ...]:
     """The metrics of the main table."""
+    if results.classes:
+        return ("rps", *OF_CLASSES) if results.classes.ordered else OF_CLASSES
     return WITH_FOLLOW_UP if results.follow_up else INTERNAL
 
 
 def essential(results: Results) -> tuple[str, ...]:
     """The metrics of a table on other patients."""
-    return WITH_FOLLOW_UP if results.follow_up else ESSENTIAL
+    return internal(results) if results.follow_up or results.classes else ESSENTIAL
 
 
 def estimates(results: Results, metrics: Iterable[str]) -> pd.DataFrame:
@@ -46,19 +49,19 @@ def estimates(results: Results, metrics: Iterable[str]) -> pd.DataFrame:
     return pd.concat({name: results.intervals(name) for name in metrics}, names=["metric"])
 
 
-def in_words(table: pd.DataFrame, methods: Sequence[str]) -> pd.DataFrame:
-    """`estimates` as text, with a row for each method and a column for each metric."""
+def in_words(table: pd.DataFrame, methods: Sequence[str], kind: str = "method") -> pd.DataFrame:
+    """`estimates` as text, with a row for each method, or other `kind`, and a column a metric."""
     columns = {}
     for metric in table.index.unique("metric"):
         cells = []
         for method in methods:
-            if metric in ("auc", "harrell_c") and method == MAJORITY:
+            if metric in ("auc", "harrell_c") and (kind, method) == ("method", MAJORITY):
                 # It has no skill, and so no uncertainty about its ranking.
                 cells.append(number(metric, 0.5))
             else:
                 cells.append(ranged(metric, table.loc[metric, method]))
         columns[named(metric).title] = cells
-    return pd.DataFrame(columns, pd.Index(methods, name="method"))
+    return pd.DataFrame(columns, pd.Index(methods, name=kind))
 
 
 def with_intervals(intervals: pd.DataFrame, decimals: int) -> pd.Series:
@@ -170,7 +173,9 @@ def slider_rows(
 
 def _group_row(own: Results, truth: np.ndarray, metrics: Iterable[str]) -> dict[str, object]:
     """A group's numbers of rows and cases, whatever their weights, and one method's estimates."""
-    row: dict[str, object] = {"rows": len(truth), "cases": truth.sum()}
+    row: dict[str, object] = {"rows": len(truth)}
+    if not own.classes:
+        row["cases"] = truth.sum()
     for metric in metrics:
         row[named(metric).title] = ranged(metric, own.intervals(metric).iloc[0])
     return row
@@ -196,7 +201,7 @@ def by_centre(results: Results, method: str) -> tuple[pd.DataFrame, pd.DataFrame
     aucs = []
     for part in parts.values():
         members = part.plan.held_out.any(axis=0)
-        rows.append(_group_row(part, part.event.truth[members], essential(results)))
+        rows.append(_group_row(part, part.truth[members], essential(results)))
         aucs.append(part.intervals("auc"))
     index = pd.Index(parts, name="centre")
     return pd.DataFrame(rows, index), pd.concat(aucs).set_axis(index)
@@ -219,19 +224,21 @@ def by_subgroup(results: Results, method: str, study: Study, columns: pd.DataFra
     DataFrame
         For each group, its `rows` and `cases`, and the metrics `IN_SUBGROUPS` as text.
     """
+    events = [each.event for each in results.by_event()]
+    metrics = essential(results) if results.classes else IN_SUBGROUPS
     rows = {}
     for name, column in columns.items():
         groups = subgroups.groups_of(column, study.groups, label_of(study.labels, name))
         hidden = subgroups.with_hidden_cases(groups, study.groups)
         for group, members in groups.items():
-            event = results.event.among(members)
-            metrics = IN_SUBGROUPS if event.n_in_smaller_class >= SHOWN_FROM else ()
-            row = _group_row(results.only([method], members), event.truth, metrics)
-            if group in hidden:
+            fewest = min(event.among(members).n_in_smaller_class for event in events)
+            judged = metrics if fewest >= SHOWN_FROM else ()
+            row = _group_row(results.only([method], members), results.truth[members], judged)
+            if group in hidden and "cases" in row:
                 row["cases"] = None
             rows[f"{name}: {group}"] = row
     table = pd.DataFrame(list(rows.values()), pd.Index(rows, name="group"))
-    return table.astype({"cases": "Int64"})
+    return table if results.classes else table.astype({"cases": "Int64"})
 
 
 def added_value(full: Results, reduced: Results, method: str) -> pd.DataFrame:

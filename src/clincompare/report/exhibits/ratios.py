@@ -21,8 +21,10 @@ from .patients import levels_of
 from .ratio_fits import LogRatios, Regression, on_complete_rows, pooled, regression_for
 
 EVENTS_PER_TERM = 10  # With fewer, ratios are called rough.
+WIDEST_FACTOR = 1e6  # Only a term that all but separates has limits further from its ratio.
 REDUNDANT = "none: redundant"
 COMPLETE = "complete rows only"
+ORIGIN_OF_ODDS = "Odds ratios are from unpenalised logistic regression, and say nothing of causes."
 TermsOf = Callable[[pd.DataFrame], pd.DataFrame]
 
 
@@ -82,10 +84,10 @@ def _wald_table(fit: LogRatios | None) -> pd.DataFrame:
         return pd.DataFrame(columns=["ratio", "p"])
     rows = []
     for estimate, error, df in fit.table[["estimate", "error", "df"]].to_numpy():
-        if not np.isfinite(error):
+        margin = t.isf(ALPHA / 2, df) * error
+        if not margin < np.log(WIDEST_FACTOR):
             rows.append((REDUNDANT if np.isnan(error) else "none: separation", np.nan))
             continue
-        margin = t.isf(ALPHA / 2, df) * error
         with np.errstate(over="ignore"):
             low, high, ratio = np.exp([estimate - margin, estimate + margin, estimate])
         p = 2 * t.sf(abs(estimate / error), df)
@@ -208,8 +210,7 @@ def odds_ratios(study: Study, imputations: Imputations | None = None) -> Ratios:
     remark : str
     """
     table, remark = _alone_and_adjusted(study, regression_for(study), imputations)
-    origin = "Odds ratios are from unpenalised logistic regression, and say nothing of causes."
-    return Ratios(table, f"{origin} {remark}")
+    return Ratios(table, f"{ORIGIN_OF_ODDS} {remark}")
 
 
 def hazard_ratios(

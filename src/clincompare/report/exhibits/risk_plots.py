@@ -20,6 +20,7 @@ from ...reporting.style import BLUE, COLOURS, GREY, LINE_HEIGHT, RED, method_nam
 from ...reporting.weighted import as_repeated_rows
 
 AXIS_WIDTH = 36  # in ems, for the label under a plot
+TITLE_WIDTH = 15  # in ems, for that of a panel
 BESIDE = {"loc": "center left", "bbox_to_anchor": (1, 0.5)}
 N_BARS = 30  # in a histogram of risks
 PANELS_IN_A_ROW = 3
@@ -140,7 +141,17 @@ def _draw_calibration(ax: Axes, curve: CalibrationCurve, risk: pd.Series, top: f
 
 def smooth_calibration(results: Results, methods: Sequence[str]) -> Figure:
     """A panel for each method: the observed share against the risk, over a histogram of risks."""
-    predictions = [as_repeated_rows(results.of_method(method)) for method in methods]
+    return _calibration_panels([results.of_method(key) for key in methods], method_names(methods))
+
+
+def event_calibration(own: Results, names: Sequence[str]) -> Figure:
+    """The same for one method on several classes, with a panel for each event of those `names`."""
+    predictions = [event.of_method(own.methods[0]) for event in own.by_event()]
+    return _calibration_panels(predictions, fitted(map(quoted, names), TITLE_WIDTH))
+
+
+def _calibration_panels(weighted: list[pd.DataFrame], titles: list[str]) -> Figure:
+    predictions = [as_repeated_rows(own) for own in weighted]
     span = span_of(predictions)
     curves = [calibration_curve(own, span).without_tails() for own in predictions]
     # Where the risks are too low, the observed shares lie above all of them.
@@ -148,7 +159,7 @@ def smooth_calibration(results: Results, methods: Sequence[str]) -> Figure:
     for curve in curves:
         top = max(top, curve.observed.max())
 
-    figure, panels = _panels(method_names(methods))
+    figure, panels = _panels(titles)
     for ax, curve, own in zip(panels, curves, predictions, strict=True):
         _draw_calibration(ax, curve, own["probability"], top)
     figure.supxlabel("Predicted risk (%)", fontsize=10)

@@ -22,6 +22,8 @@ SECTIONS = {
     "conclusion": "Conclusion",
     "comparison": "How well each method does",
     "validation": "How well the model does",
+    "classes": "Class by class",
+    "markers": "The steadiest markers",
     "threshold": "Acting on the risks",
     "stated": "The stated regression",
     "added": "What the other predictors add",

@@ -11,7 +11,7 @@ from ..._text import counted
 from ...engine.model import Model
 from .. import user_model
 from .kept_columns import kept_columns
-from .risk_file import OWN_COLUMNS, require_room, write_risks
+from .risk_file import require_room, write_risks
 
 EMPTY = "Check: the row is empty"
 
@@ -90,10 +90,10 @@ def _table_of_risks(
     risks: pd.DataFrame, kept: pd.DataFrame, empty_rows: Sequence[int]
 ) -> pd.DataFrame:
     """A row for each of the file's, empty ones too, so that the two can be laid side by side."""
-    kept = kept.rename(columns={name: f"{name} (kept)" for name in OWN_COLUMNS})
+    kept = kept.rename(columns={name: f"{name} (kept)" for name in ["row", *risks]})
     # A flag begins with a quotation mark, which a spreadsheet would take for its own.
     flags = risks["flags"].map(lambda text: f"Check: {text}" if text else "")
-    table = pd.concat([kept, risks["risk"], flags], axis=1)
+    table = pd.concat([kept, risks.drop(columns="flags"), flags], axis=1)
 
     all_rows = sorted([*table.index, *empty_rows])
     table = table.reindex(all_rows).fillna({"flags": EMPTY})

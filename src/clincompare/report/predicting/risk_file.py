@@ -11,8 +11,6 @@ from ..._text import csv_text
 from ...data.reading.workbooks import read_workbook
 from ...engine.cache import write_atomically
 
-OWN_COLUMNS = ("row", "risk", "flags")  # Kept columns stand after the first.
-
 
 def _is_workbook(out: Path) -> bool:
     return out.suffix.lower() == ".xlsx"
@@ -23,7 +21,9 @@ def require_room(out: Path, source: Path) -> None:
     if not out.exists() or out.stat().st_size == 0:
         return
     headings = _headings(out)
-    holds_risks = (*headings[:1], *headings[-2:]) == OWN_COLUMNS
+    # Kept columns stand after the first. With several classes, "risk" has a class's name after it.
+    first, *_, risk, last = headings if len(headings) > 2 else ["", "", ""]
+    holds_risks = (first, str(risk).partition("_")[0], last) == ("row", "risk", "flags")
     is_source = source.exists() and out.samefile(source)
     if is_source or not holds_risks:
         raise FileExistsError(f"{out} exists, and is not a file of risks. Choose another name.")

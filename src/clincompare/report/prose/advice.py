@@ -10,6 +10,7 @@ from ...evaluation import decisions
 from ...evaluation.metrics import named
 from ...reporting.wording import as_percent, in_prose, listed, number, spelt_out
 from ..exhibits import performance
+from ..screening.first_table import left_out_middle
 from . import cautions, verdicts
 from .recommendation import Recommendation
 
@@ -40,7 +41,7 @@ class Advice(Recommendation):
             reasons = [self._against_guessing(), self._why_none()]
         if self.failed:
             reasons.append(f"Left out, for failing on most resamples: {listed(self.failed)}.")
-        headline = " ".join([headline, *self.weakness(), *remarks])
+        headline = " ".join([headline, *self.weakness(), *left_out_middle(self.study), *remarks])
         headline += cautions.reservation(self.leaks)
         return [headline, *reasons, *further, *self.shortage()]
 
@@ -54,7 +55,8 @@ class Advice(Recommendation):
     def caveats(self, remarks: Sequence[str] = ()) -> list[str]:
         """What must go wherever the results or the model go, with any further `remarks`."""
         leaks = [leak.finding for leak in self.leaks]
-        return [*leaks, *cautions.horizon(self.leaks), *self.weakness(), *remarks]
+        of_model = [*self.weakness(), *left_out_middle(self.study)]
+        return [*leaks, *cautions.horizon(self.leaks), *of_model, *remarks]
 
     def calibration(self) -> str:
         """A sentence on whether the risks of the method that is shown are too extreme."""
@@ -63,17 +65,9 @@ class Advice(Recommendation):
 
     def shortage(self) -> list[str]:
         """A paragraph, if the outcome is rare or the patients are too few."""
-        sentences = []
-        prevalence = self.results.event.prevalence
-        rarer_share = min(prevalence, 1 - prevalence)
-        if rarer_share < RARE:
-            rarer = self.study.positive if prevalence < 0.5 else self.study.negative
-            sentences.append(
-                f"{quoted(rarer)} is rare ({rarer_share:.1%}), so a low error means little by "
-                "itself."
-            )
+        sentences = self._rarity()
         n_patients = self.results.plan.n_patients
-        n_needed = max(self.riley.needed.values())
+        n_needed = 0 if self.has_many_parameters else max(self.riley.needed.values())
         if n_patients < n_needed:
             sentences.append(
                 "There are too few patients: by Riley's criteria, a model with "
@@ -81,6 +75,21 @@ class Advice(Recommendation):
                 f"the table has {n_patients:,}."
             )
         return [" ".join(sentences)] if sentences else []
+
+    @property
+    def has_many_parameters(self) -> bool:
+        """Whether the model is of a wide table, for which Riley's criteria were not made."""
+        return self.study.is_wide and self.n_parameters is None
+
+    def _rarity(self) -> list[str]:
+        prevalence = self.results.event.prevalence
+        rarer_share = min(prevalence, 1 - prevalence)
+        if rarer_share >= RARE:
+            return []
+        rarer = self.study.positive if prevalence < 0.5 else self.study.negative
+        return [
+            f"{quoted(rarer)} is rare ({rarer_share:.1%}), so a low error means little by itself."
+        ]
 
     def _against_guessing(self) -> str:
         guessed = self.results.intervals(self.metric)["estimate"][MAJORITY]

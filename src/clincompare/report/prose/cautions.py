@@ -28,6 +28,8 @@ def checks(study: Study, leaks: Sequence[Leak]) -> list[str]:
         "The checks look for repeated patients, identifiers, follow-up times and predictors that "
         "give the outcome away. They miss some, and only you know when each column was recorded."
     )
+    if study.is_wide:
+        limits += " Among so many columns, they warn only of what chance would not give."
     if study.trusted:
         limits += f" As asked, they passed over {listing(study.trusted)}."
     warnings = [leak.text for leak in leaks]
@@ -58,9 +60,13 @@ def cautions(study: Study, plan: Plan) -> list[str]:
     if plan.with_replacement:
         found.append(
             "Each bootstrap model sees about 63% of the patients, so every estimate and interval "
-            "is pessimistic for a model fitted on all of them. The .632+ error corrects for "
-            "that; it has no interval, and can flatter a method that memorises, such as a forest."
+            "is pessimistic for a model fitted on all of them."
         )
+        if not study.classes:
+            found[-1] += (
+                " The .632+ error corrects for that; it has no interval, and can flatter a method "
+                "that memorises, such as a forest."
+            )
     elif plan.stratified:
         found.append(
             "Stratified folds hold the share of cases fixed. The intervals for sensitivity and "
@@ -74,10 +80,11 @@ def cautions(study: Study, plan: Plan) -> list[str]:
         )
     elif len(plan) < FEW_RESAMPLES:
         found.append(f"With only {len(plan)} resamples, the intervals are wider than they need be.")
-    fewest = study.event.n_in_smaller_class
+    fewest = int(study.classes.counts.min()) if study.classes else study.event.n_in_smaller_class
     if fewest < FEW_CASES:
+        smaller = "smallest" if study.classes else "smaller"
         found.append(
-            f"The smaller class has {fewest} rows. With so few, its rate and the AUC are rough, "
+            f"The {smaller} class has {fewest} rows. With so few, its rate and the AUC are rough, "
             "and any interval may be too narrow, above all for a method with equal priors."
         )
     if len(np.unique(study.groups)) < len(study.y):

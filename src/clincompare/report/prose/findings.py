@@ -19,7 +19,8 @@ from ...evaluation.metrics import named
 from ...evaluation.sample_size import MOST_PARAMETERS
 from ...reporting.wording import as_percent, in_prose, limits_of, listed, number, spelt_out
 from ..exhibits.performance import internal
-from . import follow_up_text, sampling_text, verdicts
+from ..screening.first_table import left_out_middle
+from . import class_text, follow_up_text, sampling_text, verdicts, wide_text
 from .advice import Advice
 from .cautions import cautions, horizon
 from .methods_section import has_equal_priors, way_of_imputing
@@ -51,9 +52,20 @@ def who_was_analysed(study: Study) -> str:
     """The first sentences of any Results. These are counts of rows, whatever their weights."""
     n_rows = len(study.y)
     analysed = f"We analysed {n_rows} rows from {study.groups.max() + 1} patients"
-    if study.n_without_outcome:
-        analysed += f", after leaving out {counted(study.n_without_outcome, 'row')} with no outcome"
+    left_out = []
+    for n, reason in [
+        (study.n_without_outcome, "no outcome"),
+        (study.n_other_labels, "another label"),
+    ]:
+        if n:
+            left_out.append(f"{counted(n, 'row')} with {reason}")
+    if left_out:
+        analysed += f", after leaving out {in_words(left_out)}"
     n_incomplete = study.X.isna().any(axis=1).sum()
+    if study.classes:
+        return (
+            f"{analysed}: {study.class_counts}; {n_incomplete or 'none'} had a missing predictor."
+        )
     if study.follow_up:
         return (
             f"{analysed}; {n_incomplete or 'none'} had a missing predictor. "
@@ -77,6 +89,9 @@ def _on_the_chosen_method(advice: Advice) -> list[str]:
             f"Of {len(advice.ranked)} methods, {len(advice.contenders)} could be the best, and "
             f"we chose {spelt_out(method)}."
         )
+    if isinstance(advice, class_text.ClassAdvice):
+        measures = estimates_in_words(advice.results, method, *internal(advice.results))
+        return [chosen, f"It had {measures}.", *advice.weakness(), *advice.results_of_shown()]
     results = advice.results.at(advice.threshold)
     rates = estimates_in_words(results, method, "sensitivity", "specificity", "ppv", "npv")
     overall = [metric for metric in internal(results) if metric != "calibration_slope"]
@@ -103,7 +118,7 @@ def results_text(advice: Advice, further: Sequence[str] = ()) -> str:
             f"estimate was that of {spelt_out(advice.shown)}: "
             f"{estimates_in_words(advice.results, advice.shown, advice.metric)}."
         )
-    sentences += further
+    sentences += [*further, *left_out_middle(advice.study)]
     if any(leak.inflates for leak in advice.leaks):
         sentences.append("These results may be too good, because of a possible leak.")
     sentences += [leak.finding for leak in advice.leaks]
@@ -127,6 +142,9 @@ def on_new_centres(results: Results, method: str) -> Analysis:
     )
     if len(aucs) == len(all_centres):
         return Analysis(how, f"{finding}.")
+    if results.classes:
+        how += " A centre that lacks a class counts only for the events that it has."
+        return Analysis(how, f"{finding} that have every class, of {len(all_centres)}.")
     lack = "no event or nobody left at the horizon" if results.follow_up else "only one class"
     how += f" A centre with {lack}, or whose fit failed, has no AUC and is not in that mean."
     return Analysis(how, f"{finding} that have one, of {len(all_centres)}.")
@@ -152,13 +170,17 @@ def on_new_table(
     metrics = ["auc", "calibration_intercept", "calibration_slope"]
     if results.follow_up:
         metrics += ["oe_ratio", "harrell_c"]
+    if results.classes:
+        metrics = list(internal(results))
     measures = estimates_in_words(results, method, *metrics)
     finding = [f"On the {len(other.y)} rows of {other.name}, {spelt_out(method)} had {measures}."]
     finding.append(str(verdict))
     if other.n_without_outcome:
         lacking = counted(other.n_without_outcome, "row")
         finding.append(f"The validation leaves out {lacking} with no outcome.")
-    source = "each patient's influence" if other.follow_up else "DeLong et al. 1988"
+    source = (
+        "each patient's influence" if other.follow_up or other.classes else "DeLong et al. 1988"
+    )
     return Analysis(
         "The models were then fitted on all rows, and applied unchanged to another table, with "
         f"intervals for the AUC after {source}. {verdicts.RULES}",
@@ -232,7 +254,7 @@ def on_the_model(model: Model, method: str) -> list[str]:
         holds += " It also holds the times at which events occurred."
     if not model.is_built_in:
         holds += f" It needs scikit-learn {version('scikit-learn')} to open."
-    if model.timing:
+    if model.timing or model.classes:
         holds = f"It gives the risk of {model.target}. {holds}"
     paragraphs = [f"The folder model/ holds {spelt_out(method)}, fitted on all rows. {holds}"]
     if model.warnings:
@@ -272,7 +294,11 @@ def limits(advice: Advice, methods: Mapping[str, Any]) -> list[str]:
 
     `methods` are the unfitted methods that were compared, by key.
     """
-    found = [_on_sample_size(advice)]
+    found = [] if advice.has_many_parameters else [_on_sample_size(advice)]
+    if advice.study.is_wide:
+        found += wide_text.LIMITS
+    if advice.study.classes:
+        found += class_text.limits(advice.study.classes, with_riley=not advice.study.is_wide)
     if advice.study.follow_up:
         found += follow_up_text.limits(advice.study.follow_up)
     found += sampling_text.limits_of_sampling(advice.study)
@@ -288,6 +314,8 @@ def limits(advice: Advice, methods: Mapping[str, Any]) -> list[str]:
         "the estimate some weight even where the interval includes 1."
     )
     so = "the calibration intercept is shown only for other patients and for subgroups"
+    if advice.study.classes:
+        so = "the calibration intercept is shown only for other patients"
     if advice.study.follow_up:
         so = "observed over expected says little, except on other patients"
     found.append(f"Under resampling, almost any method's risks are right on average, so {so}.")

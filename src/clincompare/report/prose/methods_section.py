@@ -17,12 +17,13 @@ from ...design.regression.formula import Formula
 from ...design.regression.parsing import DEFAULT_KNOTS, Spline
 from ...design.risks import GivenRisk
 from ...design.rosters import FORMULA, MAJORITY, SCORE, SIMPLEST_FIRST
+from ...design.screening import Screen
 from ...design.tuning import Tuned
 from ...design.weighted_fit import models_times
 from ...engine.fitting import components
 from ...evaluation.metrics import named
 from ...reporting.wording import as_percent, listed, spelt_out
-from . import follow_up_text, sampling_text
+from . import class_text, follow_up_text, sampling_text
 from .advice import Advice
 from .references import cited_in
 
@@ -64,6 +65,8 @@ def _described(key: str, method: Any, study: Study) -> str:
     if study.follow_up and models_times(method):
         notes.append(follow_up_text.on_cox(study.follow_up))
     for part in components(method):
+        if isinstance(part, Screen):
+            notes.append(f"on the {part.n_kept} columns with the largest F statistic in training")
         if isinstance(part, Tuned):
             n_settings = len(ParameterGrid(part.param_grid))
             notes.append(
@@ -100,11 +103,15 @@ def _preparation(study: Study, way: str) -> str:
         text += " No predictor had a missing value."
     if study.n_without_outcome:
         text += " Rows without an outcome were left out."
+    if study.n_other_labels:
+        text += " Rows with any other label of the outcome were left out."
     return text
 
 
 def _outcome(study: Study) -> str:
     n_predictors = study.X.shape[1]
+    if study.classes:
+        return class_text.outcome_for_methods(study, study.classes)
     if study.follow_up:
         return follow_up_text.outcome_for_methods(study.column, study.follow_up, n_predictors)
     return (
@@ -130,7 +137,7 @@ def _models(advice: Advice, methods: Mapping[str, Any]) -> str:
         sentences.append("Tuning was repeated within each training set too.")
     has_own = any(_own_preparation(key, method) for key, method in compared.items())
     if not has_own and not study.prevalence:
-        sentences.append("Neither class was over- or undersampled.")
+        sentences.append(f"{'No' if study.classes else 'Neither'} class was over- or undersampled.")
     return " ".join(sentences)
 
 
@@ -138,18 +145,24 @@ def _estimation(advice: Advice) -> str:
     grouping = "each row was taken to be a different patient"
     if advice.study.patients is not None:
         grouping = "a patient's rows were kept together"
+    measures = (
+        "We report the area under the ROC curve (AUC), the Brier score, the calibration slope, and "
+        f"net benefit (Vickers and Elkin 2006) at a threshold of {as_percent(advice.threshold)}."
+    )
+    if advice.study.classes:
+        measures = class_text.measures_for_methods(advice.study.classes)
     text = (
         f"Performance was estimated on the patients left out of {advice.results.plan.description}. "
-        f"All methods saw the same resamples, and {grouping}. We report the area under the ROC "
-        "curve (AUC), the Brier score, the calibration slope, and net benefit (Vickers and Elkin "
-        f"2006) at a threshold of {as_percent(advice.threshold)}."
+        f"All methods saw the same resamples, and {grouping}. {measures}"
     )
     if advice.study.follow_up:
         text += f" {follow_up_text.MEASURES_FOR_METHODS}"
     text += (
         " Intervals and tests used a variance from each patient's influence (clincompare's "
-        "influence test). Sample size was judged by the criteria of Riley et al. 2020."
+        "influence test)."
     )
+    if not advice.has_many_parameters:
+        text += " Sample size was judged by the criteria of Riley et al. 2020."
     if advice.failed:
         text += f" We left out {listed(advice.failed)}, for failing on most resamples."
     return text
@@ -222,9 +235,10 @@ def methods_text(
         The works that the paragraphs cite.
     """
     paragraphs = [_models(advice, methods), _estimation(advice), _choice(advice)]
-    if advice.study.follow_up:
-        paragraphs.append(follow_up_text.description_for_methods(advice.study.follow_up))
-    paragraphs += sampling_text.on_multiple_imputation(advice.study)
-    paragraphs += further
+    if not advice.study.is_wide:  # A wide table gets no ratios.
+        if advice.study.follow_up:
+            paragraphs.append(follow_up_text.description_for_methods(advice.study.follow_up))
+        paragraphs += sampling_text.on_multiple_imputation(advice.study)
+    paragraphs += filter(None, further)
     paragraphs.append(on_software(advice.results.plan.seed))
     return paragraphs, cited_in(" ".join(paragraphs))

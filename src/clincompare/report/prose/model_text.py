@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ..._text import in_words, quoted
 from ...engine.equation import Equation
 from ...engine.model import Model
 from ...reporting.wording import as_percent, number
@@ -37,6 +38,16 @@ def how_to_use(model: Model, equation: Equation) -> list[str]:
 
 
 def _from_sum_to_risk(model: Model, equation: Equation) -> str:
+    if equation.is_multinomial:
+        return (
+            "Do that with each class's column. The risk of a class is the exponential of its sum, "
+            "divided by the total of those exponentials."
+        )
+    if model.classes and equation.coefficients.shape[1] > 1:
+        return (
+            "Do that with each column. The risk of that grade or a worse one is "
+            "1 / (1 + exp(−sum)), and a grade's own risk is the difference of two such risks."
+        )
     risk = f"The risk by {model.timing.deadline}" if model.timing else "The risk"
     if not equation.is_hazard:
         return f"{risk} is 1 / (1 + exp(−sum))."
@@ -56,12 +67,14 @@ def _from_sum_to_risk(model: Model, equation: Equation) -> str:
 
 def on_the_example(model: Model, equation: Equation, patient: pd.DataFrame) -> str:
     """The worked example's sum, and the risk that the saved model gives that patient."""
+    lead = "The example is no real patient: it has each predictor's median or commonest value."
     total, *competing = (f"{each:z.4f}" for each in sums(equation, patient))
+    if model.classes:
+        each = zip(model.risks(patient)[0], model.classes, strict=True)
+        risks = in_words([f"{risk:.2%} for {quoted(name)}" for risk, name in each])
+        return f"{lead} Its sums are {in_words([total, *competing])}, and its risks are {risks}."
     also = f", that of the competing event is {competing[0]}," if competing else ""
-    return (
-        "The example is no real patient: it has each predictor's median or commonest value. Its "
-        f"sum is {total}{also} and its risk is {model.risks(patient)[0]:.2%}."
-    )
+    return f"{lead} Its sum is {total}{also} and its risk is {model.risks(patient)[0]:.2%}."
 
 
 def on_steadiness(

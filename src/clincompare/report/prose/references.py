@@ -10,6 +10,13 @@ REFERENCES = {
     "or more correlated receiver operating characteristic curves. Biometrics 1988;44:837-845.",
     "Dunnett 1955": "Dunnett CW. A multiple comparison procedure for comparing several treatments "
     "with a control. J Am Stat Assoc 1955;50:1096-1121.",
+    "Epstein 1969": "Epstein ES. A scoring system for probability forecasts of ranked categories. "
+    "J Appl Meteorol 1969;8:985-987.",
+    "Meinshausen and Bühlmann 2010": "Meinshausen N, Bühlmann P. Stability selection. J R Stat Soc "
+    "B 2010;72:417-473.",
+    "Van Calster et al. 2012": "Van Calster B, Vergouwe Y, Looman CWN, Van Belle V, Timmerman D, "
+    "Steyerberg EW. Assessing the discriminative ability of risk models for more than two outcome "
+    "categories. Eur J Epidemiol 2012;27:761-770.",
     "Gerds and Schumacher 2006": "Gerds TA, Schumacher M. Consistent estimation of the expected "
     "Brier score in general survival models with right-censored event times. Biom J "
     "2006;48:1029-1040.",

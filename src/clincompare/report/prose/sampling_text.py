@@ -34,7 +34,10 @@ def how_gaps_were_filled(study: Study, way: str) -> list[str]:
         if study.X.select_dtypes("category").isna().any(axis=None):
             clauses.append("a missing category was a level of its own")
     if has_indicators(way):
-        clauses.append("each predictor with five or more gaps got an indicator of them")
+        clauses.append(
+            "each predictor with five or more gaps got an indicator of them, which it shared with "
+            "any that was missing in nearly the same rows"
+        )
     return clauses
 
 
@@ -97,6 +100,11 @@ def limits_of_sampling(study: Study) -> list[str]:
         ]
     if study.follow_up:
         return []
+    if study.classes:
+        return [
+            "If the classes were sampled separately, their shares are not a clinic's, and the "
+            "risks do not carry over to one."
+        ]
     return [
         "If cases and controls were sampled separately, the share of cases is not a clinic's. "
         "Risks, predictive values, calibration and net benefit then do not carry over, unless the "

@@ -13,6 +13,7 @@ from ...reporting.sentences import capitalised
 from ...reporting.wording import as_percent, in_prose, number
 from ..validation.measures import N_SAMPLES, Calibration
 from ..validation.updating import LEAST_GAIN, LEFT_ALONE, NEW_INTERCEPT, NEW_SLOPE, REFITTED, Choice
+from .class_text import measures_for_methods
 from .findings import Analysis
 from .verdicts import ENOUGH
 
@@ -110,16 +111,19 @@ def on_the_correction(intercept: float, slope: float) -> str:
 def for_methods(study: Study, origin: str, gaps: list[str], threshold: float) -> str:
     """What was validated, and on what. The study has been `worded`."""
     grouping = "" if study.patients is None else ", and allow for several rows of a patient"
+    measures = (
+        "We report the area under the ROC curve (AUC), the Brier score, observed over expected, "
+        "the calibration intercept and slope, and net benefit (Vickers and Elkin 2006) at a "
+        f"threshold of {as_percent(threshold)}."
+    )
     return " ".join(
         [
             f"We validated {origin}, without refitting, for the risk of {study.target}. The "
             f"outcome was {quoted(study.column)}, and the model used "
             f"{counted(study.X.shape[1], 'column')}.",
             *gaps,
-            "We report the area under the ROC curve (AUC), the Brier score, observed over "
-            "expected, the calibration intercept and slope, and net benefit (Vickers and Elkin "
-            f"2006) at a threshold of {as_percent(threshold)}. Intervals are from each patient's "
-            f"influence{grouping}.",
+            measures_for_methods(study.classes) if study.classes else measures,
+            f"Intervals are from each patient's influence{grouping}.",
         ]
     )
 

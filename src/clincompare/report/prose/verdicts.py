@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..._text import in_words
+from ..._text import in_words, quoted
 from ...engine.results import Results
 from ...reporting.sentences import capitalised
 from ...reporting.wording import as_percent, in_prose, number
@@ -110,6 +110,13 @@ def _expected_against_observed(own: Results) -> str:
 def _calibration_faults(own: Results) -> list[Fault]:
     """Here and below, `own` holds the results of one method."""
     faults = []
+    if own.classes:
+        for name, event in zip(own.classes.members(), own.by_event(), strict=True):
+            for text, shown in _calibration_faults(event):
+                if text.startswith("its risks"):
+                    text = text.replace("its risks", f"its risks of {quoted(name)}", 1)
+                faults.append(Fault(text, shown))
+        return faults
     intercept = own.intervals("calibration_intercept").iloc[0]
     if abs(intercept["estimate"]) > INTERCEPT_OFF:
         side = "too low" if intercept["estimate"] > 0 else "too high"
@@ -158,12 +165,16 @@ def _passed(faults: list[Fault]) -> bool | None:
     return None if faults else True
 
 
+def _fewest(own: Results) -> int:
+    return min(each.event.n_in_smaller_class for each in own.by_event())
+
+
 def _reasons(faults: list[Fault], if_faultless: str, own: Results) -> str:
     clauses = if_faultless
     if faults:
         clauses = in_words([fault.text for fault in faults])
     text = f"{capitalised(clauses)}."
-    fewest = own.event.n_in_smaller_class
+    fewest = _fewest(own)
     if _passed(faults) is not False and fewest < ENOUGH:
         text += f" The smaller class has only {fewest} rows, and a firm verdict needs {ENOUGH}."
     return text
@@ -191,9 +202,9 @@ def on_validation(
     """
     own = results.only([method])
     faults = [*_ranking_faults(own, expected), *_calibration_faults(own)]
-    if threshold:
+    if threshold and not own.classes:
         faults += _decision_faults(own, threshold)
-    held = "held" if own.event.n_in_smaller_class >= ENOUGH else "seems to have held"
+    held = "held" if _fewest(own) >= ENOUGH else "seems to have held"
     short = {
         True: f"The model {held} on {table}.",
         False: f"{DID_NOT_HOLD} {table}.",

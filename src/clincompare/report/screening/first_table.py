@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ from . import limits
 EXAMPLE = DATA / "glaucoma_m.csv"
 EXAMPLE_LABELS = DATA / "glaucoma_labels.csv"
 MOST_LEVELS_SHOWN = 8
+MOST_NOTES = 30  # on a wide table
 _DIGITS_OF_A_POSSIBLE_ID = 3  # Too few to give away an id or a date.
 
 
@@ -58,9 +60,24 @@ def file_for_report(file: str | Path, outcome: str, **options: Any) -> RawTable:
 def study_for_report(table: RawTable, outcome: str, positive: Any, **options: Any) -> Study:
     """`read_study` on the cells from `file_for_report`, unless the study is too large or small."""
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # The notes repeat them.
-        study = read_study(table, outcome, positive, **_given(options))
+        study = read_study(table, outcome, **_given({"positive": positive, **options}))
     limits.check_study(study)
+    n_more = len(study.notes) - MOST_NOTES
+    if study.is_wide and n_more > 0:
+        more = f"There are {n_more:,} more notes on columns, which `read_study` gives in Python."
+        return replace(study, notes=(*study.notes[:MOST_NOTES], more))
     return study
+
+
+def left_out_middle(study: Study) -> list[str]:
+    """A warning, if rows were left out for a label that is none of the chosen classes."""
+    if not study.n_other_labels:
+        return []
+    return [
+        f"The study left out {counted(study.n_other_labels, 'row')} with another label. Leaving "
+        "out the middle flatters a model: those patients are often the hardest, and a clinic "
+        "cannot leave them out."
+    ]
 
 
 def _given(options: dict[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from .giveaways import auc_of_values, has_both_classes
 _FEWEST_TIMES = 8  # Different values, for a column to be a time at all.
 _FEWEST_UNNAMED_TIMES = 32  # More than a scale from 0 to 30 has.
 # Cases have the shorter follow-up, so its AUC is at most this.
-_AUC_OF_NAMED_TIME = 0.3
+AUC_OF_NAMED_TIME = 0.3
 _AUC_OF_UNNAMED_TIME = 0.25
 # The largest distance above the median, over the mean one. It is 2 if values stop dead, as uniform
 # ones do, and about 3.3 if they thin out, as 150 normal ones do.
@@ -69,6 +69,11 @@ def is_named_as_follow_up(name: str, x: pd.Series, outcome: OutcomeLabels) -> bo
     return words(outcome.column).startswith(moment) or words(outcome.positive).startswith(moment)
 
 
+def is_headed_as_time(name: str) -> bool:
+    """Whether a heading may be that of some time, which only the values can confirm."""
+    return any(each.search(words(name)) for each in (_FOLLOW_UP, _A_TIME, _AGE_OR_DATE_OF))
+
+
 def is_a_stay(name: str) -> bool:
     """Whether a time is that in hospital. It leaks, but nobody is lost before a discharge."""
     return _A_STAY.search(words(name)) is not None
@@ -80,7 +85,7 @@ def is_time_cut_short(name: str, x: pd.Series, y: np.ndarray) -> bool:
     Here and below, `x` has no gaps, and `y` is the 0/1 outcome of its rows.
     """
     is_time = _A_TIME.search(words(name)) is not None
-    return is_time and _is_cut_short(x, y) and auc_of_values(x, y) <= _AUC_OF_NAMED_TIME
+    return is_time and _is_cut_short(x, y) and auc_of_values(x, y) <= AUC_OF_NAMED_TIME
 
 
 def has_shape_of_follow_up(name: str, x: pd.Series, y: np.ndarray, unit: str = "") -> bool:

@@ -13,11 +13,13 @@ from ...data.reading.numeric_columns import has_number_type
 from ...data.study import Study
 from . import follow_up_signs as signs
 from . import giveaways
+from .many_columns import with_few_markers, worth_checking
 from .repeats import find_repeats
 
 SPOILS = 0.1  # From this share of repeated patients, no method is named as better.
 TO_DO = " What to do: "
 _MOST_COLUMNS_NAMED = 3
+_ALONE = "alone all but gives the outcome away"
 _GIVES_AWAY = (
     "looks like a follow-up time, which ends when the outcome happens and so gives it away"
 )
@@ -61,19 +63,40 @@ def find_leaks(study: Study) -> list[Leak]:
     list of Leak
         Repeated patients first, then each predictor that may not be what it seems, and last any
         follow-up time that was left out. The columns in `study.trusted` are not checked. An empty
-        list does not show that there is no leak.
+        list does not show that there is no leak. The checks of a wide table allow for its width.
     """
     leaks = []
     settled = set(study.trusted)
-    repeated = _repeated_patients(study)
+    repeated = _repeated_patients(with_few_markers(study))
     if repeated is not None:
         leaks.append(repeated)
         settled.update(repeated.private)
-    for name, x in study.X.items():
-        if str(name) not in settled:
-            leaks.extend(_leaks_of_predictor(str(name), x, study))
-    leaks.extend(_unused_follow_up(study))
-    return leaks
+    of_predictors: dict[str, list[Leak]] = {}
+    unused: list[Leak] = []
+    for event in study.by_event():  # A column is warned of for the first event that it leaks.
+        for name in worth_checking(event):
+            if str(name) not in settled and not of_predictors.get(name):
+                of_predictors[name] = list(_leaks_of_predictor(str(name), event.X[name], event))
+        unused = unused or list(_unused_follow_up(event))
+    if study.is_wide:
+        of_predictors = _with_giveaways_as_one(of_predictors)
+    for own in of_predictors.values():
+        leaks += own
+    return leaks + unused
+
+
+def _with_giveaways_as_one(of_predictors: dict[str, list[Leak]]) -> dict[str, list[Leak]]:
+    """Hundreds of markers may each tell two tissues apart, and one warning will do for them."""
+    names = [name for name, own in of_predictors.items() if own and _ALONE in own[0].text]
+    if len(names) <= _MOST_COLUMNS_NAMED:
+        return of_predictors
+    text = (
+        f"Each of {len(names)} markers {_ALONE}: {listing(names, _MOST_COLUMNS_NAMED)}. The "
+        f"disease may do that, and so may measuring the classes in different batches.{TO_DO}check "
+        "that the classes were handled alike."
+    )
+    others = {name: own for name, own in of_predictors.items() if name not in names}
+    return others | {names[0]: [Leak(text)]}
 
 
 def _repeated_patients(study: Study) -> Leak | None:
@@ -135,7 +158,7 @@ def _leaks_of_predictor(name: str, x: pd.Series, study: Study) -> Iterator[Leak]
             return
         sign = _GIVES_AWAY
     elif giveaways.separates_the_classes(x[known], y, study.groups[known]):
-        sign = "alone all but gives the outcome away"
+        sign = _ALONE
     elif giveaways.is_filled_for_one_class(x[has_outcome], study.y[has_outcome]):
         sign = "is filled in mostly for one class"
     else:

@@ -13,16 +13,18 @@ import numpy as np
 
 from ..._checks import option
 from ..._text import counted, quoted
+from ...data.classes import Classes
 from ...data.follow_up import EVENT, FollowUp
 from ...data.reading.cells import GAP_MARKS, is_number, label_key, label_keys, value_key
 from ...data.reading.grid import HEAD_ROWS, Grid, Row, first_rows
 from ...data.reading.identifiers import ID_NAME, MAX_LEVELS, NAMELESS
 from ...data.reading.sheet_xml import sheet_parts
-from ...data.study import Study
+from ...data.study import MOST_PREDICTORS, Study
 
 MIN_PER_CLASS = 10
 MAX_ROWS = 20_000
-MAX_COLUMNS = 500
+MAX_COLUMNS = 20_000
+MAX_CELLS = 5_000_000  # of a wide table
 MAX_MEGABYTES = 100
 
 _MEGABYTE = 1e6
@@ -37,7 +39,28 @@ def _refuse_as_too_long(n_rows: int) -> NoReturn:
 def _refuse_as_too_wide(n_columns: int) -> NoReturn:
     raise ValueError(
         f"The table has at least {n_columns:,} predictors, counting each level of a category; "
-        f"the limit is {MAX_COLUMNS:,}. Choose some with {option('use')} or {option('drop')}."
+        f"the limit is {MAX_COLUMNS:,}. {_how_to_narrow()}"
+    )
+
+
+def _check_size(n_rows: int, n_columns: int) -> None:
+    """Refuse a table that has at least so many rows and predictors, if that passes a limit."""
+    if n_rows > MAX_ROWS:
+        _refuse_as_too_long(n_rows)
+    if n_columns > MAX_COLUMNS:
+        _refuse_as_too_wide(n_columns)
+    if n_columns > MOST_PREDICTORS and n_rows * n_columns > MAX_CELLS:
+        raise ValueError(
+            f"The table has at least {n_rows:,} rows of {n_columns:,} predictors. With over "
+            f"{MOST_PREDICTORS} predictors, the limit is {MAX_CELLS:,} cells. {_how_to_narrow()}"
+        )
+
+
+def _how_to_narrow() -> str:
+    return (
+        f"Leave columns out, in the file or with {option('use')} or {option('drop')}, by a rule "
+        "that does not look at the outcome, such as the least variance. Choosing them by the "
+        "outcome would make any result look too good."
     )
 
 
@@ -61,10 +84,8 @@ def check_file(file: Path, sheet_chosen: bool, columns_chosen: bool) -> None:
 def _check_sheet(widths: Iterator[int], columns_chosen: bool) -> None:
     for n_passed, width in enumerate(widths):
         n_rows = n_passed - HEAD_ROWS  # The first rows may be titles and the header.
-        if n_rows > MAX_ROWS:
-            _refuse_as_too_long(n_rows)
-        if n_rows > 0 and width > 2 * MAX_COLUMNS and not columns_chosen:
-            _refuse_as_too_wide(MAX_COLUMNS + 1)
+        # Up to half of the columns may turn out to be no predictors.
+        _check_size(n_rows, 0 if columns_chosen else width // 2)
 
 
 def _row_widths(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> Iterator[int]:
@@ -124,13 +145,11 @@ def check_grid(
             if place < len(row):
                 cells.append(row[place])
         n_columns += _fewest_predictors(cells, gap_keys)
-        if n_columns > MAX_COLUMNS:
-            _refuse_as_too_wide(n_columns)
+        _check_size(len(sample), n_columns)
 
-    if grid.height() > MAX_ROWS:
+    if grid.height() > MAX_ROWS or grid.height() * n_columns > MAX_CELLS:
         for n_rows, _ in enumerate(rows_with_outcome(), 1):
-            if n_rows > MAX_ROWS:
-                _refuse_as_too_long(n_rows)
+            _check_size(n_rows, n_columns)
 
 
 def _places_of_predictors(
@@ -151,9 +170,12 @@ def _places_of_predictors(
 
 def _fewest_predictors(cells: list[Any], gap_keys: set[str]) -> int:
     """The fewest predictors that a column with these first cells will make."""
-    values = {value_key(cell) for cell in cells} - gap_keys
-    if any(is_number(value) for value in values):
-        return 1
+    values = set()
+    for value in map(value_key, cells):
+        if value not in gap_keys:
+            if is_number(value):
+                return 1
+            values.add(value)
     most_for_a_sure_category = min(MAX_LEVELS, max(3, len(cells) / 5))
     if len(values) <= most_for_a_sure_category:
         return len(values)
@@ -162,15 +184,10 @@ def _fewest_predictors(cells: list[Any], gap_keys: set[str]) -> int:
 
 def check_study(study: Study) -> None:
     """Refuse a study that is too large, or has too few patients in a class."""
-    if len(study.y) > MAX_ROWS:
-        _refuse_as_too_long(len(study.y))
-
-    n_columns = 0
-    for _, x in study.X.items():
-        n_columns += x.nunique() if x.dtype == "category" else 1
-    if n_columns > MAX_COLUMNS:
-        _refuse_as_too_wide(n_columns)
-
+    _check_size(len(study.y), study.n_columns)
+    if study.classes:
+        _check_classes(study.classes, study.groups)
+        return
     if study.follow_up:
         _check_follow_up(study.follow_up, study.groups)
     n_positive = len(np.unique(study.groups[study.y == 1]))
@@ -180,6 +197,17 @@ def check_study(study: Study) -> None:
             f"Too few cases: {n_positive} patients are {quoted(study.positive)} and {n_negative} "
             f"{quoted(study.negative)}. A comparison needs at least {MIN_PER_CLASS} in each class."
         )
+
+
+def _check_classes(classes: Classes, patients: np.ndarray) -> None:
+    for place, name in enumerate(classes.names):
+        n_patients = len(np.unique(patients[classes.y == place]))
+        if n_patients < MIN_PER_CLASS:
+            raise ValueError(
+                f"Too few patients: {quoted(name)} has {n_patients}, and a comparison needs at "
+                f"least {MIN_PER_CLASS} in each class. Merge it with a class like it in the table, "
+                f"or leave it out of {option('classes')}."
+            )
 
 
 def _check_follow_up(follow_up: FollowUp, patients: np.ndarray) -> None:

@@ -2,54 +2,52 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple
-
-import numpy as np
 
 from ..._checks import listing, option
 from ..._text import quoted
 from ...data.follow_up import COMPETING, FollowUp, Timing
 from ...data.reading import new_levels
+from ...data.reading.chosen_labels import merge_into_two, take_classes
 from ...data.reading.columns import Columns
 from ...data.reading.follow_up_columns import as_two_classes, read_follow_up
 from ...data.reading.outcome_column import described_classes, labels_of_outcome, take_outcome
 from ...data.reading.rules import Predictor
+from ...data.reading.table import Taken
 from ...data.study import Notation, Study
 
 ANOTHER_UNIT = 6  # Times that differ by this factor may be in days and weeks, or months and years.
 
 
-class SecondOutcome(NamedTuple):
-    """The 0/1 outcome, the label of the 0s, and any follow-up."""
-
-    y: np.ndarray
-    negative: str
-    follow_up: FollowUp | None
-
-
 def as_predictor(first: Study) -> Predictor:
     """The first table's outcome as a column of levels, the positive one first."""
-    others = [first.negative]
+    selection = first.selection
+    others = list(selection.negative) or [first.negative]
     if first.follow_up:
         others = [*first.follow_up.timing.competing, *first.follow_up.timing.censored]
     notation = first.notations.get(first.column, Notation())
-    return Predictor(first.column, [first.positive, *others], notation=notation)
+    levels = selection.classes or [*(selection.positive or [first.positive]), *others]
+    return Predictor(first.column, list(levels), notation=notation)
 
 
-def take(table: Columns, name: str, first: Study, decimal: str | None) -> SecondOutcome:
+def take(table: Columns, name: str, first: Study, decimal: str | None) -> Taken:
     """The outcome in the column of that name. Rows without one leave the table."""
     labels = new_levels.as_levels(table[name], table.labels_of(name), as_predictor(first))
     table.cells[name] = labels.astype(object)
+    if first.classes:
+        classes = take_classes(table, name, first.selection)
+        return Taken(classes.y, first.outcome, classes)
+    if not first.selection.is_plain:
+        merge_into_two(table, name, first.selection)
     if first.follow_up:
         follow_up = _follow_up(table, name, first.follow_up, decimal)
         y, found = as_two_classes(follow_up, name)
-        return SecondOutcome(y, found.negative, follow_up)
+        return Taken(y, first.outcome._replace(negative=found.negative), follow_up, first.selection)
     try:
-        y, found = take_outcome(table, name, positive=labels.cat.categories[0])
+        y, found = take_outcome(table, name, first.positive)
     except ValueError as error:
         advice = f"Other words for the two classes can be paired with {option('relabel')}."
         raise ValueError(f"{error} {advice}") from error
-    return SecondOutcome(y, found.negative, None)
+    return Taken(y, first.outcome._replace(negative=found.negative), None, first.selection)
 
 
 def _follow_up(table: Columns, name: str, first: FollowUp, decimal: str | None) -> FollowUp:

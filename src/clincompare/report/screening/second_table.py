@@ -4,22 +4,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..._checks import option
 from ..._text import counted, quoted
-from ...data.follow_up import FollowUp
-from ...data.outcome import OutcomeLabels
 from ...data.reading import new_rows
 from ...data.reading.cells import label_key, label_keys
 from ...data.reading.columns import Columns
 from ...data.reading.grid import RawTable
 from ...data.reading.predictors import note_doubts
 from ...data.reading.rules import Predictor, predictors_of
+from ...data.reading.table import Taken
 from ...data.reading.unlike import unlike_columns
 from ...data.study import Study
 from . import limits, second_outcome
+from .first_table import left_out_middle
 
 MOST_FLAG_NOTES = 5
 # The share of rows that may equal a training row by chance: a little in any table, and more where
@@ -66,11 +65,8 @@ def second_study(
     with_outcome = wanted | {outcome: classes}
     new_rows.clean(table, with_outcome, first.gap_codes, missing=None, relabel=relabel)
 
-    y, negative, follow_up = second_outcome.take(table, outcome, first, decimal)
-    labels = OutcomeLabels(first.column, first.positive, negative)
-    second = study_by_rules(
-        table, wanted, y, labels, follow_up, raw.name, patient, decimal, first.trusted
-    )
+    taken = second_outcome.take(table, outcome, first, decimal)
+    second = study_by_rules(table, wanted, taken, raw.name, patient, decimal, first.trusted)
     doubts = [*second_outcome.doubts(first, second), *_equal_rows(first, second)]
     return with_doubts(replace(second, labels=first.labels), doubts)
 
@@ -78,9 +74,7 @@ def second_study(
 def study_by_rules(
     table: Columns,
     wanted: dict[str, Predictor],
-    y: np.ndarray,
-    labels: OutcomeLabels,
-    follow_up: FollowUp | None,
+    taken: Taken,
     name: str,
     patient: str | None,
     decimal: str | None,
@@ -95,22 +89,32 @@ def study_by_rules(
     note_doubts(table, X, settled=trusted)
     study = Study(
         X,
-        y,
+        taken.y,
         patients=table.patients(table.find(patient)) if patient else None,
         name=name,
-        positive=labels.positive,
-        negative=labels.negative,
+        positive=taken.labels.positive,
+        negative=taken.labels.negative,
         notes=(*dict.fromkeys(table.notes), *_flag_notes(X, predictors)),
-        column=labels.column,
+        column=taken.labels.column,
         trusted=tuple(trusted),
         gap_codes=tuple(table.gap_codes),
         units=tuple((each.name, each.unit) for each in predictors if each.unit),
         n_without_outcome=table.n_without_outcome,
         notations={str(each.name): each.notation for each in predictors},
-        given_outcome=follow_up,
+        given_outcome=taken.outcome,
+        selection=taken.selection,
+        n_other_labels=table.n_other_labels,
     )
-    limits.check_study(study)
-    return with_doubts(study, _check_columns(study, predictors))
+    try:
+        limits.check_study(study)
+    except ValueError as error:
+        if not study.n_other_labels:
+            raise
+        advice = f"If they mean one of the classes, pair them with {option('relabel')}."
+        raise ValueError(
+            f"{error} {study.n_other_labels} rows have other labels. {advice}"
+        ) from error
+    return with_doubts(study, [*_check_columns(study, predictors), *left_out_middle(study)])
 
 
 def with_doubts(study: Study, doubts: Sequence[str]) -> Study:

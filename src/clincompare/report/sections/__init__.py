@@ -6,6 +6,7 @@ whatever it wrote before. One for an optional analysis takes None too, and then 
 
 from . import (
     appendix,
+    classes,
     comparison,
     conclusion,
     follow_up,
@@ -17,12 +18,14 @@ from . import (
     threshold,
     validation,
     validation_report,
+    wide,
 )
 from .draft import DraftPaper
 
 __all__ = [
     "DraftPaper",
     "appendix",
+    "classes",
     "comparison",
     "conclusion",
     "follow_up",
@@ -34,4 +37,5 @@ __all__ = [
     "threshold",
     "validation",
     "validation_report",
+    "wide",
 ]

@@ -13,7 +13,9 @@ from ..exhibits import performance, risk_plots
 from ..layout.assembly import Paper
 from ..prose.advice import Advice
 from ..screening.first_table import describe_predictors
+from .patients import without_markers
 
+N_MARKERS_SHOWN = 10
 AT_OWN_CUT_OFF = ("error", "sensitivity", "specificity", "auc")
 
 
@@ -28,8 +30,9 @@ def pairs(paper: Paper, results: Results, advice: Advice) -> None:
     ax = risk_plots.forest(advice.ranked.rename(label), axis_label, None, percent)
     paper.figure("intervals", ax, f"Each method's {metric.label}, with its 95% interval.")
 
-    ax = plots.roc(results.at(advice.threshold), advice.leading)
-    paper.figure("roc", ax, "Mean ROC curves. The dots are at the threshold.")
+    if not results.classes:
+        ax = plots.roc(results.at(advice.threshold), advice.leading)
+        paper.figure("roc", ax, "Mean ROC curves. The dots are at the threshold.")
 
 
 def _table_of_pairs(paper: Paper, advice: Advice) -> None:
@@ -52,6 +55,11 @@ def own_cut_offs(paper: Paper, results: Results, advice: Advice) -> None:
     """The two papers' measures, and two tables of all estimates that are saved but not shown."""
     paper.step("own cut-offs", "appendix")
     summary = results.summary()
+    if results.classes:  # They have no cut-off.
+        paper.table("summary", summary, "All estimates.", ["accuracy"], show=False)
+        estimates = performance.estimates(results, [*performance.internal(results), "brier"])
+        paper.table("estimates", estimates, "Estimates and 95% intervals.", decimals=3, show=False)
+        return
     rates = summary.columns.drop(["auc", "n_failed"])
     # This accuracy pools predictions, and so need not be 100 minus the error below.
     paper.table("summary", summary, "All estimates.", rates, show=False, csv_only=["accuracy"])
@@ -70,9 +78,14 @@ def own_cut_offs(paper: Paper, results: Results, advice: Advice) -> None:
 def as_read(paper: Paper, study: Study, results: Results, private: list[str]) -> None:
     """The predictors as they were read, and the fits that failed or warned."""
     paper.step("as read", "appendix")
+    caption = "The predictors, as they were read."
+    if study.is_wide:
+        n_numbers = study.X.select_dtypes("number").shape[1]
+        caption = f"The first predictors, as they were read. In all, {n_numbers:,} are numbers."
+        study = without_markers(study, study.X.columns[:N_MARKERS_SHOWN])
     predictors = describe_predictors(study, private)
     if study.labels:
         predictors.insert(1, "label", [label_of(study.labels, name).words for name in study.X])
-    paper.table("predictors", predictors, "The predictors, as they were read.")
+    paper.table("predictors", predictors, caption)
     problems = results.problems()
     paper.table("problems", problems, "Failures and warnings.", show=len(problems) > 0)

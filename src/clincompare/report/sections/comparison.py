@@ -10,9 +10,14 @@ from ..analysis import best_first
 from ..entries import left_out
 from ..exhibits import performance, risk_plots
 from ..layout.assembly import Paper
-from ..prose import follow_up_text
+from ..prose import class_text, follow_up_text
 from ..prose.advice import Advice
 from ..request import Request
+
+MEASURES = (
+    "The AUC is the chance that a case gets a higher risk than a non-case. The Brier score is the "
+    "mean squared error of the risks. The calibration slope is under 1 if risks are too extreme."
+)
 
 
 def predictions(paper: Paper, results: Results, request: Request) -> None:
@@ -26,11 +31,11 @@ def ranking(paper: Paper, advice: Advice, intervals: pd.DataFrame, request: Requ
     """The main table, from the `intervals` that `performance.estimates` gives."""
     question = [advice.metric, advice.margin, advice.threshold, advice.preferred]
     paper.step("ranking", "comparison", settings=question)
+    classes = advice.study.classes
+    measures = class_text.measures(classes) if classes else MEASURES
     paper.text(
         "Every figure comes from patients that the method had not seen, in "
-        f"{advice.results.plan.description}. The AUC is the chance that a case gets a higher risk "
-        "than a non-case. The Brier score is the mean squared error of the risks. The calibration "
-        "slope is under 1 if risks are too extreme."
+        f"{advice.results.plan.description}. {measures}"
     )
     if advice.study.follow_up:
         paper.text(follow_up_text.MEASURES)
@@ -60,8 +65,10 @@ def differences(paper: Paper, advice: Advice, from_best: pd.DataFrame) -> None:
 
 
 def calibration(paper: Paper, results: Results, advice: Advice) -> None:
-    """Each method's calibration curve, best first."""
+    """Each method's calibration curve, best first. Several classes have theirs in `classes`."""
     paper.step("calibration", "comparison")
+    if results.classes:
+        return
     figure = risk_plots.smooth_calibration(results, list(advice.ranked.index))
     caption = (
         "Calibration. Risks can be taken at face value where the smoothed curve follows the "

@@ -21,6 +21,7 @@ from ..prose.advice import Advice
 from ..prose.findings import Analysis
 from ..prose.verdicts import Verdict
 from ..request import Request
+from .classes import add_each_class
 from .validation import add_calibration, add_patients
 
 CHANCE_AUC = 0.5
@@ -36,6 +37,8 @@ class Answers(NamedTuple):
     validation_in_detail: Analysis | None
     updating: Analysis | None
     optimism: Analysis | None
+    proportional_odds: Analysis | None = None
+    markers: Analysis | None = None
 
     @property
     def methods(self) -> list[str]:
@@ -130,8 +133,9 @@ def validation(
 
     caption = f"The final models on {other.name}, with 95% intervals."
     _every_method(paper, "validation", external, advice, caption)
-    ax = risk_plots.decision_curve(external, advice.leading, advice.threshold)
-    paper.figure("validation_decision_curve", ax, f"Decision curves on {other.name}.")
+    if not external.classes:
+        ax = risk_plots.decision_curve(external, advice.leading, advice.threshold)
+        paper.figure("validation_decision_curve", ax, f"Decision curves on {other.name}.")
     return answer
 
 
@@ -141,6 +145,10 @@ def validation_in_detail(
     """The described model's calibration on the table `other`, and whether that was large enough."""
     paper.step("validation in detail", "elsewhere")
     if external is None or other is None:
+        return None
+    if classes := worded(other).classes:
+        own = external.only([advice.shown])
+        add_each_class(paper, "validation_", own, classes, performance.ESSENTIAL)
         return None
     follow_up = worded(other).follow_up
     happened = [follow_up_text.what_happened(follow_up)] if follow_up else []
@@ -165,17 +173,20 @@ def validation_patients(
 
 
 def subgroups(
-    paper: Paper, at_threshold: Results, advice: Advice, study: Study, request: Request
+    paper: Paper, results: Results, advice: Advice, study: Study, request: Request
 ) -> None:
-    """The described method in each group, from results that are judged at the threshold."""
+    """The described method in each group, judged at the threshold if it gives a single risk."""
     paper.step("subgroups", "groups")
     if not request.subgroups:
         return
     columns = worded(replace(study, X=columns_of(study.aside, request.subgroups)))
-    table = performance.by_subgroup(at_threshold, advice.shown, columns, columns.X)
+    at = ""
+    if not results.classes:
+        results = results.at(advice.threshold)
+        at = f", at a threshold of {as_percent(advice.threshold)}"
+    table = performance.by_subgroup(results, advice.shown, columns, columns.X)
     caption = (
-        f"Results of {spelt_out(advice.shown)} in each group, at a threshold of "
-        f"{as_percent(advice.threshold)}. A group needs five of each class. The intervals do not "
-        "allow for the number of groups."
+        f"Results of {spelt_out(advice.shown)} in each group{at}. A group needs five of each "
+        "class. The intervals do not allow for the number of groups."
     )
     paper.table("subgroups", table, caption)

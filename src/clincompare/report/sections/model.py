@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from ...data.study import Study
+from ...data.study import MOST_PREDICTORS, Study
 from ...engine.model import Model
 from ...engine.published import coefficients_table
 from ..effects import Effect
@@ -26,13 +26,18 @@ def saved_model(paper: Paper, model: Model | None, advice: Advice) -> None:
         paper.text(f"No model is saved, because {reason}.")
         return
     model.save(paper.place_for("model"))
-    in_words = replace(model, outcome=advice.study.outcome)
+    in_words = replace(model, outcome=advice.study.outcome, selection=advice.study.selection)
     paper.text(findings.on_the_model(in_words, advice.shown))
+    if len(model.predictors) < advice.study.X.shape[1] and advice.study.is_wide:
+        paper.text(f"It needs only {len(model.predictors)} of the table's columns.")
 
 
 def equation(paper: Paper, model: Model | None, study: Study, lead: Sequence[str] = ()) -> None:
     """The model's coefficients, if it has any, after any `lead`, with a typical patient's risk."""
     paper.step("equation", "model")
+    if model and len(model.predictors) > MOST_PREDICTORS:
+        paper.text("Its equation is too long to print. In Python, `Model.equation` gives it.")
+        return
     written_out = model.written_out if model else None
     if model is None or written_out is None:
         return
@@ -43,7 +48,7 @@ def equation(paper: Paper, model: Model | None, study: Study, lead: Sequence[str
     paper.table("equation", written_out.by_predictor(), caption, as_read=worked)
     paper.text(model_text.on_the_example(model, written_out, patient))
     columns = equation_tables.columns_table(model, written_out, patient)
-    paper.table("equation_columns", columns, "The columns of the equation.")
+    paper.table("equation_columns", columns, "The columns of the equation.", show=not study.is_wide)
 
     coefficients = coefficients_table(written_out, model.timing)
     if coefficients is not None:

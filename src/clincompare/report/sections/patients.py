@@ -5,20 +5,24 @@ from dataclasses import replace
 
 from ...data.study import Study
 from ...design.multiple_imputation import impute
+from ..asked_tables import columns_of
 from ..exhibits import gaps, patients, ratios, small_cells
 from ..layout.assembly import Paper
 from ..own_words import worded
-from ..prose import cautions, sampling_text
+from ..prose import cautions, sampling_text, wide_text
 from ..request import Request
 from ..screening.leaks import Leak
-from . import follow_up
+from . import classes, follow_up
+
+MOST_ROWS = 30  # in a table of the columns of a wide study
 
 
 def flow(paper: Paper, study: Study, request: Request) -> None:
     """The outcome, the notes on reading the table, and the flow of patients."""
     paper.step("reading", "patients", settings=[study])
     aim = "event to predict" if study.follow_up else "class to detect"
-    paper.text(f"The outcome is '{study.column}', and the {aim} is {study.target}.")
+    aim = f"{study.target} gets a risk" if study.classes else f"the {aim} is {study.target}"
+    paper.text(f"The outcome is '{study.column}', and {aim}.")
     notes = list(study.notes)
     if request.score:
         notes.append(f"The existing score is '{request.score}'.")
@@ -44,10 +48,23 @@ def missing(paper: Paper, study: Study) -> None:
         return
     study = worded(study)
     paper.text(sampling_text.how_much_is_missing(study))
+    if study.is_wide:
+        emptiest = study.X.isna().sum().nlargest(MOST_ROWS).index
+        table = gaps.by_predictor(replace(study, X=study.X[emptiest]))
+        paper.table("missing", table, "The predictors with the most gaps.")
+        return
     paper.table("missing", gaps.by_predictor(study), "The gaps in each predictor.")
     has_several = study.X.isna().any().sum() > 1
     caption = "Which predictors are missing together."
     paper.table("missing_patterns", gaps.patterns(study), caption, show=has_several)
+
+
+def without_markers(study: Study, also: Sequence[str] = ()) -> Study:
+    """A wide study with only its first categories, and those columns `also`; any other as it is."""
+    if not study.is_wide:
+        return study
+    names = dict.fromkeys([*columns_of(study.X, also), *study.X.select_dtypes("category")])
+    return replace(study, X=study.X[list(names)[:MOST_ROWS]])
 
 
 def described(study: Study, private: list[str]) -> Study:
@@ -56,15 +73,24 @@ def described(study: Study, private: list[str]) -> Study:
     return small_cells.printable(worded(without_private), private=())
 
 
-def description(paper: Paper, study: Study, private: list[str], seed: int = 0) -> None:
+def description(
+    paper: Paper, study: Study, private: list[str], seed: int = 0, baseline: Sequence[str] = ()
+) -> None:
     """The predictors by outcome, and their odds or hazard ratios, without the `private` columns."""
     paper.step("description", "patients")
-    shown = described(study, private)
-    paper.text(small_cells.withheld(study, private))
+    few = without_markers(study, baseline)
+    shown = described(few, private)
+    paper.text(small_cells.withheld(few, private))
     caption = "The predictors by outcome: median (quartiles), or number (share of those known)."
     paper.table("baseline", patients.baseline_table(shown), caption, show=shown.X.size > 0)
 
+    if study.is_wide:
+        paper.text(wide_text.NOT_DESCRIBED)
+        return
     imputations = impute(shown, seed)
+    if shown.classes:
+        classes.add_odds_ratios(paper, shown, imputations)
+        return
     if shown.follow_up:
         follow_up.hazard_ratios(paper, shown, shown.follow_up, imputations)
         return

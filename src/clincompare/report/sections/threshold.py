@@ -9,13 +9,17 @@ from ..exhibits import performance, risk_plots
 from ..layout.assembly import Paper
 from ..prose.advice import Advice
 from ..request import Request
+from .classes import add_threshold
 
 
 def consequences(
-    paper: Paper, results: Results, advice: Advice, intervals: pd.DataFrame, request: Request
+    paper: Paper, results: Results, advice: Advice, intervals: pd.DataFrame | None, request: Request
 ) -> None:
     """What the threshold says, the `intervals` that were found at it, and a slider to move it."""
     paper.step("threshold", "threshold")
+    if classes := advice.study.classes:
+        add_threshold(paper, results.only([advice.shown]), classes, request.threshold)
+        return
     threshold = as_percent(advice.threshold)
     origin = "the share of cases, for illustration: choose your own"
     if request.threshold:
@@ -43,6 +47,8 @@ def _slider(paper: Paper, results: Results, advice: Advice) -> None:
 def decision_curves(paper: Paper, results: Results, advice: Advice) -> None:
     """The leading methods' net benefit at each threshold, and one method's risks by outcome."""
     paper.step("decision curves", "threshold")
+    if results.classes:
+        return
     ax = risk_plots.decision_curve(results, advice.leading, advice.threshold)
     caption = (
         "Decision curves. A method helps where it lies above both treating all and treating none."

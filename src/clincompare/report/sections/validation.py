@@ -16,13 +16,13 @@ from ...reporting.wording import ranged
 from ..exhibits import patients, performance, risk_plots
 from ..layout.assembly import Paper
 from ..own_words import worded
-from ..prose import validation_text
+from ..prose import class_text, validation_text
 from ..prose.findings import Analysis
 from ..screening.second_table import MOST_FLAG_NOTES, flag_counts
 from ..validation import cohorts, measures, updating
 from ..validation.steps import Update
 from .follow_up import add_risk_groups
-from .patients import described
+from .patients import MOST_ROWS, described
 
 
 def add_calibration(paper: Paper, own: Results, study: Study) -> Analysis:
@@ -57,6 +57,9 @@ def add_patients(paper: Paper, model: Model, study: Study, private: Collection[s
     paper.items([note for note in study.notes if note not in study.doubts])
     flags = flag_counts(study.X, model.predictors)
     caption = f"The rows of {study.name} that are unlike the training rows."
+    if study.is_wide:
+        paper.table("validation_flags", flags.head(MOST_ROWS), f"{caption} The commonest flags.")
+        return
     paper.table("validation_flags", flags, caption, show=len(flags) > MOST_FLAG_NOTES)
 
     both = cohorts.side_by_side(model, study, private)
@@ -77,6 +80,8 @@ def update(
 ) -> Analysis | None:
     """The ways of updating `model` for the study, and the one that is saved in `folder`."""
     paper.step("updating", "updating")
+    if model and study and model.classes:
+        paper.text(class_text.NO_UPDATING)
     if found is None or model is None or study is None:
         return None
     key = None if design_of(model.classifier) else updating.key_to_refit(model, study)

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ...engine.equation import design_of
+from ...engine.equation import design_of, way_of_filling
 from ...engine.results import Results
 from ...evaluation.metrics import named
 from ...reporting.wording import as_percent, in_prose, number, ranged
@@ -10,7 +10,15 @@ from ..exhibits import performance, risk_plots
 from ..layout.assembly import Paper
 from ..layout.blocks import PARAGRAPH
 from ..own_words import worded
-from ..prose import findings, follow_up_text, sampling_text, tripod, validation_text, verdicts
+from ..prose import (
+    class_text,
+    findings,
+    follow_up_text,
+    sampling_text,
+    tripod,
+    validation_text,
+    verdicts,
+)
 from ..prose.findings import Analysis
 from ..prose.methods_section import on_software
 from ..prose.references import cited_in
@@ -21,6 +29,7 @@ from ..validation.steps import Update
 from ..validation.updating import LEFT_ALONE
 from . import model as model_section
 from . import validation
+from .classes import add_each_class, add_threshold
 from .manuscript import places_in
 
 MEASURES = ("auc", "brier", "oe_ratio", "calibration_intercept", "calibration_slope")
@@ -55,10 +64,18 @@ def terms(paper: Paper, inputs: Inputs) -> None:
     paper.table("terms", table, "The model's terms, beside these patients' values.")
 
 
-def measures(paper: Paper, results: Results, inputs: Inputs) -> Analysis:
+def measures(paper: Paper, results: Results, inputs: Inputs) -> Analysis | None:
     """The model's discrimination and calibration, and whether the sample was large enough."""
     paper.step("measures", "validation")
     results.save(paper.place_for("results"))
+    if classes := worded(inputs.study).classes:
+        estimates = performance.estimates(results, performance.essential(results))
+        paper.text(class_text.measures(classes))
+        as_read = performance.in_words(estimates, results.methods)
+        caption = f"The model on {inputs.study.name}, with 95% intervals."
+        paper.table("validation", estimates.droplevel("method"), caption, as_read=as_read)
+        add_each_class(paper, "validation_", results, classes, performance.ESSENTIAL)
+        return None
     metrics = [*MEASURES, "harrell_c"] if results.follow_up else MEASURES
     estimates = performance.estimates(results, metrics).droplevel("method")
     ideal = {"auc": "1", "harrell_c": "1", "brier": "0", "calibration_intercept": "0"}
@@ -73,9 +90,14 @@ def measures(paper: Paper, results: Results, inputs: Inputs) -> Analysis:
     return validation.add_calibration(paper, results, inputs.study)
 
 
-def benefit(paper: Paper, results: Results, threshold: float) -> Analysis:
+def benefit(
+    paper: Paper, results: Results, threshold: float, inputs: Inputs, was_given: bool
+) -> Analysis | None:
     """What acting on the model does at the threshold and at others."""
     paper.step("benefit", "threshold", settings=[threshold])
+    if classes := worded(inputs.study).classes:
+        add_threshold(paper, results, classes, threshold if was_given else None)
+        return None
     intervals = performance.estimates(results.at(threshold), performance.AT_THRESHOLD)
     treat_all = results.net_benefit([threshold])["treat_all"].iloc[0]
     finding = (
@@ -92,10 +114,17 @@ def benefit(paper: Paper, results: Results, threshold: float) -> Analysis:
     return Analysis("", finding)
 
 
-def equation(paper: Paper, update: Update, inputs: Inputs) -> None:
-    """The equation of the model that is saved, if it has one."""
-    state = "as it was validated" if update.choice.way == LEFT_ALONE else "after its update"
-    model_section.equation(paper, update.model, inputs.study, [f"This is the model {state}."])
+def equation(paper: Paper, update: Update | None, inputs: Inputs) -> None:
+    """The equation of the model that is saved, or else of the one validated, if it has one."""
+    is_updated = update is not None and update.choice.way != LEFT_ALONE
+    lead = f"This is the model {'after its update' if is_updated else 'as it was validated'}."
+    model_section.equation(paper, update.model if update else inputs.model, inputs.study, [lead])
+
+
+def _main_measures(results: Results, second: str) -> tuple[str, ...]:
+    return (
+        performance.essential(results) if results.classes else ("auc", second, "calibration_slope")
+    )
 
 
 def _on_gaps(inputs: Inputs) -> list[str]:
@@ -116,11 +145,12 @@ def manuscript(
     results: Results,
     held: Verdict,
     threshold: float,
-    answers: list[Analysis],
+    asked: list[Analysis | None],
     seed: int,
 ) -> None:
     """The limits, Methods and Results with their references, and the checklist."""
     study = worded(inputs.study)
+    answers = [answer for answer in asked if answer]
     paper.step("manuscript", "limits")
     limits = [
         "One validation speaks for patients like these, in this place and at this time.",
@@ -133,7 +163,7 @@ def manuscript(
         [
             *limits,
             *sampling_text.limits_of_sampling(study),
-            *sampling_text.limits_of_gaps(study, "model"),
+            *sampling_text.limits_of_gaps(study, way_of_filling(inputs.model.classifier)),
         ]
     )
 
@@ -146,7 +176,7 @@ def manuscript(
     methods = [" ".join(design), *further, on_software(seed)]
     paper.text("Methods. " + PARAGRAPH.join(methods), "methods")
     (key,) = results.methods
-    estimates = findings.estimates_in_words(results, key, "auc", "brier", "calibration_slope")
+    estimates = findings.estimates_in_words(results, key, *_main_measures(results, "brier"))
     found = [findings.who_was_analysed(study), f"The model had {estimates}.", str(held)]
     found += [*(answer.finding for answer in answers), *study.doubts]
     paper.text("Results. " + " ".join(found), "results")
@@ -158,15 +188,17 @@ def manuscript(
 
 
 def conclusion(
-    paper: Paper, inputs: Inputs, results: Results, held: Verdict, update: Update
+    paper: Paper, inputs: Inputs, results: Results, held: Verdict, update: Update | None
 ) -> None:
     """The verdict, its reasons, and what to do about it."""
     paper.step("conclusion", "conclusion")
-    headline = f"{held.short} {validation_text.advice_on_updating(update.choice)}"
+    headline = held.short
+    if update:
+        headline += f" {validation_text.advice_on_updating(update.choice)}"
     if inputs.study.doubts:
         headline += " Do not rely on this until the warnings above are settled."
     paper.headline(headline)
     (key,) = results.methods
-    estimates = findings.estimates_in_words(results, key, "auc", "oe_ratio", "calibration_slope")
+    estimates = findings.estimates_in_words(results, key, *_main_measures(results, "oe_ratio"))
     n_rows, target = len(inputs.study.y), worded(inputs.study).target
     paper.text([held.reasons, f"For the risk of {target} in {n_rows:,} rows, it had {estimates}."])

@@ -24,11 +24,12 @@ def side_by_side(model: Model, study: Study, private: Collection[str] = ()) -> p
     if model.development is None or any(each.is_published for each in model.predictors):
         return pd.DataFrame()
     n_rows, n_cases, share, *_ = model.development
-    target = worded(study).target
+    cases = worded(study).by_event()[-1]  # Of several classes, a model keeps the last one's count.
+    target = cases.target
     rows = [
         ("Rows", f"{n_rows:,}", f"{len(study.y):,}"),
-        (f"Rows with {target}", f"{n_cases:,}", f"{study.y.sum():,}"),
-        (f"Overall risk of {target}", f"{share:.1%}", f"{study.event.prevalence:.1%}"),
+        (f"Rows with {target}", f"{n_cases:,}", f"{cases.y.sum():,}"),
+        (f"Overall risk of {target}", f"{share:.1%}", f"{cases.event.prevalence:.1%}"),
     ]
     here = {each.name: each for each in predictors_of(without_rare_names(study))}
     for before in model.predictors:

@@ -10,8 +10,10 @@ from ..._checks import option
 from ..._paths import DATA
 from ..._text import counted, quoted
 from ...data.gaps import way_for
+from ...data.outcome import Selection
 from ...data.reading import new_rows
 from ...data.reading.cells import label_key, label_keys, value_key
+from ...data.reading.chosen_labels import as_spelt, selection_asked
 from ...data.reading.columns import Columns
 from ...data.reading.files import READERS
 from ...data.reading.follow_up_columns import Asked
@@ -100,6 +102,9 @@ def _with_defaults_of(model: Model, request: ValidationRequest) -> ValidationReq
     is_saved = model.outcome != UNNAMED_OUTCOME
     if is_saved and label_key(request.outcome) in ("", label_key(model.outcome.column)):
         defaults = {"outcome": model.outcome.column, "positive": model.outcome.positive}
+        if not model.selection.is_plain and not request.positive:
+            defaults["positive"] = model.selection.positive or ""
+            defaults |= {"negative": model.selection.negative, "classes": model.classes}
         if model.timing:
             defaults["time"] = model.timing.columns
     if model.timing and (request.time or defaults.get("time")):
@@ -113,9 +118,10 @@ def _is_unsaid(request: ValidationRequest, name: str) -> bool:
 
 
 def _cells(request: ValidationRequest, columns: list[str]) -> RawTable:
-    if _is_unsaid(request, "outcome") or _is_unsaid(request, "positive"):
+    if _is_unsaid(request, "outcome") or (_is_unsaid(request, "positive") and not request.classes):
         raise ValueError(
-            f"Say what is to be predicted: give {option('outcome')} and {option('positive')}."
+            f"Say what is to be predicted: give {option('outcome')} and {option('positive')}, or "
+            f"for a model of several classes, {option('classes')}."
         )
     reading = {"sheet": request.sheet, "encoding": request.encoding, "missing": request.missing}
     return file_for_report(request.file, request.outcome, use=columns, **reading)
@@ -139,17 +145,40 @@ def _study(
         censored = tuple(each for each in model.timing.censored if value_key(each) in present)
     asked = Asked.of(table, request.time, request.horizon, competing, censored)
     decimal = request.decimal or None
-    taken = take_any_outcome(table, outcome, request.positive, asked, decimal)
+    taken = take_any_outcome(table, outcome, _selection(table, request, model), asked, decimal)
 
     trusted = [wanted[name].name for name in table.find_all(request.trust) if name in wanted]
-    study = study_by_rules(table, wanted, *taken, raw.name, request.patient, decimal, trusted)
+    study = study_by_rules(table, wanted, taken, raw.name, request.patient, decimal, trusted)
     study = replace(study, labels=model.labels if model else {})
     study = labelled(study, raw, request.labels or None, recodes=False)
     return study.with_prevalence(request.prevalence)
 
 
+def _selection(table: Columns, request: ValidationRequest, model: Model | None) -> Selection:
+    """The labels that the request names. A saved model's own need not all be in this table."""
+    own = model.selection if model else Selection()
+    positive = None if request.positive == "" else request.positive
+    asked = selection_asked(
+        positive, request.negative, request.classes, own.ordered and not positive
+    )
+    if asked.is_plain:
+        return asked
+    outcome = table.find(request.outcome)
+    present = set(table.text(outcome).dropna().map(value_key))
+
+    def those_here(labels: tuple[Any, ...], of_model: tuple[Any, ...]) -> tuple[Any, ...]:
+        here = tuple(label for label in labels if value_key(label) in present)
+        return here if here and labels == of_model else labels
+
+    asked = asked._replace(positive=those_here(asked.positive, own.positive))
+    asked = asked._replace(negative=those_here(asked.negative, own.negative))
+    return as_spelt(table, outcome, asked)
+
+
 def _for_this_outcome(model: Model, study: Study) -> tuple[Model, Study]:
     """The model under the table's names for the outcome, if nothing shows that it is another."""
+    if len(model.classes) == len(study.selection.classes) and _are_other_words(model, study):
+        model = replace(model, selection=study.selection)
     is_same_column = label_key(model.outcome.column) == label_key(study.column)
     require_same_target(
         "to validate", model if is_same_column else replace(model, outcome=study.outcome), study
@@ -162,6 +191,15 @@ def _for_this_outcome(model: Model, study: Study) -> tuple[Model, Study]:
         )
         study = with_doubts(study, [doubt])
     return replace(model, outcome=study.outcome, timing=timing or model.timing), study
+
+
+def _are_other_words(model: Model, study: Study) -> bool:
+    """Whether the table's classes can stand for the model's: none is in another one's place."""
+    keys = [value_key(name) for name in model.classes]
+    for place, name in enumerate(study.selection.classes):
+        if value_key(name) in keys and keys.index(value_key(name)) != place:
+            return False
+    return bool(keys)
 
 
 def _with_gaps_filled(model: Model, study: Study, asked: str) -> Model:

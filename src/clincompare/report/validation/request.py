@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..options import Declared, declare, options_of, redeclare
-from ..request import OPTIONS, Words
+from ..request import OPTIONS, TABLE, Words
 
 MODEL = "The model"
 UPDATING = "Judging and updating"
@@ -29,8 +29,15 @@ class ValidationRequest(Declared):
 
     file: str = redeclare(OPTIONS["file"], help="the patients to validate it on")
     outcome: str = redeclare(OPTIONS["outcome"], default="", required=False, detail=BY_DEFAULT)
-    positive: str | int = redeclare(
+    positive: str | int | Words = redeclare(
         OPTIONS["positive"], default="", required=False, detail=BY_DEFAULT
+    )
+    negative: Words = redeclare(OPTIONS["negative"], group=TABLE, detail=BY_DEFAULT)
+    classes: Words = redeclare(
+        OPTIONS["classes"],
+        group=TABLE,
+        help="this table's labels for a model's several classes, in the model's order",
+        detail="By default they are the model's own.",
     )
     patient: str = redeclare(OPTIONS["patient"], detail="")
     prevalence: float | None = redeclare(OPTIONS["prevalence"])

@@ -36,11 +36,14 @@ def verdict(model: Model, results: Results, study: Study, threshold: float) -> V
     return on_validation(results, KEY, study.name, expected, threshold)
 
 
-def update(model: Model, study: Study, request: Any, **where: Any) -> Update:
+def update(model: Model, study: Study, request: Any, **where: Any) -> Update | None:
     """Compare the ways of updating on held-out patients, and carry out the one that is chosen.
 
-    `request` is of either kind, and `where` goes to `compare`.
+    `request` is of either kind, and `where` goes to `compare`. A model of several classes is not
+    updated.
     """
+    if model.classes:
+        return None
     ways = updating.ways_to_update(model, study, request.impute)
     held_out = compare_all(ways, plan_for(study, request), **where)
     choice = updating.choose(held_out, as_it_is(model, study))

@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from ...data.gaps import way_for
 from ...data.study import Study
 from ...design import rosters
 from ...design.regression.formula import SameTerms
@@ -18,7 +17,7 @@ from ...engine.model import Model
 from ...engine.recalibration import Recalibrated, Recalibration
 from ...engine.results import Results
 from ...evaluation import decisions
-from ..entries import Entry
+from ..entries import Entry, way_to_impute
 from ..prose import verdicts
 
 LEFT_ALONE = "left_alone"
@@ -64,10 +63,12 @@ def key_to_refit(model: Model, study: Study) -> str:
     """The model's own method, if it kept its key and that suits these rows; else a ridge."""
     key = model.development.method if model.development else ""
     if key in rosters.SIMPLEST_FIRST and key != SCORE:
-        (method,) = rosters.for_report(rosters.default_for(study), [key]).values()
         with suppress(ValueError):
+            (method,) = rosters.for_report(rosters.default_for(study), [key]).values()
             require_suits(method, study.response.for_fit()[1], study.follow_up)
             return key
+    if study.is_wide:
+        return "wide_ridge"
     return "ridge_cox" if study.follow_up else "ridge_logistic"
 
 
@@ -75,7 +76,7 @@ def _method_to_refit(model: Model, study: Study, asked: str) -> Any:
     is_score = model.development and model.development.method == SCORE
     if is_score or isinstance(model.classifier, GivenRisk):
         return None
-    impute = way_for(study.X, asked)
+    impute = way_to_impute(study, asked)
     if design := design_of(model.classifier):
         return SameTerms(tuple(design.texts), impute)
     key = key_to_refit(model, study)
