@@ -12,9 +12,11 @@ from scipy.stats import beta
 from .._checks import require_known
 from .._paths import DATA
 from .._text import in_words
+from .classes import Classes
 from .follow_up import CENSORED, COMPETING, EVENT, FollowUp, Timing
 from .study import Study
 
+ADRC_GROUPS = ("D-", "D0", "D+")
 PAQUID_TESTS = ["MMSE", "BVRT", "IST", "HIER", "CESD"]
 
 # Assumptions, not the paper's values: each test's highest score, then its mean and standard
@@ -49,8 +51,9 @@ def load_study(name: str = "paquid", **options: Any) -> Study:
         `data/README.md` and the catalogues give the sources.
     **options
         For "paquid", `mmse_max` (27), `horizon` (5 years) and `keep_censored`, which keeps those
-        who were followed less long. For "simulated_mci", `seed`. For a cohort with follow-up,
-        `horizon`, which is by default its catalogue's.
+        who were followed less long. For "adrc", `all_groups`, which gives its three ratings as
+        grades, and keeps the people with gaps. For "simulated_mci", `seed`. For a cohort with
+        follow-up, `horizon`, which is by default its catalogue's.
 
     Returns
     -------
@@ -202,10 +205,14 @@ def _paquid(mmse_max: int = 27, horizon: float = 5, keep_censored: bool = False)
     )
 
 
-def _adrc() -> Study:
+def _adrc(all_groups: bool = False) -> Study:
     """Mild against very mild dementia, among the people who have all ten tests."""
     table = pd.read_csv(DATA / "adrc_al.csv")
     tests = table.columns[table.columns.str.startswith("z")]
+    if all_groups:
+        grades = Classes(table["group"].map(ADRC_GROUPS.index), ADRC_GROUPS, ordered=True)
+        return Study(table[tests], grades.y, name="ADRC", column="group", given_outcome=grades)
+
     impaired = table[table["group"] != "D-"]
     cohort = impaired.dropna(subset=tests)
 

@@ -135,7 +135,8 @@ def _squared_error(truth: np.ndarray, risk: np.ndarray) -> np.ndarray:
 
 def _log_loss(truth: np.ndarray, risk: np.ndarray) -> np.ndarray:
     risk = risks.inside(risk)
-    return -np.log(np.where(truth == 1, risk, 1 - risk))
+    of_own_class = np.where(truth == 1, risk, 1 - risk)
+    return -np.log(np.maximum(of_own_class, np.finfo(float).eps))  # As scikit-learn bounds it.
 
 
 def _benefit(truth: np.ndarray, treated: np.ndarray, threshold: float) -> np.ndarray:

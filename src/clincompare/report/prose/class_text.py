@@ -134,7 +134,11 @@ def limits(classes: Classes, with_riley: bool) -> list[str]:
         f"{events_in_words(classes)}, and the largest need is given, which is only a guide."
     )
     many = f"The intervals for each {classes.noun} and each pair do not allow for their number."
-    return [riley, many] if with_riley else [many]
+    certain = (
+        "The log loss of a method that is sometimes all but certain, and wrong, rests on a few "
+        "patients. In the calibration study its intervals were then too narrow."
+    )
+    return [riley, many, certain] if with_riley else [many, certain]
 
 
 HOW_ODDS_WERE_CHECKED = (
