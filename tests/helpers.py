@@ -153,3 +153,27 @@ def births():
 def coefficients(rows):
     """A published model's table, from a coefficient for each term."""
     return pd.DataFrame({"term": list(rows), "coefficient": list(rows.values())})
+
+
+GRADES = ["none", "mild", "severe"]
+
+
+def graded_table(n=150, seed=0, shift=1.0):
+    """Simulated patients in three grades, of which `x` tells and `noise` and `sex` do not."""
+    rng = np.random.default_rng(seed)
+    grade = rng.permutation(n) % 3
+    table = pd.DataFrame({"x": rng.normal(shift * grade), "noise": rng.normal(size=n)}).round(3)
+    return table.assign(sex=rng.choice(["f", "m"], n), dx=np.take(GRADES, grade))
+
+
+def graded_study(ordered=True, **options):
+    return cc.read_study(graded_table(**options), "dx", classes=GRADES, ordered=ordered)
+
+
+def wide_table(n=60, n_columns=700, seed=0, shift=2.0):
+    """Simulated markers, of which g100, g300 and g500 are higher in the ill."""
+    rng = np.random.default_rng(seed)
+    is_ill = rng.permutation(n) % 2
+    table = pd.DataFrame(rng.normal(size=(n, n_columns))).add_prefix("g")
+    table[["g100", "g300", "g500"]] += shift * is_ill[:, None]
+    return table.round(3).copy().assign(dx=np.where(is_ill, "ill", "well"))

@@ -39,6 +39,9 @@ def test_names_and_arguments(release, path):
             ]
             named, open_ended = parted(before)
             named_now, open_ended_now = parted(now[member])
+            for old, new in zip(named, named_now, strict=False):
+                if old[2] is True:  # An argument that was required may gain a default.
+                    old[2] = new[2]
             assert named_now[: len(named)] == named, f"{name}.{member}"
             assert open_ended_now or not open_ended, f"{name}.{member}"
             assert not any(required is True for *_, required in named_now[len(named) :])

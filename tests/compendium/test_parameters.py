@@ -43,7 +43,7 @@ def test_papermill_sees_every_parameter_with_its_default_and_help(path):
         ("01_glaucoma_bootstrap", "methods", ["text", ["a"]]),
         ("02_mci_cross_validation", "methods", ["text", ["a"]]),
         ("03_own_data", "methods", ["text", ["a"]]),
-        ("03_own_data", "positive", ["text", 1]),
+        ("03_own_data", "positive", ["text", 1, ["a"]]),
         ("03_own_data", "sheet", ["text", 1]),
         ("03_own_data", "threshold", ["text", 1, 0.5]),
         ("05_many_tables", "tables", ["text", ["a"]]),

@@ -42,7 +42,9 @@ def test_a_record_is_enough_to_fit_save_and_name_a_method(key, tmp_path):
 def test_ranks_are_distinct_and_only_a_ranked_method_is_offered_by_its_key():
     ranks = [method.simplicity for method in METHODS.values() if method.simplicity is not None]
     assert len(set(ranks)) == len(ranks) == len(cc.rosters.SIMPLEST_FIRST) - 1
-    assert cc.rosters.SIMPLEST_FIRST[1:5] == ("ridge_cox", "cox", "ridge_logistic", "elastic_net")
+    first = ["ridge_cox", "cox", "ridge_proportional_odds", "proportional_odds"]
+    first += ["sparse_regression", "ridge_logistic", "wide_ridge", "multinomial_ridge"]
+    assert cc.rosters.SIMPLEST_FIRST[1:10] == (*first, "elastic_net")
     assert list(cc.rosters.for_report(keys="quest,knn")) == ["quest", "knn"]
     with pytest.raises(ValueError, match="Unknown method 'svm_report'"):
         cc.rosters.for_report(keys="svm_report")

@@ -151,7 +151,7 @@ def test_a_changed_newer_or_hostile_file_is_refused(tmp_path):
     resealed(folder, lambda d: d | {"classifier": {"class": "subprocess.Popen", "state": {}}})
     with pytest.raises(ValueError, match="not a built-in method"):
         cc.Model.load(folder)
-    resealed(folder, lambda d: d | {"version": 5})
+    resealed(folder, lambda d: d | {"version": 6})
     with pytest.raises(ValueError, match="Upgrade"):
         cc.Model.load(folder)
 

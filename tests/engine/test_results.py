@@ -104,7 +104,7 @@ def test_format_1_opens():
     [
         ("predictions.csv", lambda text: text[:-30], "cut short"),
         ("results.json", lambda text: text[:50], "damaged"),
-        ("results.json", lambda text: json.dumps(json.loads(text) | {"version": 4}), "Upgrade"),
+        ("results.json", lambda text: json.dumps(json.loads(text) | {"version": 5}), "Upgrade"),
     ],
 )
 def test_damaged_or_newer_results_are_refused(file, change, message, tmp_path):

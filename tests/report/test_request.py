@@ -118,7 +118,7 @@ def test_the_help_has_every_group_and_examples_that_parse(capsys):
         assert f"\n{heading.lower()}:\n" in options
     lines = examples.replace("\\\n", "").splitlines()
     commands = [shlex.split(line)[1:] for line in lines if "clincompare compare" in line]
-    assert len(commands) == 5
+    assert len(commands) == 6
     for command in commands:
         own_data.request_from(cli.build_parser().parse_args(command))
 

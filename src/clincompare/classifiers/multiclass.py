@@ -53,7 +53,9 @@ class EveryClass:
         return in_own_columns(self.model.predict_proba(X), self.trained_on, self.n_classes)
 
     def predict(self, X: Any) -> np.ndarray:
-        """The likeliest class."""
+        """The model's own choice of class. A saved form has none, and takes the likeliest."""
+        if hasattr(self.model, "classes_"):
+            return self.model.predict(X)
         return self.predict_proba(X).argmax(axis=1)
 
     def around(self, model: Any) -> Self:

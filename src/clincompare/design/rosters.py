@@ -187,6 +187,4 @@ def _from_any(defaults: Roster, name: str, keys: str | Iterable[str], impute: st
     if name in ("default", "follow_up") and keys != "all":
         of_two_classes = [*ADLER, *MAROCO, *MODERN, *COX]
         roster = _made(each for each in of_two_classes if each.key in _RANKS) | roster
-    if name in ("default", "follow_up", "classes", "grades") and keys != "all":
-        roster = roster | wide()
     return {key: prepared(method, impute) for key, method in select(roster, keys).items()}

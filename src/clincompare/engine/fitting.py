@@ -145,15 +145,16 @@ def _innermost(model: Any, X: Any) -> tuple[Any, Any]:
 
 
 def _class_predictions(model: Any, X: Any, n_classes: int) -> Fit:
+    predicted = np.asarray(model.predict(X))
+    if predicted.shape != (len(X),) or not np.isin(predicted, range(n_classes)).all():
+        raise ValueError("predict must return a class's number for each row.")
+    fit = Fit(predicted.astype(int).tolist())
     if isinstance(model, EveryClass):
         risks = model.predict_proba(X)
         if not np.allclose(risks.sum(axis=1), 1, atol=1e-4):
             raise ValueError("The classifier's risks of the classes do not add up to 1.")
-        return Fit(risks.argmax(axis=1).tolist(), class_risks=risks.ravel().tolist())
-    predicted = np.asarray(model.predict(X))
-    if predicted.shape != (len(X),) or not np.isin(predicted, range(n_classes)).all():
-        raise ValueError("predict must return a class's number for each row.")
-    return Fit(predicted.astype(int).tolist())
+        fit.class_risks = risks.ravel().tolist()
+    return fit
 
 
 def _predictions(model: Any, X: Any, classes: Classes | None = None) -> Fit:

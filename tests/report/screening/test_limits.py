@@ -22,7 +22,7 @@ def table_file(folder, n_rows, n_columns):
 
 
 @pytest.mark.parametrize(
-    "n_rows, n_columns, told", [(60_000, 50, "20,001 rows"), (1000, 3000, "501 predictors")]
+    "n_rows, n_columns, told", [(60_000, 50, "20,001 rows"), (3000, 3000, "5,000,000 cells")]
 )
 def test_a_refusal_takes_little_more_memory_than_the_file(n_rows, n_columns, told, tmp_path):
     file = table_file(tmp_path, n_rows, n_columns)
@@ -34,6 +34,11 @@ def test_a_refusal_takes_little_more_memory_than_the_file(n_rows, n_columns, tol
     finally:
         tracemalloc.stop()
     assert peak < 5 * file.stat().st_size  # As cells, it would take over 12 times its size.
+
+
+def test_too_many_columns_are_refused_without_advice_to_choose_by_the_outcome(tmp_path):
+    with pytest.raises(ValueError, match="20,001 predictors.* does not look at the outcome"):
+        read(table_file(tmp_path, 20, 20_001))
 
 
 def test_only_what_is_used_counts(tmp_path, monkeypatch):
@@ -49,16 +54,19 @@ def test_only_what_is_used_counts(tmp_path, monkeypatch):
         read(tmp_path / "t.csv")
 
 
-def test_the_first_releases_reader_has_the_same_limits(tmp_path):
+def test_the_first_releases_reader_has_the_same_limits(tmp_path, monkeypatch):
     from clincompare.own_data.screening import read_for_report
 
     wide = table_file(tmp_path, 40, 600)
     assert read_for_report(wide, "dx", "ill", use=["x1"], patient="").X.shape == (40, 1)
+    monkeypatch.setattr(limits, "MAX_COLUMNS", 500)
     with pytest.raises(ValueError, match="501 predictors"):
         read_for_report(wide, "dx", "ill")
 
 
-@pytest.mark.parametrize("n_rows, n_columns, told", [(20_200, 1, "rows"), (60, 1001, "predictors")])
+@pytest.mark.parametrize(
+    "n_rows, n_columns, told", [(20_200, 1, "rows"), (60, 40_100, "predictors")]
+)
 def test_a_large_sheet_is_refused_from_its_xml(n_rows, n_columns, told, tmp_path, monkeypatch):
     row = "<row>" + "<c><v>1</v></c>" * n_columns + "</row>"
     book = tmp_path / "t.xlsx"

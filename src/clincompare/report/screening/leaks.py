@@ -1,6 +1,7 @@
 """Signs that a comparison will look better than it should, each with its remedy."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -73,7 +74,7 @@ def find_leaks(study: Study) -> list[Leak]:
         settled.update(repeated.private)
     of_predictors: dict[str, list[Leak]] = {}
     unused: list[Leak] = []
-    for event in study.by_event():  # A column is warned of for the first event that it leaks.
+    for event in _as_two_classes(study):  # A column is warned of for the first event that it leaks.
         for name in worth_checking(event):
             if str(name) not in settled and not of_predictors.get(name):
                 of_predictors[name] = list(_leaks_of_predictor(str(name), event.X[name], event))
@@ -83,6 +84,14 @@ def find_leaks(study: Study) -> list[Leak]:
     for own in of_predictors.values():
         leaks += own
     return leaks + unused
+
+
+def _as_two_classes(study: Study) -> list[Study]:
+    """Its events; and for grades each one alone too, since a column may mark only the middle."""
+    events = study.by_event()
+    if study.classes and study.classes.ordered:
+        events += study.with_outcome(replace(study.classes, ordered=False)).by_event()[1:-1]
+    return events
 
 
 def _with_giveaways_as_one(of_predictors: dict[str, list[Leak]]) -> dict[str, list[Leak]]:

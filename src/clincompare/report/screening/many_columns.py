@@ -30,7 +30,8 @@ def worth_checking(study: Study) -> list[str]:
     is_case = study.y[is_known] == 1
     level = ALPHA / study.X.shape[1]
 
-    auc, p = _mann_whitney(numbers.fillna(numbers.median()).fillna(0), is_case)
+    filled = np.where(numbers.isna(), numbers.median().fillna(0), numbers)
+    auc, p = _mann_whitney(pd.DataFrame(filled, columns=numbers.columns), is_case)
     gives_away = (np.maximum(auc, 1 - auc) >= giveaways.GIVEAWAY) & (p < level)
     _, p_of_gaps = _mann_whitney(numbers.isna(), is_case)
     stands_out = gives_away | (p_of_gaps < level)
