@@ -55,6 +55,14 @@ def test_the_page_on_regression():
     assert names["results"].failures.empty
 
 
+def test_the_page_on_classes():
+    page = (ROOT / "docs/classes.md").read_text("utf-8")
+    names = {}
+    for block in re.findall(r"(?s)```python\n(.*?)```", page):
+        exec(block, names)
+    assert names["results"].failures.empty
+
+
 def worked_examples():
     """The arguments of each command on that page."""
     blocks = re.findall(r"(?s)```sh\n(.*?)```", (ROOT / "docs/examples.md").read_text("utf-8"))

@@ -20,6 +20,8 @@ MANUAL = [
     "examples",
     "report",
     "follow-up",
+    "classes",
+    "wide",
     "gaps",
     "regression",
     "validation",

@@ -154,7 +154,12 @@ def test_grades_from_the_command_to_risks_and_a_validation(tmp_path):
     done = command("compare", first, *flags, "--validate", second, "--out", tmp_path / "r")
     assert done.returncode == 0, done.stderr
     expected = ["with ranked probability score", "<b>mild</b> or worse", "called '=severe$_$'"]
-    expected += ["multinomial model on 240", "In a centre that was left out", "sex: f", "not updated"]
+    expected += [
+        "multinomial model on 240",
+        "In a centre that was left out",
+        "sex: f",
+        "not updated",
+    ]
     assert [each for each in expected if each not in words_of(tmp_path / "r")] == []
     assert "<b>mild" not in (tmp_path / "r/report.html").read_text("utf-8")
 

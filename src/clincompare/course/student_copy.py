@@ -34,6 +34,8 @@ MANUAL = (
     "capstone",
     "own-data",
     "follow-up",
+    "classes",
+    "wide",
     "gaps",
     "regression",
     "validation",

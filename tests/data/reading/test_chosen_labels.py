@@ -27,7 +27,7 @@ def test_a_rare_label_is_counted_and_not_named():
     table = TABLE.assign(dx=TABLE["dx"].mask(TABLE.index == 7, "Kuru").mask(TABLE.index == 8))
     study = cc.read_study(table, "dx", classes=GRADES)
     assert (study.n_other_labels, study.n_without_outcome, len(study.y)) == (1, 1, 88)
-    assert "1 row with a rare label" in study.notes[1] and "Kuru" not in str(study.notes)
+    assert "1 row with a rare label (row 7;" in study.notes[1] and "Kuru" not in str(study.notes)
 
 
 def test_classes_keep_the_order_given_and_grades_have_their_events():

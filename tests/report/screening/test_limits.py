@@ -54,13 +54,12 @@ def test_only_what_is_used_counts(tmp_path, monkeypatch):
         read(tmp_path / "t.csv")
 
 
-def test_the_first_releases_reader_has_the_same_limits(tmp_path, monkeypatch):
+def test_the_first_releases_reader_keeps_its_limit(tmp_path):
     from clincompare.own_data.screening import read_for_report
 
     wide = table_file(tmp_path, 40, 600)
     assert read_for_report(wide, "dx", "ill", use=["x1"], patient="").X.shape == (40, 1)
-    monkeypatch.setattr(limits, "MAX_COLUMNS", 500)
-    with pytest.raises(ValueError, match="501 predictors"):
+    with pytest.raises(ValueError, match="600 predictors.* suit 500"):
         read_for_report(wide, "dx", "ill")
 
 

@@ -26,6 +26,7 @@ def test_many_giveaways_are_one_warning():
     table.iloc[:, :40] += 10 * (table["dx"] == "ill").to_numpy()[:, None]
     (text,) = warnings_of(table)
     assert text.startswith("Each of 40 markers") and "batches" in text
+    assert warnings_of(table, positive="ill", trust="dx") == []
 
 
 def test_a_gene_named_like_follow_up_is_none_but_a_real_time_is_found():

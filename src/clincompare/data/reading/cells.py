@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from datetime import time, timedelta
+from functools import lru_cache
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -172,6 +173,11 @@ def read_number(cell: Any, decimal: str) -> float:
     """A cell's number, given the decimal mark; NaN if it has none. TRUE is 1, and FALSE 0."""
     if not isinstance(cell, str):
         return float(cell) if np.isfinite(cell) else np.nan
+    return _number_in(cell, decimal)
+
+
+@lru_cache(maxsize=2**16)  # Each text is asked about several times, in a million cells.
+def _number_in(cell: str, decimal: str) -> float:
     text = cell.replace(_MINUS_SIGN, "-")
     if not _NUMBER[decimal].fullmatch(text):
         return TRUTH_VALUES.get(text.casefold(), np.nan)

@@ -9,7 +9,7 @@ from ..._checks import listing, option
 from ..._text import counted, in_words, quoted
 from ..classes import MOST_CLASSES, Classes
 from ..outcome import Selection
-from .columns import SHOWN_FROM, Columns, as_list
+from .columns import SHOWN_FROM, Columns, as_list, named_rows
 from .outcome_column import labels_named, labels_of_outcome
 
 
@@ -85,6 +85,8 @@ def _in_words(others: pd.Series) -> str:
     counts = others.value_counts()
     common = counts[counts >= SHOWN_FROM].head(MOST_CLASSES)
     parts = [f"{count} rows with {listing([label])}" for label, count in common.items()]
-    if n_rare := counts.sum() - common.sum():
-        parts.append(f"{counted(n_rare, 'row')} with a rare label")
+    rare = others.index[~others.isin(common.index)]
+    if len(rare):
+        where = f"{named_rows(rare)}; check for a slip of typing"
+        parts.append(f"{counted(len(rare), 'row')} with a rare label ({where})")
     return in_words(parts)

@@ -26,14 +26,14 @@ def marks_in(columns: Iterable[pd.Series], delimiter: str | None) -> set[str]:
 
     Failing any, semicolons between the cells speak for a comma.
     """
-    marks: set[str] = set()
+    texts: set[str] = set()
     for cells in columns:
-        for cell in cells.dropna().unique():
-            if not isinstance(cell, str):
-                continue
-            readings = _readings(split_unit(cell).bare)
-            if len(readings) == 1:
-                marks.update(readings)
+        texts.update(cell for cell in cells if isinstance(cell, str))
+    marks: set[str] = set()
+    for text in texts:
+        readings = _readings(split_unit(text).bare)
+        if len(readings) == 1:
+            marks.update(readings)
     if not marks and delimiter == ";":
         return {","}
     return marks

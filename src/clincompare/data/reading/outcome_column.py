@@ -9,6 +9,7 @@ import pandas as pd
 from ..._checks import option
 from ..._text import quoted
 from ..outcome import OutcomeLabels
+from ..study import MOST_PREDICTORS
 from .cells import shown, value_key
 from .columns import SHOWN_FROM, Columns, named_rows
 
@@ -128,7 +129,8 @@ def _not_two_classes(name: str, labels: pd.Series) -> str:
     counts = labels.value_counts()
     start = f"The outcome {quoted(name)} must have two classes, and has {len(counts)}"
     if _are_all_rare(counts):
-        return f"{start}."
+        transposed = " If each marker has a row and each patient a column, transpose the table."
+        return f"{start}.{transposed if len(counts) > MOST_PREDICTORS else ''}"
     message = f"{start}: {described_classes(labels)}."
     if len(counts) > 2:
         message += (

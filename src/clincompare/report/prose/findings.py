@@ -183,7 +183,7 @@ def on_new_table(
     )
     return Analysis(
         "The models were then fitted on all rows, and applied unchanged to another table, with "
-        f"intervals for the AUC after {source}. {verdicts.RULES}",
+        f"intervals for the AUC after {source}. {verdicts.rules_for(results)}",
         " ".join([*finding, *other.doubts]),
     )
 

@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from ..._text import in_words, quoted
 from ...engine.results import Results
+from ...evaluation.decisions import ALPHA
 from ...reporting.sentences import capitalised
 from ...reporting.wording import as_percent, in_prose, number
 
@@ -24,6 +26,10 @@ RULES = (
     f"A model was said not to hold if its AUC fell by over {AUC_DROP}, its calibration intercept "
     f"was beyond ±{INTERCEPT_OFF} or its slope outside {LOWEST_SLOPE} to {HIGHEST_SLOPE}, and "
     "chance could not explain that at the 5% level."
+)
+RULES_OF_CLASSES = (
+    f"{RULES} The AUC was the mean over the events, and the calibration was that of each event, "
+    "with Bonferroni's allowance for their number."
 )
 DID_NOT_HOLD = "The model did not hold on"
 MISCALIBRATED = "is miscalibrated here, so its risks are unsafe as they stand"
@@ -45,6 +51,11 @@ class Verdict(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.short} {self.reasons}"
+
+
+def rules_for(results: Results) -> str:
+    """When a model was said not to hold, for Methods."""
+    return RULES_OF_CLASSES if results.classes else RULES
 
 
 def _excludes(interval: pd.Series, ideal: float) -> bool:
@@ -109,24 +120,33 @@ def _expected_against_observed(own: Results) -> str:
 
 def _calibration_faults(own: Results) -> list[Fault]:
     """Here and below, `own` holds the results of one method."""
+    if own.classes is None:
+        return _faults_of_risks(own, "its risks", n_events=1)
     faults = []
-    if own.classes:
-        for name, event in zip(own.classes.members(), own.by_event(), strict=True):
-            for text, shown in _calibration_faults(event):
-                if text.startswith("its risks"):
-                    text = text.replace("its risks", f"its risks of {quoted(name)}", 1)
-                faults.append(Fault(text, shown))
-        return faults
-    intercept = own.intervals("calibration_intercept").iloc[0]
+    events = dict(zip(own.classes.members(), own.by_event(), strict=True))
+    for name, event in events.items():
+        faults += _faults_of_risks(event, f"its risks of {quoted(name)}", len(events))
+    return faults
+
+
+def _faults_of_risks(own: Results, subject: str, n_events: int) -> list[Fault]:
+    faults = []
+    intercept = _widened(own.intervals("calibration_intercept").iloc[0], n_events)
     if abs(intercept["estimate"]) > INTERCEPT_OFF:
         side = "too low" if intercept["estimate"] > 0 else "too high"
         complaint = f"{side} ({_expected_against_observed(own)})"
-        faults.append(_risk_fault("its risks", complaint, _excludes(intercept, 0)))
-    slope = own.intervals("calibration_slope").iloc[0]
+        faults.append(_risk_fault(subject, complaint, _excludes(intercept, 0)))
+    slope = _widened(own.intervals("calibration_slope").iloc[0], n_events)
     if _slope_matters(slope["estimate"]):
-        subject = "they" if faults else "its risks"
+        subject = "they" if faults else subject
         faults.append(_risk_fault(subject, _slope_fault(slope["estimate"]), _excludes(slope, 1)))
     return faults
+
+
+def _widened(interval: pd.Series, n_events: int) -> pd.Series:
+    """Bonferroni's allowance, without which one of several classes would often fail by chance."""
+    factor = ndtri(ALPHA / 2 / n_events) / ndtri(ALPHA / 2)
+    return interval["estimate"] + factor * (interval - interval["estimate"])
 
 
 def _ranking_faults(own: Results, expected: pd.Series | None) -> list[Fault]:

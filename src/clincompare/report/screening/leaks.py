@@ -80,7 +80,7 @@ def find_leaks(study: Study) -> list[Leak]:
                 of_predictors[name] = list(_leaks_of_predictor(str(name), event.X[name], event))
         unused = unused or list(_unused_follow_up(event))
     if study.is_wide:
-        of_predictors = _with_giveaways_as_one(of_predictors)
+        of_predictors = _with_giveaways_as_one(of_predictors, study.column in study.trusted)
     for own in of_predictors.values():
         leaks += own
     return leaks + unused
@@ -94,7 +94,9 @@ def _as_two_classes(study: Study) -> list[Study]:
     return events
 
 
-def _with_giveaways_as_one(of_predictors: dict[str, list[Leak]]) -> dict[str, list[Leak]]:
+def _with_giveaways_as_one(
+    of_predictors: dict[str, list[Leak]], is_settled: bool
+) -> dict[str, list[Leak]]:
     """Hundreds of markers may each tell two tissues apart, and one warning will do for them."""
     names = [name for name, own in of_predictors.items() if own and _ALONE in own[0].text]
     if len(names) <= _MOST_COLUMNS_NAMED:
@@ -102,10 +104,10 @@ def _with_giveaways_as_one(of_predictors: dict[str, list[Leak]]) -> dict[str, li
     text = (
         f"Each of {len(names)} markers {_ALONE}: {listing(names, _MOST_COLUMNS_NAMED)}. The "
         f"disease may do that, and so may measuring the classes in different batches.{TO_DO}check "
-        "that the classes were handled alike."
+        f"that the classes were handled alike, and then name the outcome with {option('trust')}."
     )
     others = {name: own for name, own in of_predictors.items() if name not in names}
-    return others | {names[0]: [Leak(text)]}
+    return others if is_settled else others | {names[0]: [Leak(text)]}
 
 
 def _repeated_patients(study: Study) -> Leak | None:

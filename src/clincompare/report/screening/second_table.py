@@ -16,7 +16,7 @@ from ...data.reading.predictors import note_doubts
 from ...data.reading.rules import Predictor, predictors_of
 from ...data.reading.table import Taken
 from ...data.reading.unlike import unlike_columns
-from ...data.study import Study
+from ...data.study import MOST_PREDICTORS, Study
 from . import limits, second_outcome
 from .first_table import left_out_middle
 
@@ -139,6 +139,8 @@ def flag_counts(X: pd.DataFrame, predictors: Sequence[Predictor]) -> pd.DataFram
 
 
 def _flag_notes(X: pd.DataFrame, predictors: Sequence[Predictor]) -> Iterator[str]:
+    if len(predictors) > MOST_PREDICTORS:  # Hundreds of so many have a row outside their range.
+        return
     counts = flag_counts(X, predictors)
     for name, reason, n_rows in counts.head(MOST_FLAG_NOTES).itertuples(index=False):
         yield f"{quoted(name)} {reason} in {counted(n_rows, 'row')}."

@@ -171,7 +171,7 @@ def manuscript(
     design = [validation_text.for_methods(study, inputs.origin, _on_gaps(inputs), threshold)]
     if study.follow_up:
         design.append(follow_up_text.on_weights(study.follow_up))
-    design += [*sampling_text.on_case_control(study), verdicts.RULES]
+    design += [*sampling_text.on_case_control(study), verdicts.rules_for(results)]
     further = [answer.how for answer in answers if answer.how]
     methods = [" ".join(design), *further, on_software(seed)]
     paper.text("Methods. " + PARAGRAPH.join(methods), "methods")
