@@ -21,32 +21,32 @@ def each_class(paper: Paper, results: Results, advice: Advice) -> None:
     paper.step("each class", "classes")
     if classes := advice.study.classes:
         paper.text(f"This section is of {spelt_out(advice.shown)}, on held-out patients.")
-        add_each_class(paper, "", results.only([advice.shown]), classes, performance.INTERNAL)
+        add_each_class(paper, results.only([advice.shown]), classes)
 
 
-def add_each_class(
-    paper: Paper, prefix: str, own: Results, classes: Classes, metrics: tuple[str, ...]
-) -> None:
-    """Add one method's tables and calibration curves, whose files begin with the `prefix`."""
+def add_each_class(paper: Paper, own: Results, classes: Classes, other: str = "") -> None:
+    """Add one method's tables and calibration curves. `other` names a table that validates it."""
+    prefix, where = ("validation_", f" in {other}") if other else ("", "")
+    metrics = performance.ESSENTIAL if other else performance.INTERNAL
     events = class_text.events_in_words(classes)
     table = class_tables.by_event(own, classes, metrics)
-    caption = f"The risks of {events}, with 95% intervals."
+    caption = f"The risks of {events}{where}, with 95% intervals."
     paper.table(f"{prefix}classes", table, caption, as_read=_in_words(table))
 
     figure = risk_plots.event_calibration(own, list(classes.members()))
     caption = (
-        f"Calibration of {events}. Risks can be taken at face value where the smoothed curve "
-        "follows the diagonal. The grey bars show where they lie."
+        f"Calibration of {events}{where}. Risks can be taken at face value where the smoothed "
+        "curve follows the diagonal. The grey bars show where they lie."
     )
     paper.figure(f"{prefix}calibration", figure, caption)
 
     pairs = class_tables.pair_aucs(own, classes)
     as_read = pairs.apply(lambda row: ranged("auc", row), axis=1).to_frame("AUC")
-    caption = "How well each two are told apart, among their own patients, with 95% intervals."
+    caption = f"How well each two are told apart{where}, among their patients, with 95% intervals."
     paper.table(f"{prefix}class_pairs", pairs, caption, as_read=as_read)
 
     counts = class_tables.confusion(own, classes)
-    caption = f"The {classes.noun} that was likeliest: numbers of rows, and shares of the true one."
+    caption = f"The likeliest {classes.noun}{where}: numbers of rows, and shares of the true one."
     if not own.plan.is_one_split:
         caption += " A row that the fits disagree on is shared out among their answers."
     paper.table(f"{prefix}confusion", counts, caption, as_read=class_tables.with_shares(counts))

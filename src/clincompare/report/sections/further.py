@@ -148,7 +148,7 @@ def validation_in_detail(
         return None
     if classes := worded(other).classes:
         own = external.only([advice.shown])
-        add_each_class(paper, "validation_", own, classes, performance.ESSENTIAL)
+        add_each_class(paper, own, classes, other.name)
         return None
     follow_up = worded(other).follow_up
     happened = [follow_up_text.what_happened(follow_up)] if follow_up else []

@@ -74,7 +74,7 @@ def measures(paper: Paper, results: Results, inputs: Inputs) -> Analysis | None:
         as_read = performance.in_words(estimates, results.methods)
         caption = f"The model on {inputs.study.name}, with 95% intervals."
         paper.table("validation", estimates.droplevel("method"), caption, as_read=as_read)
-        add_each_class(paper, "validation_", results, classes, performance.ESSENTIAL)
+        add_each_class(paper, results, classes, inputs.study.name)
         return None
     metrics = [*MEASURES, "harrell_c"] if results.follow_up else MEASURES
     estimates = performance.estimates(results, metrics).droplevel("method")
