@@ -67,6 +67,11 @@ def csv_text(table: pd.DataFrame) -> str:
     return safe.to_csv(index=False, lineterminator="\n")
 
 
+def for_excel(csv: str) -> bytes:
+    """UTF-8, with the mark without which Excel garbles any letter beyond ASCII, if there is one."""
+    return csv.encode("ascii" if csv.isascii() else "utf-8-sig", errors="replace")
+
+
 def not_math(text: Any) -> str:
     """Text that Matplotlib draws as written, dollar signs included."""
     return str(text).replace("$", r"\$")

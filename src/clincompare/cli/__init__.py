@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from io import TextIOWrapper
 from types import FrameType
 
 from .._checks import ON_COMMAND_LINE
@@ -50,6 +51,8 @@ def build_parser() -> argparse.ArgumentParser:
 @contextmanager
 def _as_a_command() -> Iterator[None]:
     """Messages name flags, warnings are plain, and SIGTERM tidies up as Ctrl-C does."""
+    if isinstance(sys.stdout, TextIOWrapper):  # A Windows code page may lack a name's letters.
+        sys.stdout.reconfigure(errors="backslashreplace")
     with ExitStack() as undo:
         os.environ[ON_COMMAND_LINE] = "1"
         undo.callback(os.environ.pop, ON_COMMAND_LINE, None)

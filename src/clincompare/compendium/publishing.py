@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from .._checks import ON_COMMAND_LINE
-from ..engine.disk import NO_ROOM, FullDiskError, explain_full_disk
+from ..engine.disk import NO_ROOM, FullDiskError, explain_full_disk, require_closed
 from . import manifest, swap
 from .manifest import MANIFEST
 from .parameters import for_the_record, names_in
@@ -34,6 +34,9 @@ def require_writable(out: Path) -> None:
         raise
     except OSError as error:
         raise OSError(f"Cannot write to the folder {out}: {error.strerror}.") from error
+    for name in manifest.read(out).get("files_sha256", {}):
+        if (out / name).resolve().is_relative_to(out.resolve()):
+            require_closed(out / name)
 
 
 def _folders_in_use(out: Path) -> list[Path]:
@@ -202,7 +205,10 @@ def seen_from_notebook(folder: Path, when_moved: str) -> str:
     """The way to a folder. A command moves the notebook, and then the way is `when_moved`."""
     if os.environ.get(ON_COMMAND_LINE):
         return when_moved
-    return Path(os.path.relpath(folder)).as_posix()
+    try:
+        return Path(os.path.relpath(folder)).as_posix()
+    except ValueError:  # On Windows, no way leads from one drive to another.
+        return folder.absolute().as_posix()
 
 
 def in_the_way(path: Path) -> str:

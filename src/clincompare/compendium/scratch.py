@@ -19,9 +19,17 @@ for line in sys.stdin.read().split():
         getattr(os, "killpg", os.kill)(int(line), signal.SIGTERM)
     except OSError:
         pass
-time.sleep(0.2)
-shutil.rmtree(sys.argv[1], ignore_errors=True)
+for attempt in range(50):  # Windows removes nothing that a dying process still has open.
+    time.sleep(0.2)
+    shutil.rmtree(sys.argv[1], ignore_errors=True)
+    if not os.path.exists(sys.argv[1]):
+        break
 """
+
+# On Windows, closing a console ends every process that is attached to it.
+_OWN_CONSOLE = 0
+if sys.platform == "win32":
+    _OWN_CONSOLE = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
 
 
 def start_sweeper(*arguments: str | Path) -> subprocess.Popen[str]:
@@ -36,6 +44,7 @@ def start_sweeper(*arguments: str | Path) -> subprocess.Popen[str]:
         stderr=subprocess.DEVNULL,
         text=True,
         start_new_session=True,  # Out of reach of a signal to our whole group.
+        creationflags=_OWN_CONSOLE,
     )
 
 

@@ -9,9 +9,11 @@ import jinja2
 import mistune
 import pandas as pd
 
-from .._text import counted, csv_text
+from .._text import counted, csv_text, for_excel
 from ..compendium import manifest
 from ..compendium.publishing import free_name, in_the_way, publish, require_writable
+from ..engine.cache import write_atomically
+from ..engine.disk import require_closed
 from .grading import Marked, Student
 from .written import Question, lesson_number, questions, written_answer
 
@@ -23,6 +25,7 @@ def require_room(out: Path) -> Path:
     if out.suffix.lower() != ".csv" or out.is_dir():
         raise ValueError(f"The marks go into a file whose name ends in .csv, not {out}.")
     require_writable(out.parent)
+    require_closed(out)
     return _beside(out)
 
 
@@ -50,10 +53,11 @@ def write_sheets(students: Sequence[Student], out: Path) -> list[str]:
     beside = _beside(out)
     last_checksum = manifest.read(beside).get("parameters", {}).get("marks_sha256")
     kept = []
-    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".marking-") as scratch:
+    # Files are copied from here. On Windows, one that was moved would stay private to its owner.
+    with tempfile.TemporaryDirectory() as scratch:
         marks = Path(scratch, "marks.csv")
         rows = [_row(student) for student in students]
-        _save(marks, csv_text(pd.DataFrame(rows)))
+        marks.write_bytes(for_excel(csv_text(pd.DataFrame(rows))))
 
         files = Path(scratch, "files")
         (files / "feedback").mkdir(parents=True)
@@ -64,7 +68,7 @@ def write_sheets(students: Sequence[Student], out: Path) -> list[str]:
 
         if out.exists() and manifest.checksum(out) != last_checksum:
             kept.append(out.rename(free_name(out)))
-        marks.replace(out)
+        write_atomically(out, marks.read_bytes())
         kept += publish(files, beside)
 
     lines = []

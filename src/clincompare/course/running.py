@@ -17,6 +17,7 @@ from .trials import Result
 from .worker import RESULTS, SECONDS_TO_IMPORT, TASKS, WATCHDOG
 
 START_LOG = "start.log"
+AS_IN_JUPYTER = {"PYTHONIOENCODING": "utf-8"}  # A Windows code page cannot print a sign such as ≈.
 
 
 class Task(NamedTuple):
@@ -63,7 +64,7 @@ def _run_worker(tasks: Sequence[Task], seconds: float, folder: Path) -> None:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=log,
-            env=os.environ | ONE_THREAD_NO_WINDOWS,
+            env=os.environ | ONE_THREAD_NO_WINDOWS | AS_IN_JUPYTER,
             timeout=SECONDS_TO_IMPORT + seconds * len(tasks),
         )
 

@@ -56,5 +56,7 @@ class Cache:
         except FullDiskError:
             raise
         except OSError as error:
+            if self.get(key):  # Another run has stored it, and Windows replaces no open file.
+                return
             message = f"Cannot write to {place}: {error.strerror}. {advice}"
             raise OSError(error.errno, message) from error

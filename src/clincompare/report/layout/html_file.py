@@ -46,16 +46,21 @@ def _unbroken(cell: str) -> Markup:
     return Markup(markup.replace("_", "_<wbr>") if is_long(cell) else markup)
 
 
+def templates() -> Environment:
+    """The templates of this folder, in which all text is escaped."""
+    loader = PackageLoader(__package__, ".")
+    found = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
+    found.filters["base64"] = lambda content: base64.b64encode(content).decode()
+    found.filters["unbroken"] = _unbroken
+    found.filters["room"] = _room
+    found.tests["long"] = is_long
+    return found
+
+
 def write_html(path: Path, title: str, sections: list[Section]) -> None:
-    """Write the sections that hold something as one page, with all text escaped."""
-    templates = Environment(
-        loader=PackageLoader(__package__, "."), autoescape=True, undefined=StrictUndefined
-    )
-    templates.filters["base64"] = lambda content: base64.b64encode(content).decode()
-    templates.filters["unbroken"] = _unbroken
-    templates.filters["room"] = _room
-    templates.tests["long"] = is_long
-    page = templates.get_template("page.html").render(
+    """Write the sections that hold something as one page."""
+    template = templates().get_template("page.html")
+    page = template.render(
         title=title, sections=numbered(sections), rooms=_rooms(sections), longest_word=LONGEST_WORD
     )
     path.write_text(page, encoding="utf-8")

@@ -7,9 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from ..._text import csv_text
+from ..._text import csv_text, for_excel
 from ...data.reading.workbooks import read_workbook
 from ...engine.cache import write_atomically
+from ...engine.disk import require_closed
 
 
 def _is_workbook(out: Path) -> bool:
@@ -18,6 +19,7 @@ def _is_workbook(out: Path) -> bool:
 
 def require_room(out: Path, source: Path) -> None:
     """Refuse to replace the `source`, or any other file but an earlier one of risks."""
+    require_closed(out)
     if not out.exists() or out.stat().st_size == 0:
         return
     headings = _headings(out)
@@ -35,7 +37,7 @@ def _headings(file: Path) -> list[Any]:
         if _is_workbook(file):
             (sheet,) = read_workbook(file, None)
             return next(iter(sheet.head.values()), [])
-        with file.open(encoding="utf-8", newline="") as text:
+        with file.open(encoding="utf-8-sig", newline="") as text:
             return next(csv.reader(text), [])
     except (ValueError, csv.Error):
         return []
@@ -46,7 +48,7 @@ def write_risks(out: Path, table: pd.DataFrame) -> None:
     if _is_workbook(out):
         write_atomically(out, _workbook(table))
     else:
-        write_atomically(out, csv_text(table).encode())
+        write_atomically(out, for_excel(csv_text(table)))
 
 
 def _workbook(table: pd.DataFrame) -> bytes:

@@ -6,6 +6,7 @@ whatever it wrote before. One for an optional analysis takes None too, and then 
 
 from . import (
     appendix,
+    calculator,
     classes,
     comparison,
     conclusion,
@@ -25,6 +26,7 @@ from .draft import DraftPaper
 __all__ = [
     "DraftPaper",
     "appendix",
+    "calculator",
     "classes",
     "comparison",
     "conclusion",
