@@ -1,5 +1,5 @@
 # The studies always run when asked: their cache, not file dates, decides what to recompute.
-.PHONY: help env reproduce quick verify lint check test released lab compare site course readme bench scaling lock
+.PHONY: help env reproduce quick verify lint check test released lab app compare site course readme bench scaling lock
 .NOTPARALLEL:
 
 PYTHON ?= python3
@@ -52,6 +52,9 @@ released: $(ENV) ## Run the notebooks of each release against today's library
 lab: $(ENV) ## Open JupyterLab on the overview
 	PATH="$(CURDIR)/$(BIN):$$PATH" JUPYTER_PREFER_ENV_PATH=1 $(BIN)/jupyter lab \
 		--LabApp.default_url=/lab/tree/notebooks/00_overview.ipynb $(ARGS)
+
+app: $(ENV) ## Open a form that writes the report on your own table
+	$(BIN)/clincompare app $(ARGS)
 
 # Through the environment, unexpanded, so that quotes and dollar signs in a name stay text.
 compare: export TABLE_FILE := $(value FILE)

@@ -16,6 +16,7 @@ from clincompare.course.student_copy import build_course
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 MANUAL = [
+    "form",
     "own-data",
     "examples",
     "report",
@@ -34,7 +35,7 @@ MANUAL = [
     "publishing",
 ]
 COURSE = "clincompare-course"
-DOWNLOADS = ("*.ipynb", "tables/*", "figures/*.pdf", "report.*")
+DOWNLOADS = ("*.ipynb", "tables/*", "figures/*.pdf", "report.*", "calculator.html")
 
 
 def page(report):

@@ -13,7 +13,7 @@ from types import FrameType
 from .._checks import ON_COMMAND_LINE
 from .._paths import VERSION
 from .._text import plain_warning
-from . import own_data, reproducing, teaching, validating
+from . import app, own_data, reproducing, teaching, validating
 
 SIGNAL_STATUS = 128  # By the shells' custom, a signal ends a program with this plus its number.
 
@@ -38,6 +38,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="clincompare", description="Compare classifiers.")
     parser.add_argument("--version", action="version", version=VERSION)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    app.add_app(commands)
     own_data.add_compare(commands)
     own_data.add_predict(commands)
     validating.add_validate(commands)

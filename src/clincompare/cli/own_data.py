@@ -64,7 +64,10 @@ def compare(arguments: argparse.Namespace) -> int:
     request = request_from(arguments)
     where = flags.where_to_run(arguments)
     study, other = read_tables(request)
-    _check_design(study, request)
+
+    from ..report.entries import check_design
+
+    check_design(study, request)
 
     from ..compendium.publishing import require_writable
     from ..compendium.runner import run_notebook
@@ -74,17 +77,6 @@ def compare(arguments: argparse.Namespace) -> int:
     run_notebook("03_own_data", arguments.out, request.as_parameters() | where)
     print(f"The report is {arguments.out / 'report.html'}")
     return 0
-
-
-def _check_design(study: Study, request: Request) -> None:
-    """Refuse methods or resamples that cannot be had, by making them."""
-    from ..design.plan import by_centre
-    from ..report.entries import entries, plan_for
-
-    entries(study, request)
-    plan_for(study, request)
-    if request.centre:
-        by_centre(study)
 
 
 def _what_was_read(study: Study, other: Study | None) -> list[str]:

@@ -11,12 +11,14 @@ from typing import Self
 
 from ..engine.disk import explain_full_disk
 
-# Each line of its input is a process group, to be ended before the folder is removed.
+# Each line of its input is a process group, to be ended before the folder is removed. One that has
+# ended by itself comes again with a minus sign, since its number may by then be another's.
 _SWEEPER = """
 import os, shutil, signal, sys, time
-for line in sys.stdin.read().split():
+numbers = [int(line) for line in sys.stdin.read().split()]
+for number in [each for each in numbers if each > 0 and -each not in numbers]:
     try:
-        getattr(os, "killpg", os.kill)(int(line), signal.SIGTERM)
+        getattr(os, "killpg", os.kill)(number, signal.SIGTERM)
     except OSError:
         pass
 for attempt in range(50):  # Windows removes nothing that a dying process still has open.
@@ -66,6 +68,10 @@ class Scratch:
     def is_used_by(self, pid: int) -> None:
         """End that process and its group as well, should this one be killed."""
         print(pid, file=self._sweeper.stdin, flush=True)
+
+    def is_left_by(self, pid: int) -> None:
+        """Leave that process's number alone from now on."""
+        self.is_used_by(-pid)
 
     def __enter__(self) -> Self:
         return self

@@ -10,7 +10,7 @@ from ..data.gaps import AUTO, MEDIAN, way_for
 from ..data.reading.rules import without_rare_names
 from ..data.study import Study
 from ..design import risks, rosters
-from ..design.plan import Plan, plan_for_report
+from ..design.plan import Plan, by_centre, plan_for_report
 from ..design.regression.formula import formula
 from ..design.weighted_fit import require_suits_study
 from ..engine.comparison import compare
@@ -153,6 +153,14 @@ def plan_for(study: Study, request: Any) -> Plan:
     return plan_for_report(
         study, request.protocol, request.n_samples, request.n_folds, request.n_repeats, request.seed
     )
+
+
+def check_design(study: Study, request: Request) -> None:
+    """Refuse methods or resamples that cannot be had, by making them."""
+    entries(study, request)
+    plan_for(study, request)
+    if request.centre:
+        by_centre(study)
 
 
 def compare_all(compared: Mapping[str, Entry], plan: Plan, **where: Any) -> Results:

@@ -48,6 +48,8 @@ class Option:
         Whether it names a file.
     repeats : bool
         Whether the flag takes one word, and is typed again for each further one.
+    title : str
+        What the form calls it, where its name would not do.
     unless : str
         The option that a `required` one can be left out for.
     """
@@ -68,12 +70,18 @@ class Option:
     positional: bool = False
     is_path: bool = False
     repeats: bool = False
+    title: str = ""
     unless: str = ""
 
     @property
     def flag(self) -> str:
         """The option as it is typed, such as "--validate-sheet"."""
         return "--" + (self.flag_name or self.name).replace("_", "-")
+
+    @property
+    def heading(self) -> str:
+        """The option as the form shows it, such as "Validate sheet"."""
+        return self.title or self.flag.removeprefix("--").replace("-", " ").capitalize()
 
     @property
     def takes_several(self) -> bool:

@@ -105,6 +105,7 @@ class Request(Declared):
         required=True,
         repeats=True,
         unless="classes",
+        title="Class to detect",
     )
     patient: str = declare(
         "",
@@ -113,6 +114,7 @@ class Request(Declared):
         metavar="COL",
         detail="**Give it whenever a patient can have several rows**, or the results will be too "
         "good.",
+        title="Patient id",
     )
     prevalence: float | None = declare(
         None,
@@ -132,14 +134,18 @@ class Request(Declared):
         detail="It can be repeated. Rows with any other label are left out. See "
         "[Several classes](classes.md).",
         repeats=True,
+        title="Compare with",
     )
     classes: Words = declare(
         (),
         CLASSES,
         "several classes, each to get a risk, in place of a positive label",
         metavar="LABEL",
+        title="Several classes",
     )
-    ordered: bool = declare(False, CLASSES, "the classes are grades, listed from the mildest")
+    ordered: bool = declare(
+        False, CLASSES, "the classes are grades, listed from the mildest", title="Grades"
+    )
 
     time: Words = declare(
         (),
@@ -148,6 +154,7 @@ class Request(Declared):
         metavar="COL",
         detail="**Give it whenever patients were followed for different lengths of time.** See "
         "[Follow-up](follow-up.md).",
+        title="Follow-up time",
     )
     horizon: float | None = declare(
         None,
@@ -171,18 +178,21 @@ class Request(Declared):
     use: Words = declare(
         (),
         COLUMNS,
-        "the only predictors to use",
+        "the only predictors to use, if not all",
         metavar="COL",
-        detail="By default all other columns are used.",
+        title="Predictors",
     )
-    drop: Words = declare((), COLUMNS, "columns to leave out", metavar="COL")
-    categories: Words = declare((), COLUMNS, "numeric columns that are codes", metavar="COL")
+    drop: Words = declare((), COLUMNS, "columns to leave out", metavar="COL", title="Leave it out")
+    categories: Words = declare(
+        (), COLUMNS, "numeric columns that are codes", metavar="COL", title="Read it as categories"
+    )
     missing: Words = declare(
         (),
         COLUMNS,
         "codes for a gap, in every column or in one",
         metavar="CODE",
         examples=("999", "smoker=9"),
+        title="Codes for a gap",
     )
     trust: Words = declare(
         (),
@@ -190,6 +200,7 @@ class Request(Declared):
         "columns that you have checked, and that need no warning",
         metavar="COL",
         detail="They are not left out as ids or dates, and may differ in a table to validate on.",
+        title="I have checked it",
     )
 
     labels: str = declare(
@@ -213,7 +224,11 @@ class Request(Declared):
         "", FILE_FORMAT, "the encoding, if letters look wrong", metavar="NAME", examples=("cp1250",)
     )
     decimal: str = declare(
-        "", FILE_FORMAT, 'the decimal mark, "." or ",", if a message asks', metavar="MARK"
+        "",
+        FILE_FORMAT,
+        'the decimal mark, "." or ",", if a message asks',
+        metavar="MARK",
+        title="Decimal mark",
     )
 
     metric: str = declare(
@@ -331,6 +346,7 @@ class Request(Declared):
         metavar="FILE",
         detail="See [Validating and updating](validation.md).",
         is_path=True,
+        title="Second table",
     )
     validate_prevalence: float | None = declare(
         None,
