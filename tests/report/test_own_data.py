@@ -61,6 +61,9 @@ def test_repeated_patients_get_no_winner_and_stay_anonymous(named_file, tmp_path
     page.goto((tmp_path / "report.html").as_uri())
     assert "'code'" in page.inner_text("#warnings") and "--patient" in page.inner_text("#warnings")
     assert page.inner_text(".headline").startswith("No method is named")
+    progress, _, ending = done.stderr.partition(page.inner_text(".headline"))
+    assert "Writing: How well each method does" in progress
+    assert ending.strip().startswith("Warning: Patients seem to have several rows")
     assert "neighbours" in page.inner_text("#comparison")
     assert "neighbours" not in page.inner_text("#conclusion")
     assert "kept together" not in page.inner_text("#methods")
