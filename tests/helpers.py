@@ -1,12 +1,14 @@
 """Tables, estimators and commands that several test files use."""
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import clincompare as cc
 from clincompare.classifiers import KNN, LDA, RandomForest
@@ -14,6 +16,7 @@ from clincompare.design.risks import GivenRisk, guessing
 from clincompare.report.prose.advice import Advice
 from clincompare.report.request import Request
 
+posix_only = pytest.mark.skipif(os.name != "posix", reason="Windows has no such signals or locks.")
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE = ROOT / "tests/reference"
 STUDY_INPUTS = REFERENCE / "inputs/study"

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import re
 import tempfile
 from pathlib import Path
 
@@ -73,7 +74,8 @@ def test_the_output_folder_before_any_work(number, tmp_path, monkeypatch):
         raise OSError(number, os.strerror(number))
 
     monkeypatch.setattr(tempfile, "TemporaryFile", refuse)
-    with pytest.raises(OSError, match=f"^Cannot write to the folder {tmp_path}: the disk is full"):
+    said = re.escape(f"Cannot write to the folder {tmp_path}: the disk is full")
+    with pytest.raises(OSError, match=f"^{said}"):
         require_writable(tmp_path)
 
 

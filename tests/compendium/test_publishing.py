@@ -1,5 +1,6 @@
 import errno
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -51,7 +52,8 @@ def test_a_full_disk_leaves_the_earlier_report_whole(publish, tmp_path, monkeypa
         copystat(source, target, **options)
 
     monkeypatch.setattr(shutil, "copystat", room_for_one)
-    with pytest.raises(OSError, match=f"^Cannot write to the folder {tmp_path}: the disk is full"):
+    said = re.escape(f"Cannot write to the folder {tmp_path}: the disk is full")
+    with pytest.raises(OSError, match=f"^{said}"):
         publish(a="2", b="2")
     assert contents(tmp_path) == before
 

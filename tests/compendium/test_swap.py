@@ -8,11 +8,12 @@ import sys
 from itertools import count
 
 import pytest
+from helpers import posix_only
 
 from clincompare.compendium import manifest
 from clincompare.compendium.publishing import publish, require_writable
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
+pytestmark = [posix_only, pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")]
 CHANGES = ("open", "os.mkdir", "os.rename", "os.remove", "os.rmdir")  # Python's audit events
 
 

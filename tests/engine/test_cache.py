@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from helpers import ROOT, run, toy_study
+from helpers import ROOT, posix_only, run, toy_study
 from sklearn.linear_model import LogisticRegression
 
 import clincompare as cc
@@ -154,15 +154,14 @@ def undisturbed():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "stop", [signal.SIGKILL, signal.SIGINT, None], ids=["kill", "ctrl-c", "dead worker"]
-)
+@posix_only
+@pytest.mark.parametrize("stop", ["SIGKILL", "SIGINT", None], ids=["kill", "ctrl-c", "dead worker"])
 def test_a_stopped_run_resumes_to_the_same_predictions(stop, undisturbed, tmp_path):
     process = start(tmp_path, "hang" if stop else "die")
     while len(list(tmp_path.rglob("*.gz"))) < 6 and process.poll() is None:
         time.sleep(0.05)
     if stop:
-        os.killpg(process.pid, stop)
+        os.killpg(process.pid, signal.Signals[stop])
     errors = process.communicate(timeout=120)[1]  # The hung fits would take 600 seconds.
     assert process.returncode and (stop or "A worker process died" in errors)
     finished = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("*.gz")}

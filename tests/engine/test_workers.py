@@ -10,7 +10,7 @@ import sys
 import pandas as pd
 import pytest
 from distributed import LocalCluster
-from helpers import run, toy_study
+from helpers import posix_only, run, toy_study
 from sklearn import config_context, get_config
 
 import clincompare as cc
@@ -88,7 +88,8 @@ sys.stdin.read()
 """
 
 
-@pytest.mark.parametrize("loss", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "silent"])
+@posix_only
+@pytest.mark.parametrize("loss", ["SIGKILL", "SIGSTOP"], ids=["killed", "silent"])
 def test_a_lost_scheduler_gets_one_message_and_fits_are_kept(loss, tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(logging.getLogger("distributed"), "propagate", True)  # To `caplog`.
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
@@ -99,7 +100,7 @@ def test_a_lost_scheduler_gets_one_message_and_fits_are_kept(loss, tmp_path, mon
             put(*arguments)
             monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.5)
             monkeypatch.setattr(workers, "SILENT_SECONDS", 0.5, raising=False)
-            cluster.send_signal(loss)
+            cluster.send_signal(signal.Signals[loss])
 
         monkeypatch.setattr(Cache, "put", put_and_lose)
         try:

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from helpers import ROOT, clinic_table, command, contents, visits_table
+from helpers import ROOT, clinic_table, command, contents, posix_only, visits_table
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
@@ -98,7 +98,8 @@ def has_ended(process):
         return True
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@posix_only
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_stop_leaves_no_process_no_traceback_and_no_temporary_file(stop, named_file, tmp_path):
     options = [*SMALL, "--samples", "5000", "--workers", "2", "--out", tmp_path]
     with tempfile.TemporaryDirectory() as temporary:
@@ -114,7 +115,7 @@ def test_a_stop_leaves_no_process_no_traceback_and_no_temporary_file(stop, named
         children = psutil.Process(process.pid).children(recursive=True)
         assert len(children) >= 3 and list(Path(temporary).iterdir())
         # A terminal sends Ctrl-C to the whole group; `kill` reaches one process.
-        (os.killpg if stop == signal.SIGINT else os.kill)(process.pid, stop)
+        (os.killpg if stop == "SIGINT" else os.kill)(process.pid, signal.Signals[stop])
         errors = process.communicate(timeout=120)[1]
         assert process.returncode and "Traceback" not in errors, errors
         eventually(lambda: all(map(has_ended, children)) and not list(Path(temporary).iterdir()))
