@@ -10,6 +10,10 @@ from ..report.screening.limits import MAX_MEGABYTES
 from . import flags
 
 IDLE_SECONDS = 60  # after which the kernel of a closed page ends, and its files are removed
+# Voilà's page would fetch its icons from the internet. It has its own copy too.
+NO_OTHER_HOST = (
+    "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
+)
 
 
 def add_app(commands: Any) -> None:
@@ -32,7 +36,10 @@ def app(arguments: argparse.Namespace) -> int:
     config.Voila.port = arguments.port
     config.Voila.open_browser = not arguments.no_browser
     config.Voila.auto_token = True
-    config.Voila.tornado_settings = {"websocket_max_message_size": 2 * MAX_MEGABYTES * 10**6}
+    config.Voila.tornado_settings = {
+        "websocket_max_message_size": 2 * MAX_MEGABYTES * 10**6,
+        "headers": {"Content-Security-Policy": NO_OTHER_HOST},
+    }
     config.VoilaConfiguration.file_allowlist = []
     config.MappingKernelManager.cull_idle_timeout = IDLE_SECONDS
     config.MappingKernelManager.cull_interval = IDLE_SECONDS // 4

@@ -58,14 +58,15 @@ def form(server, browser):
     """The open form. It fails if the page asks any other host for anything, or runs an alert."""
     page, requested, alerts = browser.new_context().new_page(), [], []
     page.set_default_timeout(90_000)
-    page.on("request", lambda request: requested.append(request.url))
+    page.on("request", lambda request: requested.append(request))
     page.on("dialog", alerts.append)
     page.goto(server.address)
     page.wait_for_selector(".field-file")
     yield page
     page.context.close()
     own = (server.address.partition("?")[0], "data:", "blob:", "about:")
-    assert [url for url in requested if not url.startswith(own)] == [] and alerts == []
+    sent = [each.url for each in requested if each.failure != "csp"]  # Those never left.
+    assert [url for url in sent if not url.startswith(own)] == [] and alerts == []
 
 
 def upload(page, button, file):
