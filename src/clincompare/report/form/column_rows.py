@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import ipywidgets as widgets
 
+from ..request import OPTIONS
 from .checking import column_in, without_flags
 from .fields import Text, set_shown
 
@@ -11,9 +12,7 @@ MOST_ROWS = 80  # Of a longer table, only the first columns and those with a rem
 # What can be done to a column, and the option that does it.
 CORRECTIONS = {
     "As it was read": "",
-    "Leave it out": "drop",
-    "Read it as categories": "categories",
-    "I have checked it": "trust",
+    **{OPTIONS[name].heading: name for name in ("drop", "categories", "trust")},
 }
 
 

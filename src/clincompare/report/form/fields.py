@@ -10,6 +10,7 @@ import ipywidgets as widgets
 from ..._text import in_words, quoted
 from ...data.reading.columns import as_list
 from ...data.reading.files import READERS
+from ...reporting.sentences import capitalised
 from ..options import Option
 from .checking import without_flags
 
@@ -69,7 +70,7 @@ class Field:
         text = self.option.summary().partition(" (default: ")[0]
         if self.option.takes_several:
             text = f"{self.option.help}, with semicolons between them"
-        return f"{text[0].upper()}{text[1:]}."
+        return f"{capitalised(text)}."
 
     def _control(self) -> widgets.Widget:
         default = self.option.default
@@ -111,7 +112,7 @@ class _Plain(Field):
     """Its control shows the choices and the default, so its help need not."""
 
     def _help(self) -> str:
-        return f"{self.option.help[0].upper()}{self.option.help[1:]}."
+        return f"{capitalised(self.option.help)}."
 
 
 class Choice(_Plain):
