@@ -12,6 +12,7 @@ from types import FrameType
 
 from .._checks import ON_COMMAND_LINE
 from .._paths import VERSION
+from .._startup import start_quickly
 from .._text import plain_warning
 from . import app, own_data, reproducing, teaching, validating
 
@@ -20,6 +21,8 @@ SIGNAL_STATUS = 128  # By the shells' custom, a signal ends a program with this 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. A fault in the input is one message and status 1, without a traceback."""
+    if argv is None:  # Otherwise the process is that of the program which calls this.
+        start_quickly()
     arguments = build_parser().parse_args(argv)
     try:
         with _as_a_command():

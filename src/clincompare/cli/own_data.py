@@ -60,14 +60,10 @@ def request_from(arguments: argparse.Namespace) -> Request:
 
 def compare(arguments: argparse.Namespace) -> int:
     """Compare classifiers on your own table, and write a report."""
-    # The notebook does all this again. Doing it here first tells a fault at once.
     request = request_from(arguments)
     where = flags.where_to_run(arguments)
+    # The notebook reads it again. Here a mistyped column is told before any classifier is loaded.
     study, other = read_tables(request)
-
-    from ..report.entries import check_design
-
-    check_design(study, request)
 
     from ..compendium.publishing import require_writable
     from ..compendium.runner import run_notebook
@@ -80,12 +76,8 @@ def compare(arguments: argparse.Namespace) -> int:
 
 
 def _what_was_read(study: Study, other: Study | None) -> list[str]:
-    from ..report.screening.leaks import find_leaks
-
     predictors = counted(study.X.shape[1], "predictor")
     lines = [f"Read {len(study.y)} rows ({study.class_counts}) and {predictors}.", *study.notes]
-    for leak in find_leaks(study):
-        lines.append(f"Warning: {leak.text}")
     if other:
         lines.append(f"Read {len(other.y)} rows of {other.name} ({other.class_counts}).")
         for note in other.notes:

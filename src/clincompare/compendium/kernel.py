@@ -15,6 +15,7 @@ from nbformat import NotebookNode
 
 from .._paths import PACKAGE
 from ..engine.disk import NO_ROOM, FullDiskError
+from .notebook_files import tagged
 from .scratch import Scratch
 
 # One thread: on tables this small more only contend, and change the order of sums.
@@ -26,6 +27,7 @@ ONE_THREAD_NO_WINDOWS = {
 }
 LONGEST_SOCKET = 100  # in bytes; Linux and macOS take a few more
 KERNEL_LOG = "kernel.log"
+SECONDS_TO_END = 1.0  # A kernel would wait for its workers' helpers, which end only after it.
 
 
 def execute(
@@ -64,6 +66,8 @@ def execute(
     except papermill.PapermillExecutionError as error:
         if error.ename == "KeyboardInterrupt":
             raise KeyboardInterrupt from None
+        if _is_refusal(error, notebook):
+            raise ValueError(error.evalue) from error
         raise _failure_of(name, error.ename, error.evalue, scratch.path) from error
     except DeadKernelError as error:
         raise RuntimeError(
@@ -87,6 +91,7 @@ def _kernel_manager_in(scratch: Scratch) -> type[AsyncKernelManager]:
                 options["transport"] = "ipc"
                 options["ip"] = str(socket)
             options["connection_file"] = str(folder / "kernel.json")
+            options["shutdown_wait_time"] = SECONDS_TO_END
             super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
 
         async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
@@ -94,7 +99,8 @@ def _kernel_manager_in(scratch: Scratch) -> type[AsyncKernelManager]:
             options["env"] = os.environ | ONE_THREAD_NO_WINDOWS | own_folders
             # This very library too, which in the students' folder is not installed.
             find_library = f"import sys; sys.path.append({str(PACKAGE.parent)!r})"
-            options["extra_arguments"] += ["--IPKernelApp.exec_lines", find_library]
+            start = "from clincompare._startup import start_quickly; start_quickly()"
+            options["extra_arguments"] += ["--IPKernelApp.exec_lines", f"{find_library}; {start}"]
             # What the cells print arrives as messages. The rest is tracebacks of being stopped.
             with (folder / KERNEL_LOG).open("w") as log:
                 options["stderr"] = log
@@ -102,6 +108,12 @@ def _kernel_manager_in(scratch: Scratch) -> type[AsyncKernelManager]:
             scratch.is_used_by(self.provisioner.pid)  # type: ignore[union-attr]
 
     return OwnKernel
+
+
+def _is_refusal(error: papermill.PapermillExecutionError, notebook: NotebookNode) -> bool:
+    """Whether a cell that checks the input has refused it, in words that need no introduction."""
+    checking = [cell.source for cell in tagged(notebook, "checks-input")]
+    return error.source in checking and error.ename in ("ValueError", "FileNotFoundError")
 
 
 def _failure_of(name: str, kind: str, message: str, scratch: Path) -> Exception:

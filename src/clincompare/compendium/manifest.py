@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import platform
 from collections.abc import Callable, Mapping
 from importlib.metadata import version
@@ -44,7 +45,6 @@ def _checksums(
 
 def processor() -> str:
     """What decides the order of floating-point sums: the compiler's target and the BLAS kernels."""
-    import numba
     import scipy.linalg  # noqa: F401 (loads SciPy's own BLAS)
     from llvmlite.binding import get_host_cpu_name
     from threadpoolctl import threadpool_info
@@ -53,7 +53,7 @@ def processor() -> str:
     for pool in threadpool_info():
         if pool["user_api"] == "blas":
             blas_kernels.add(pool.get("architecture") or pool["internal_api"])
-    target = getattr(numba.config, "CPU_NAME", None) or get_host_cpu_name()
+    target = os.environ.get("NUMBA_CPU_NAME") or get_host_cpu_name()
     return " ".join([platform.system(), platform.machine(), target, *sorted(blas_kernels)])
 
 

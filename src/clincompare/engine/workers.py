@@ -2,7 +2,6 @@
 
 import logging
 import os
-import signal
 import threading
 import time
 import warnings
@@ -17,6 +16,8 @@ from typing import Any
 from joblib import Parallel, delayed
 from joblib.externals.loky import get_reusable_executor
 from sklearn import config_context, get_config
+
+from .._startup import start_worker
 
 CONNECT_SECONDS = 15
 SILENT_SECONDS = 60  # A scheduler that says nothing for this long is taken for lost.
@@ -56,19 +57,6 @@ def _tagged(
         return tag, function(*arguments)
 
 
-def _serve(parent: int) -> None:
-    """Leave Ctrl-C to the parent, and end with it, however it ends."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.name == "posix":  # Elsewhere an orphan keeps its parent's number.
-        threading.Thread(target=watch, daemon=True).start()
-
-
 @contextmanager
 def _quiet_stop() -> Iterator[None]:
     """On a stop, joblib's own thread can trip over a task that it has just dropped."""
@@ -93,7 +81,7 @@ def _locally(work: Callable[..., Any], tasks: Tasks, n_jobs: int) -> Finished:
         batch_size=1,
         pre_dispatch="4*n_jobs",
         max_nbytes=None,
-        initializer=_serve,
+        initializer=start_worker,
         initargs=(os.getpid(),),
     )
     results = parallel(delayed(work)(*task) for task in tasks)

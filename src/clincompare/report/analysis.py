@@ -17,7 +17,7 @@ from ..evaluation.decisions import against
 from .added_value import added_value
 from .asked_tables import read_tables
 from .effects import Effect, effects, steadiness
-from .entries import Entry, compare_all, entries, plan_for
+from .entries import Entry, compare_all, entries, plan_by_centre, plan_for
 from .exhibits.performance import AT_THRESHOLD, INTERNAL, estimates, internal
 from .importance import importance_in, refits
 from .markers import steadiest_markers
@@ -47,6 +47,7 @@ __all__ = [
     "find_leaks",
     "internal",
     "on_validation",
+    "plan_by_centre",
     "plan_for",
     "read_tables",
     "steadiest_markers",

@@ -155,12 +155,16 @@ def plan_for(study: Study, request: Any) -> Plan:
     )
 
 
+def plan_by_centre(study: Study, request: Request) -> Plan | None:
+    """Each centre left out in turn, if the request names a column of centres."""
+    return by_centre(study, request.seed) if request.centre else None
+
+
 def check_design(study: Study, request: Request) -> None:
     """Refuse methods or resamples that cannot be had, by making them."""
     entries(study, request)
     plan_for(study, request)
-    if request.centre:
-        by_centre(study)
+    plan_by_centre(study, request)
 
 
 def compare_all(compared: Mapping[str, Entry], plan: Plan, **where: Any) -> Results:

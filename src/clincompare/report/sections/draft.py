@@ -21,6 +21,12 @@ def _tell_terminal(line: str) -> None:
         print(line, file=sys.stderr, flush=True)
 
 
+def _tell_warnings(blocks: list[Block]) -> None:
+    for block in blocks:
+        for warning in block.content:
+            _tell_terminal(f"Warning: {warning}")
+
+
 class DraftPaper(Paper):
     """A `Paper` that is written aside, and leaves the folder `out` alone until it is published.
 
@@ -32,7 +38,9 @@ class DraftPaper(Paper):
         super().__init__(self._draft.folder)
 
     def _add(self, block: Block) -> None:
-        if not self.sections[self._section].blocks:
+        if self._section == "warnings":  # At once, so that a run can be stopped before its fits.
+            _tell_warnings([block])
+        elif not self.sections[self._section].blocks:
             _tell_terminal(f"Writing: {SECTIONS[self._section]}")
         super()._add(block)
 
@@ -44,6 +52,4 @@ class DraftPaper(Paper):
         for block in self.sections["conclusion"].blocks:
             if block.kind == "headline":
                 _tell_terminal(f"\n{block.content}")
-        for block in self.sections["warnings"].blocks:
-            for warning in block.content:
-                _tell_terminal(f"Warning: {warning}")
+        _tell_warnings(self.sections["warnings"].blocks)
