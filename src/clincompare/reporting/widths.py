@@ -24,28 +24,25 @@ OTHER_FONTS = 1.06  # DejaVu Serif, which stands in for Word's font on Linux, is
 
 
 @cache
-def _letter_widths(bold: bool) -> dict[str, float]:
+def _font(bold: bool) -> FT2Font:
     file = "DejaVuSans-Bold.ttf" if bold else "DejaVuSans.ttf"
-    font = FT2Font(str(Path(matplotlib.get_data_path(), "fonts", "ttf", file)))
-    widths = {}
-    for code in font.get_charmap():
-        glyph = font.load_char(code, LoadFlags.NO_SCALE)
-        widths[chr(code)] = glyph.horiAdvance / font.units_per_EM
-    return widths
+    return FT2Font(str(Path(matplotlib.get_data_path(), "fonts", "ttf", file)))
+
+
+@cache
+def _letter_width(letter: str, bold: bool) -> float:
+    font = _font(bold)
+    if font.get_char_index(ord(letter)):
+        return font.load_char(ord(letter), LoadFlags.NO_SCALE).horiAdvance / font.units_per_EM
+    if unicodedata.east_asian_width(letter) in ("W", "F"):  # wide, or full width
+        return 1
+    is_mark = unicodedata.category(letter) == "Mn"  # It sits over or under a letter.
+    return 0 if is_mark else USUAL_LETTER
 
 
 def text_width(text: str, bold: bool = False) -> float:
     """The width of one line. Letters that DejaVu lacks are taken at their usual width."""
-    known = _letter_widths(bold)
-    width = 0.0
-    for letter in text:
-        if letter in known:
-            width += known[letter]
-        elif unicodedata.east_asian_width(letter) in ("W", "F"):  # wide, or full width
-            width += 1
-        elif unicodedata.category(letter) != "Mn":  # These marks sit over or under a letter.
-            width += USUAL_LETTER
-    return width
+    return sum(_letter_width(letter, bold) for letter in text)
 
 
 class Needs(NamedTuple):
