@@ -89,7 +89,7 @@ def time_glaucoma_report(scratch):
 def time_own_data_reports(scratch):
     table = scratch / "table.csv"
     command = [*CLINCOMPARE, "compare", table, "--outcome", "ill", "--positive", "1"]
-    command += ["--workers", "2", "--out", scratch / "own"]
+    command += ["--out", scratch / "own"]
     for n_rows in (800, 8000, 20000):
         simulated_table(n_rows, table)
         show(f"Own-data report, {n_rows} rows", run(command))

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -180,3 +181,10 @@ def wide_table(n=60, n_columns=700, seed=0, shift=2.0):
     table = pd.DataFrame(rng.normal(size=(n, n_columns))).add_prefix("g")
     table[["g100", "g300", "g500"]] += shift * is_ill[:, None]
     return table.round(3).copy().assign(dx=np.where(is_ill, "ill", "well"))
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.1)

@@ -62,6 +62,7 @@ def refusal(capsys, *arguments):
     ],
     ids=range(40),
 )
+@pytest.mark.slow  # Methods and plans are refused by the notebook.
 def test_compare_names_the_cause_and_the_values(table, options, expected, tmp_path, capsys):
     if table is not None:
         table.to_csv(tmp_path / "t.csv", index=False)

@@ -6,11 +6,12 @@ import os
 import signal
 import subprocess
 import sys
+import time
 
 import pandas as pd
 import pytest
 from distributed import LocalCluster
-from helpers import posix_only, run, toy_study
+from helpers import eventually, posix_only, run, toy_study
 from sklearn import config_context, get_config
 
 import clincompare as cc
@@ -39,6 +40,50 @@ def test_scikit_learns_settings_reach_the_workers():
         one, two = (run({"m": Obedient()}, STUDY, PLAN, n_jobs=n).predictions for n in (1, 2))
     assert one["predicted"].any()
     pd.testing.assert_frame_equal(one, two)
+
+
+@pytest.fixture
+def two_cores(monkeypatch):
+    monkeypatch.setattr(workers, "cpu_count", lambda: 2)
+    monkeypatch.setattr(workers, "effective_n_jobs", lambda n_jobs: 2)
+    monkeypatch.setattr(workers, "SECONDS_ALONE", 0)
+
+
+def numbered(n_tasks):
+    return [(number, (number,)) for number in range(n_tasks)]
+
+
+def test_with_all_cores_this_process_works_beside_one_worker_fewer(two_cores, tmp_path):
+    here = os.getpid()
+    before = set(multiprocessing.active_children())
+
+    def sign(number):
+        (tmp_path / str(os.getpid())).touch()
+        if number == 20:  # This process has that task, and the worker some earlier ones.
+            eventually(lambda: len(list(tmp_path.iterdir())) == 2)
+        return number * number
+
+    finished = list(workers.run_tasks(sign, numbered(50), -1, None))
+    assert sorted(finished) == [(number, number * number) for number in range(50)]
+    assert len(list(tmp_path.iterdir())) == 2 and (tmp_path / str(here)).exists()
+    assert set(multiprocessing.active_children()) <= before
+
+
+def test_with_all_cores_the_predictions_are_those_of_one(two_cores, expected):
+    found = run({"m": LDA()}, STUDY, PLAN, n_jobs=-1).predictions
+    pd.testing.assert_frame_equal(found, expected)
+
+
+def test_with_all_cores_a_dead_worker_is_named(two_cores):
+    here = os.getpid()
+
+    def die_elsewhere(number):
+        if os.getpid() != here:
+            os._exit(1)
+        time.sleep(0.05)
+
+    with pytest.raises(RuntimeError, match="A worker process died"):
+        list(workers.run_tasks(die_elsewhere, numbered(2000), -1, None))
 
 
 def test_a_cluster_of_one_thread_is_used(expected, tmp_path):

@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import nbformat
@@ -15,7 +14,7 @@ import numpy as np
 import pandas as pd
 import psutil
 import pytest
-from helpers import ROOT, clinic_table, command, contents, posix_only, visits_table
+from helpers import ROOT, clinic_table, command, contents, eventually, posix_only, visits_table
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 
@@ -84,13 +83,6 @@ def test_with_the_patient_named_and_a_long_temporary_folder(named_file, tmp_path
     assert not disclosed(done.stderr, *written(tmp_path / "out")) and not list(long.iterdir())
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.1)
-
-
 def has_ended(process):
     try:
         return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
@@ -99,9 +91,13 @@ def has_ended(process):
 
 
 @posix_only
-@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGKILL"])
-def test_a_stop_leaves_no_process_no_traceback_and_no_temporary_file(stop, named_file, tmp_path):
-    options = [*SMALL, "--samples", "5000", "--workers", "2", "--out", tmp_path]
+@pytest.mark.parametrize(
+    "stop, workers", [("SIGINT", "2"), ("SIGINT", "-1"), ("SIGTERM", "-1"), ("SIGKILL", "2")]
+)
+def test_a_stop_leaves_no_process_no_traceback_and_no_temporary_file(
+    stop, workers, named_file, tmp_path
+):
+    options = [*SMALL, "--samples", "5000", "--workers", workers, "--out", tmp_path]
     with tempfile.TemporaryDirectory() as temporary:
         process = subprocess.Popen(
             [sys.executable, "-m", "clincompare", "compare", named_file, *options],
@@ -111,7 +107,7 @@ def test_a_stop_leaves_no_process_no_traceback_and_no_temporary_file(stop, named
             start_new_session=True,
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
-        eventually(lambda: any(tmp_path.rglob("*.gz")))
+        eventually(lambda: len(list(tmp_path.rglob("*.gz"))) > 500)  # The workers have begun.
         children = psutil.Process(process.pid).children(recursive=True)
         assert len(children) >= 3 and list(Path(temporary).iterdir())
         # A terminal sends Ctrl-C to the whole group; `kill` reaches one process.

@@ -74,7 +74,11 @@ def value_of(option: Option, arguments: argparse.Namespace) -> Any:
 def add_workers(parser: Any) -> None:
     """Add `--workers`."""
     parser.add_argument(
-        "--workers", type=int, default=ONE_FOR_EACH_CORE, metavar="N", help="default: one a core"
+        "--workers",
+        type=int,
+        default=ONE_FOR_EACH_CORE,
+        metavar="N",
+        help="default: one a core",
     )
 
 

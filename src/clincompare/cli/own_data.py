@@ -1,12 +1,9 @@
 """The commands for a table of your own: `compare` and `predict`."""
 
 import argparse
-import sys
 from dataclasses import replace
 from typing import Any
 
-from .._text import counted
-from ..data.study import Study
 from ..report.asked_tables import read_tables
 from ..report.options import by_group
 from ..report.request import FILE_FORMAT, OPTIONS, Request
@@ -62,28 +59,14 @@ def compare(arguments: argparse.Namespace) -> int:
     """Compare classifiers on your own table, and write a report."""
     request = request_from(arguments)
     where = flags.where_to_run(arguments)
-    # The notebook reads it again. Here a mistyped column is told before any classifier is loaded.
-    study, other = read_tables(request)
+    # The notebook reads them again. Here a mistyped column is told before any classifier is loaded.
+    read_tables(request)
 
-    from ..compendium.publishing import require_writable
     from ..compendium.runner import run_notebook
 
-    require_writable(arguments.out)
-    print(*_what_was_read(study, other), sep="\n", file=sys.stderr)
     run_notebook("03_own_data", arguments.out, request.as_parameters() | where)
     print(f"The report is {arguments.out / 'report.html'}")
     return 0
-
-
-def _what_was_read(study: Study, other: Study | None) -> list[str]:
-    predictors = counted(study.X.shape[1], "predictor")
-    lines = [f"Read {len(study.y)} rows ({study.class_counts}) and {predictors}.", *study.notes]
-    if other:
-        lines.append(f"Read {len(other.y)} rows of {other.name} ({other.class_counts}).")
-        for note in other.notes:
-            start = f"Warning, of {other.name}" if note in other.doubts else f"In {other.name}"
-            lines.append(f"{start}: {note}")
-    return lines
 
 
 # The options by which `predict` reads its file. They are those of `compare`.

@@ -2,7 +2,8 @@
 
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -37,9 +38,8 @@ def run_notebook(
     parameters.check(parameters_cell(notebook), given)
     defaults = parameters.values_in(parameters_cell(notebook))
     notebook.cells = cells_for(notebook, given)
-    require_writable(out)
 
-    with explain_full_scratch(), Scratch() as scratch:
+    with _made_for_report(out), explain_full_scratch(), Scratch() as scratch:
         aside = scratch.path / "report"
         aside.mkdir()
         injected = dict(given)
@@ -57,6 +57,18 @@ def run_notebook(
         manifest.write(aside, name, settings, time.monotonic() - start, users_table)
         for path in publish(aside, out):
             print(in_the_way(path), file=sys.stderr)
+
+
+@contextmanager
+def _made_for_report(out: Path) -> Iterator[None]:
+    """Make the folder and try it. If it is new and the run leaves it empty, it is removed again."""
+    is_new = not out.exists()
+    require_writable(out)
+    try:
+        yield
+    finally:
+        if is_new and out.is_dir() and not any(out.iterdir()):
+            out.rmdir()
 
 
 def _remove_noise(notebook: NotebookNode, recorded: dict[str, Any]) -> None:

@@ -48,7 +48,7 @@ def compare(
     study, plan
         The table, and the resamples made from it.
     n_jobs : int
-        Worker processes; -1 is one for each core.
+        Worker processes. With -1 every core is used, and this process is one of those that fit.
     cache : path or None
         A folder that keeps each finished fit, so that a rerun computes only what is new.
     scheduler : str or None

@@ -13,12 +13,14 @@ from itertools import islice
 from numbers import Integral
 from typing import Any
 
-from joblib import Parallel, delayed
-from joblib.externals.loky import get_reusable_executor
+from joblib import Parallel, cpu_count, delayed, effective_n_jobs
+from joblib.externals.loky import ProcessPoolExecutor, get_reusable_executor
 from sklearn import config_context, get_config
 
 from .._startup import start_worker
 
+SECONDS_ALONE = 0.5  # A run that is over by then starts no worker.
+TASKS_AHEAD = 12  # for each worker, so that it stays busy while this process is in a long task
 CONNECT_SECONDS = 15
 SILENT_SECONDS = 60  # A scheduler that says nothing for this long is taken for lost.
 Tasks = Iterable[tuple[Any, tuple[Any, ...]]]
@@ -33,7 +35,12 @@ def run_tasks(
     if isinstance(n_jobs, bool) or not isinstance(n_jobs, Integral) or n_jobs == 0:
         raise ValueError(f"n_jobs must be a number of workers, or -1 for all, not {n_jobs!r}.")
     work = partial(_tagged, function, get_config())
-    run = _on_cluster(work, tasks, scheduler) if scheduler else _locally(work, tasks, n_jobs)
+    if scheduler:
+        run = _on_cluster(work, tasks, scheduler)
+    elif n_jobs == -1 and effective_n_jobs(-1) > 1:
+        run = _here_and_on_other_cores(work, tasks)
+    else:
+        run = _locally(work, tasks, n_jobs)
     try:
         yield from run
     except Exception as error:
@@ -71,6 +78,40 @@ def _quiet_stop() -> Iterator[None]:
         yield
     finally:
         threading.excepthook = usual
+
+
+def _here_and_on_other_cores(work: Callable[..., Any], tasks: Tasks) -> Finished:
+    """This process works too: it need not wait for workers to start, and saves the memory of one.
+
+    joblib's `Parallel` would leave it idle, so the workers are those of joblib's own executor.
+    """
+    waiting = iter(tasks)
+    start = time.monotonic()
+    for task in waiting:
+        yield work(*task)
+        if time.monotonic() - start > SECONDS_ALONE:
+            break
+    else:
+        return
+
+    n_workers = max(cpu_count() - 1, 1)
+    pool = ProcessPoolExecutor(n_workers, initializer=start_worker, initargs=(os.getpid(),))
+    sent: dict[Any, Any] = {}  # each future with its task
+    with _quiet_stop():
+        try:
+            for task in waiting:
+                if len(sent) < TASKS_AHEAD * n_workers:
+                    sent[pool.submit(work, *task)] = task
+                    continue
+                yield work(*task)
+                for future in [future for future in sent if future.done()]:
+                    del sent[future]
+                    yield future.result()
+            # Rather than wait for a worker that may still be starting, meet it from the other end.
+            for future, task in reversed(sent.items()):
+                yield future.result() if future.done() else work(*task)
+        finally:
+            pool.shutdown(kill_workers=True)
 
 
 def _locally(work: Callable[..., Any], tasks: Tasks, n_jobs: int) -> Finished:

@@ -15,7 +15,7 @@ from ..prose.advice import Advice
 REPEATED_PATIENTS = "Do not report these figures: patients seem to be repeated."
 
 
-def _tell_terminal(line: str) -> None:
+def tell_terminal(line: str) -> None:
     """A command shows none of the notebook's cells, so its user needs to be told."""
     if os.environ.get(ON_COMMAND_LINE):
         print(line, file=sys.stderr, flush=True)
@@ -24,7 +24,7 @@ def _tell_terminal(line: str) -> None:
 def _tell_warnings(blocks: list[Block]) -> None:
     for block in blocks:
         for warning in block.content:
-            _tell_terminal(f"Warning: {warning}")
+            tell_terminal(f"Warning: {warning}")
 
 
 class DraftPaper(Paper):
@@ -41,7 +41,7 @@ class DraftPaper(Paper):
         if self._section == "warnings":  # At once, so that a run can be stopped before its fits.
             _tell_warnings([block])
         elif not self.sections[self._section].blocks:
-            _tell_terminal(f"Writing: {SECTIONS[self._section]}")
+            tell_terminal(f"Writing: {SECTIONS[self._section]}")
         super()._add(block)
 
     def publish(self, title: str, request: Declared, advice: Advice | None = None) -> None:
@@ -51,5 +51,5 @@ class DraftPaper(Paper):
         show_link("Open the report", self._draft.address)
         for block in self.sections["conclusion"].blocks:
             if block.kind == "headline":
-                _tell_terminal(f"\n{block.content}")
+                tell_terminal(f"\n{block.content}")
         _tell_warnings(self.sections["warnings"].blocks)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from ..._text import counted
 from ...data.study import Study
 from ...design.multiple_imputation import impute
 from ..asked_tables import columns_of
@@ -13,6 +14,7 @@ from ..prose import cautions, sampling_text, wide_text
 from ..request import Request
 from ..screening.leaks import Leak
 from . import classes, follow_up
+from .draft import tell_terminal
 
 MOST_ROWS = 30  # in a table of the columns of a wide study
 
@@ -20,6 +22,10 @@ MOST_ROWS = 30  # in a table of the columns of a wide study
 def flow(paper: Paper, study: Study, request: Request) -> None:
     """The outcome, the notes on reading the table, and the flow of patients."""
     paper.step("reading", "patients", settings=[study])
+    predictors = counted(study.X.shape[1], "predictor")
+    tell_terminal(f"Read {len(study.y)} rows ({study.class_counts}) and {predictors}.")
+    for note in study.notes:
+        tell_terminal(note)
     aim = "event to predict" if study.follow_up else "class to detect"
     aim = f"{study.target} gets a risk" if study.classes else f"the {aim} is {study.target}"
     paper.text(f"The outcome is '{study.column}', and {aim}.")
@@ -38,6 +44,10 @@ def warnings(paper: Paper, study: Study, other: Study | None, leaks: Sequence[Le
     paper.section("warnings")
     paper.items(warned)
     if other:
+        tell_terminal(f"Read {len(other.y)} rows of {other.name} ({other.class_counts}).")
+        for note in other.notes:
+            if note not in other.doubts:
+                tell_terminal(f"In {other.name}: {note}")
         paper.items([f"Of {other.name}: {doubt}" for doubt in other.doubts])
 
 
