@@ -27,14 +27,22 @@ def glaucoma():
     )
 
 
+def in_both_cohorts(claim):
+    paquid = table("mci_paquid", "verdicts", "claim", "method")["verdict"][claim, ""]
+    adrc = table("mci_adrc", "verdicts", "claim", "method")["verdict"][claim, ""]
+    return f"{paquid} in both" if paquid == adrc else f"{paquid} in PAQUID and {adrc} in the ADRC"
+
+
 def dementia():
-    verdict = table("mci_paquid", "verdicts", "claim", "method")["verdict"]
+    alike = in_both_cohorts("M1")
+    unequal = in_both_cohorts("M3")
     auc = table("mci_paquid", "baselines", "method")["estimate"]
     ten = auc.drop(["age_alone", "best_test", "age_and_tests"])
     return (
-        "**[Dementia](reports/mci_paquid/02_mci_cross_validation.ipynb), on a stand-in cohort.** "
-        f"Unequal sensitivity is {verdict['M3', '']}, largely as an effect of cut-offs. Age alone "
-        f"has an AUC of {auc['age_alone']:.2f}; the ten methods, which do not see age, have "
+        "**[Dementia](reports/mci_paquid/02_mci_cross_validation.ipynb), on two other cohorts.** "
+        f"The paper's finding of equal accuracy is {alike}. Its finding of unequal sensitivity is "
+        f"{unequal}, largely as an effect of cut-offs. In the larger cohort age alone has an AUC "
+        f"of {auc['age_alone']:.2f}, and the ten methods, which do not see age, have "
         f"{ten.min():.2f} to {ten.max():.2f}."
     )
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-VERSION = "0.1.0"  # Not from the metadata, which the students' folder does not have.
+VERSION = "0.2.0"  # Not from the metadata, which the students' folder does not have.
 PACKAGE = Path(__file__).resolve().parent
 ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parents[1]
 DATA = ROOT / "data"

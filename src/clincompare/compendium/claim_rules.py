@@ -18,6 +18,13 @@ from ..reporting.wording import p_text
 VERDICTS = ["supported", "inconclusive", "contradicted"]
 ALPHA = 0.05
 NOT_TESTED = "not tested"
+# The commit that added each study's rules. None has been changed since.
+FIXED_IN = {
+    "adler": "77f6d63",
+    "maroco": "77f6d63",
+    "many_tables": "e46601e",
+    "follow_up": "27c1710",
+}
 MOST_NAMED = 2  # A phrase names up to this many methods, and counts any more.
 
 
@@ -47,6 +54,11 @@ def rules(paper: str) -> pd.DataFrame:
     """
     table = published("claims").rename(columns={"id": "claim", "claim": "published"})
     return table[table["paper"] == paper].drop(columns="paper").reset_index(drop=True)
+
+
+def when_fixed(paper: str) -> str:
+    """A sentence that says where a reader can check that a study's rules came first."""
+    return f"The rules were fixed in commit {FIXED_IN[paper]}, before the first full run."
 
 
 def judged(supported: bool, contradicted: bool) -> str:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from joblib import cpu_count
+
 from .._checks import require_known
 from .._paths import DOCS, ROOT
 from . import parameters
@@ -40,6 +42,9 @@ def reproduce(
     """
     typed = typed or {}
     local = {**local, "reports_dir": str(out.resolve())}
+    if local.get("n_jobs") == -1:
+        # A study makes many comparisons, and a given number of workers stays ready between them.
+        local["n_jobs"] = cpu_count()
     cells = {}
     for name, job in jobs.items():
         cells[name] = parameters_cell(read_notebook(job.notebook))

@@ -54,3 +54,13 @@ def test_readers_see_the_rules_typeset_and_otherwise_as_they_were_fixed():
     assert typeset.equals(rules.replace(">=", "≥", regex=True))
     assert ">=" in " ".join(rules.to_numpy().ravel())
     assert not re.search(">=|_", " ".join(typeset.to_numpy().ravel()))
+
+
+@pytest.mark.parametrize(
+    "scores, expected",
+    [([0.9, 0.1, 0.5], [2]), ([0.4, 0.9, 0.1, 0.6], [0, 3]), ([None, 0.2, 0.7, 0.3], [3])],
+)
+def test_the_middle_folds_give_the_median(scores, expected):
+    scores = pd.Series(scores, dtype=float)
+    assert list(claims.middle_folds(scores)) == expected
+    assert scores[expected].mean() == pytest.approx(scores.median())

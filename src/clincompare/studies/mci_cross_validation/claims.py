@@ -105,6 +105,13 @@ def median_and_place(scores: pd.DataFrame, method: str, from_top: bool = True) -
     return Standing(medians[method], int(places[method]))
 
 
+def middle_folds(scores: pd.Series) -> pd.Index:
+    """The fold whose score is the median; or the two whose mean is, if their number is even."""
+    in_order = scores.dropna().sort_values(kind="stable").index
+    n_folds = len(in_order)
+    return in_order[(n_folds - 1) // 2 : n_folds // 2 + 1]
+
+
 def _medians(scores: pd.DataFrame) -> pd.Series:
     return scores.median().round(12)  # So that rounding error cannot break a tie.
 
