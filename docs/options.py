@@ -9,26 +9,47 @@ from clincompare.report.validation.request import ValidationRequest
 
 ROOT = Path(__file__).resolve().parents[1]
 WRITTEN = {
-    Request: (ROOT / "docs/own-data.md", ROOT / "notebooks/03_own_data.ipynb"),
+    Request: (ROOT / "docs/options.md", ROOT / "notebooks/03_own_data.ipynb"),
     ValidationRequest: (ROOT / "docs/validation.md", ROOT / "notebooks/07_validation.ipynb"),
 }
 START = "<!-- `make readme` writes these tables from the options' declarations. -->\n"
 END = "<!-- End of the written tables. -->\n"
+TABLE_HEAD = ["| Option | Meaning |", "|---|---|"]
 MOST_CHOICES = 6  # More do not fit on a parameter's line, and the manual lists them.
 # From this line on, the parameters cell is the notebook's own.
 OWN_PARAMETERS = "# Running it\n"
 
 
 def refreshed_manual(manual, record):
-    """The page, with a table for each group of options between its markers."""
-    lines = []
-    for heading, options in by_group(record).items():
-        lines += ["", f"### {heading}", "", "| Option | Says |", "|---|---|"]
-        for option in options:
-            lines.append(f"| `{as_typed(option)}` | {description(option)} |")
+    """The page, with the record's tables of options between its markers."""
+    lines = tables_of_compare() if record is Request else table_of_what_differs(record)
     before, rest = manual.split(START)
     after = rest.split(END)[1]
     return before + START + "\n".join(lines) + "\n\n" + END + after
+
+
+def tables_of_compare():
+    lines = []
+    for heading, options in by_group(Request).items():
+        lines += ["", f"### {heading}", "", *TABLE_HEAD, *map(table_row, options)]
+    return lines
+
+
+def table_of_what_differs(record):
+    """An option that means the same as in `compare` is described there, and only named here."""
+    rows_of_compare = {table_row(option) for option in options_of(Request).values()}
+    lines = ["", *TABLE_HEAD]
+    shared = []
+    for option in options_of(record).values():
+        if table_row(option) in rows_of_compare:
+            shared.append(f"`{option.flag}`")
+        else:
+            lines.append(table_row(option))
+    return [*lines, "", f"These options work [as in `compare`](options.md): {', '.join(shared)}."]
+
+
+def table_row(option):
+    return f"| `{as_typed(option)}` | {description(option)} |"
 
 
 def as_typed(option):

@@ -16,6 +16,26 @@ from clincompare.data.reading import files
 from clincompare.evaluation import metrics
 
 
+def blocks_of(page, language):
+    text = (ROOT / f"docs/{page}.md").read_text("utf-8")
+    return re.findall(rf"(?s)```{language}\n(.*?)```", text)
+
+
+def run_python_of(*pages):
+    """The names that these pages' examples define, when they are run in order."""
+    names = {"__name__": "__main__"}
+    for page in pages:
+        for block in blocks_of(page, "python"):
+            exec(block, names)
+    return names
+
+
+def commands_of(page):
+    """The arguments of each `clincompare` command on that page."""
+    blocks = [block for block in blocks_of(page, "sh") if block.startswith("clincompare ")]
+    return [shlex.split(block.replace("\\\n", ""))[1:] for block in blocks]
+
+
 def test_docstrings():
     n_attempted = 0
     for module in pkgutil.walk_packages(cc.__path__, "clincompare."):
@@ -32,41 +52,23 @@ def test_the_manual(tmp_path, monkeypatch):
     # The manual adds to these tables.
     monkeypatch.setattr(metrics, "BY_NAME", dict(metrics.BY_NAME))
     monkeypatch.setattr(files, "READERS", dict(files.READERS))
-    manual = (ROOT / "docs/library.md").read_text("utf-8")
-    names = {"__name__": "__main__"}
-    for block in re.findall(r"(?s)```python\n(.*?)```", manual):
-        exec(block, names)
+    names = run_python_of("library", "extending")
     assert cc.Results.load("my_results").summary().equals(names["results"].summary())
 
 
 def test_the_page_on_follow_up():
-    page = (ROOT / "docs/follow-up.md").read_text("utf-8")
-    names = {}
-    for block in re.findall(r"(?s)```python\n(.*?)```", page):
-        exec(block, names)
+    names = run_python_of("follow-up")
     assert names["results"].intervals("harrell_c")["low"]["cox"] > 0.5
 
 
 def test_the_page_on_regression():
-    page = (ROOT / "docs/regression.md").read_text("utf-8")
-    names = {}
-    for block in re.findall(r"(?s)```python\n(.*?)```", page):
-        exec(block, names)
+    names = run_python_of("regression")
     assert names["results"].failures.empty
 
 
 def test_the_page_on_classes():
-    page = (ROOT / "docs/classes.md").read_text("utf-8")
-    names = {}
-    for block in re.findall(r"(?s)```python\n(.*?)```", page):
-        exec(block, names)
+    names = run_python_of("classes")
     assert names["results"].failures.empty
-
-
-def worked_examples():
-    """The arguments of each command on that page."""
-    blocks = re.findall(r"(?s)```sh\n(.*?)```", (ROOT / "docs/examples.md").read_text("utf-8"))
-    return [shlex.split(block.replace("\\\n", ""))[1:] for block in blocks]
 
 
 @pytest.mark.slow
@@ -79,7 +81,7 @@ def worked_examples():
     ],
 )
 def test_a_worked_example_gives_its_word_file_and_its_model(number, headline, words, tmp_path):
-    arguments = worked_examples()[number]
+    arguments = commands_of("examples")[number]
     done = command(*arguments, "--samples", 12, "--out", tmp_path, cwd=ROOT)
     assert done.returncode == 0, done.stderr
     document = docx.Document(tmp_path / "report.docx")

@@ -20,9 +20,9 @@ from .options import Declared, declare, options_of
 TABLE = "The table"
 CLASSES = "More than two labels"
 FOLLOW_UP = "Follow-up"
-COLUMNS = "Its columns"
-WORDS = "Its words"
-FILE_FORMAT = "Its format"
+COLUMNS = "The columns"
+WORDS = "Names and title"
+FILE_FORMAT = "The file's format"
 DECISION = "Choosing a method"
 COMPARISON = "The comparison"
 FURTHER = "Further questions"
@@ -71,7 +71,7 @@ class Request(Declared):
     """The options of one report, checked as far as they can be without the table.
 
     Where the work runs and where the report goes change no result, and are not part of it.
-    `OPTIONS` describes the fields, and docs/own-data.md lists them.
+    `OPTIONS` describes the fields, and docs/options.md lists them.
 
     Examples
     --------
@@ -101,7 +101,8 @@ class Request(Declared):
         TABLE,
         "the class to detect, or the event",
         metavar="LABEL",
-        detail="The label is never guessed. Repeat the option to make one class of several labels.",
+        detail="You must always name it, since the program never guesses. Repeat the option to "
+        "merge several labels into one class.",
         required=True,
         repeats=True,
         unless="classes",
@@ -121,8 +122,7 @@ class Request(Declared):
         TABLE,
         "for a case-control sample, the population's share of cases",
         metavar="P",
-        detail="It is a fraction, such as 0.05. See "
-        "[Case-control samples](report.md#case-control-samples).",
+        detail="Give it as a fraction, such as 0.05. See [Case-control samples](case-control.md).",
         check=require_prevalence,
     )
 
@@ -131,15 +131,15 @@ class Request(Declared):
         CLASSES,
         "a label to compare the positive ones with",
         metavar="LABEL",
-        detail="It can be repeated. Rows with any other label are left out. See "
-        "[Several classes](classes.md).",
+        detail="You can repeat the option. Rows with a label that is neither positive nor negative "
+        "are left out. See [Several classes](classes.md).",
         repeats=True,
         title="Compare with",
     )
     classes: Words = declare(
         (),
         CLASSES,
-        "several classes, each to get a risk, in place of a positive label",
+        "the classes to predict, if you want a risk for each of several",
         metavar="LABEL",
         title="Several classes",
     )
@@ -161,7 +161,7 @@ class Request(Declared):
         FOLLOW_UP,
         "the time by which the risk is meant, in years if the times are dates",
         metavar="T",
-        detail="Otherwise it is on the scale of the times.",
+        detail="If the times are numbers, give the horizon in the same unit.",
         check=_require_horizon,
     )
     competing: Words = declare(
@@ -172,19 +172,23 @@ class Request(Declared):
         FOLLOW_UP,
         "labels that say that follow-up only stopped",
         metavar="LABEL",
-        detail="It is not needed if the outcome has just one other label.",
+        detail="You can omit this option if the outcome has only one label besides the event.",
     )
 
     use: Words = declare(
         (),
         COLUMNS,
-        "the only predictors to use, if not all",
+        "the predictors to use, if not all the columns",
         metavar="COL",
         title="Predictors",
     )
     drop: Words = declare((), COLUMNS, "columns to leave out", metavar="COL", title="Leave it out")
     categories: Words = declare(
-        (), COLUMNS, "numeric columns that are codes", metavar="COL", title="Read it as categories"
+        (),
+        COLUMNS,
+        "columns whose numbers stand for categories",
+        metavar="COL",
+        title="Read it as categories",
     )
     missing: Words = declare(
         (),
@@ -199,7 +203,8 @@ class Request(Declared):
         COLUMNS,
         "columns that you have checked, and that need no warning",
         metavar="COL",
-        detail="They are not left out as ids or dates, and may differ in a table to validate on.",
+        detail="These columns are never left out as ids or dates, and their values may differ "
+        "widely in a second table. See [Dealing with a warning](warnings.md).",
         title="I have checked it",
     )
 
@@ -218,7 +223,7 @@ class Request(Declared):
         FILE_FORMAT,
         "a workbook's sheet, by name",
         metavar="NAME",
-        detail="It is needed only if a message asks.",
+        detail="You need this option only if a message asks for it.",
     )
     encoding: str = declare(
         "", FILE_FORMAT, "the encoding, if letters look wrong", metavar="NAME", examples=("cp1250",)
@@ -234,12 +239,12 @@ class Request(Declared):
     metric: str = declare(
         AUTO,
         DECISION,
-        "what ranks the methods",
+        "the measure that ranks the methods",
         metavar="NAME",
         choices=(AUTO, *RANKINGS, "rps"),
         noun="metric to rank by",
-        detail="`auto` is the AUC for two classes, the log loss for several, and for grades `rps`, "
-        "the ranked probability score.",
+        detail="`auto` means the AUC for two classes, the log loss for several classes, and the "
+        "ranked probability score (`rps`) for grades.",
     )
     threshold: float | None = declare(
         None,
@@ -247,23 +252,27 @@ class Request(Declared):
         "the risk at which you would act",
         metavar="RISK",
         examples=("0.2",),
-        detail="Net benefit, the error and the two accuracies are judged at this risk. Without it, "
-        "the error and the accuracies are judged at each method's own cut-off.",
+        detail="A patient whose risk is at least this high counts as positive when the net "
+        "benefit, error, accuracy and balanced accuracy are computed. Ranking by net benefit needs "
+        "a threshold. If you rank by error, accuracy or balanced accuracy and give no threshold, "
+        "each method classifies the patients by its own cut-off.",
         check=_require_threshold,
     )
     margin: float = declare(
         0.02,
         DECISION,
-        "the largest gap in the metric that would not matter",
+        "the largest difference between methods that would not matter",
         metavar="GAP",
-        detail="The default suits the AUC and the error, and is too large for the Brier score.",
+        detail="The margin is on the scale of the metric. The default suits the AUC and the error, "
+        "but is too large for the Brier score.",
         check=_require_margin,
     )
     recommend: str = declare(
         "",
         DECISION,
-        "a method's key, in place of the simplest that could be the best",
+        "the key of a method to recommend, in place of the report's choice",
         metavar="KEY",
+        detail="See [how the report chooses](report.md#the-conclusion).",
     )
 
     roster: str = declare(
@@ -272,15 +281,16 @@ class Request(Declared):
         "the set of methods",
         metavar="NAME",
         choices=("default", "adler", "maroco", "modern"),
-        detail="`modern` has 4 methods, with splines and boosting. The papers' rosters, `adler` "
-        "(18) and `maroco` (10), take much longer. With follow-up, the default has Cox "
-        "regression, and the papers' methods cannot take part. Several classes and wide tables "
-        "have defaults of their own.",
+        detail="`modern` has 4 methods, including splines and boosting. `adler` and `maroco` are "
+        "the 18 and the 10 methods of the two papers, and take much longer to run. With follow-up, "
+        "the default set includes Cox regression, and the papers' methods cannot be used if anyone "
+        "is censored before the horizon. Several classes and wide tables have default sets of "
+        "their own.",
     )
     methods: str | Words = declare(
         "all",
         COMPARISON,
-        "only these methods",
+        "the keys of the methods to compare",
         metavar="KEY",
         examples=("lda,svm",),
         detail="[Methods](methods.md) lists the keys.",
@@ -291,7 +301,8 @@ class Request(Declared):
         "a classifier of your own, whose file is run",
         metavar="FILE.py:NAME",
         examples=("mine.py:forest",),
-        detail="See [Further questions](report.md#further-questions).",
+        detail="See [Comparing with a classifier of your own]"
+        "(further-questions.md#comparing-with-a-classifier-of-your-own).",
         is_path=True,
     )
     formula: str = declare(
@@ -300,7 +311,8 @@ class Request(Declared):
         "a regression of your own",
         metavar="TEXT",
         examples=("spline(age) + sex * stage",),
-        detail="It is then the model that is saved. See [Your own regression](regression.md).",
+        detail="The report then describes and saves this regression. See "
+        "[Your own regression](regression.md).",
         check=_require_formula,
     )
     impute: str = declare(
@@ -310,7 +322,7 @@ class Request(Declared):
         metavar="NAME",
         choices=(AUTO, *WAYS),
         noun="way to impute",
-        detail="`auto` is `model` if the table has gaps. See [Gaps](gaps.md).",
+        detail="[Missing values](gaps.md#for-the-predictions) explains each rule.",
     )
     protocol: str = declare(
         "bootstrap",
@@ -327,16 +339,32 @@ class Request(Declared):
     seed: int = declare(0, COMPARISON, "the random seed, any whole number from 0", metavar="N")
 
     baseline: Words = declare(
-        (), FURTHER, "predictors to which the others should add something", metavar="COL"
+        (),
+        FURTHER,
+        "established predictors, to see what the others add",
+        metavar="COL",
+        detail="See [Added value](further-questions.md#do-the-new-predictors-add-anything).",
     )
     score: str = declare(
-        "", FURTHER, "a column with an existing clinical score, to compare as it is", metavar="COL"
+        "",
+        FURTHER,
+        "a column with an existing clinical score, to compare as it is",
+        metavar="COL",
+        detail="See [Existing scores](further-questions.md#comparing-with-an-existing-score).",
     )
     centre: str = declare(
-        "", FURTHER, "a column of centres, each to be left out in turn", metavar="COL"
+        "",
+        FURTHER,
+        "a column of centres, each to be left out in turn",
+        metavar="COL",
+        detail="See [Centres](further-questions.md#does-the-model-work-in-another-centre).",
     )
     subgroups: Words = declare(
-        (), FURTHER, "columns that define groups of patients, each to be judged", metavar="COL"
+        (),
+        FURTHER,
+        "columns that define subgroups in which to judge the model",
+        metavar="COL",
+        detail="See [Subgroups](further-questions.md#does-it-work-in-each-subgroup).",
     )
 
     validate: str = declare(
@@ -351,16 +379,18 @@ class Request(Declared):
     validate_prevalence: float | None = declare(
         None,
         SECOND_TABLE,
-        "its prevalence, if it is a case-control sample too",
+        "the prevalence for the second table, if it is a case-control sample",
         metavar="P",
         check=require_prevalence,
     )
-    validate_sheet: str | int = declare("", SECOND_TABLE, "that file's sheet", metavar="NAME")
+    validate_sheet: str | int = declare(
+        "", SECOND_TABLE, "the second table's sheet", metavar="NAME"
+    )
     validate_encoding: str = declare(
-        "", SECOND_TABLE, "its encoding, if it has another", metavar="NAME"
+        "", SECOND_TABLE, "the second table's encoding, if it differs", metavar="NAME"
     )
     validate_decimal: str = declare(
-        "", SECOND_TABLE, "its decimal mark, if a message asks", metavar="MARK"
+        "", SECOND_TABLE, "the second table's decimal mark, if a message asks", metavar="MARK"
     )
     relabel: Words = declare(
         (),

@@ -7,7 +7,7 @@ from ..request import OPTIONS, TABLE, Words
 
 MODEL = "The model"
 UPDATING = "Judging and updating"
-BY_DEFAULT = "For a saved model, the default is what it was developed with."
+BY_DEFAULT = "For a saved model, the default comes from its original study."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,9 +25,15 @@ class ValidationRequest(Declared):
     model: str = redeclare(
         OPTIONS["model"], group=MODEL, help="the code of a classifier of your own", detail=""
     )
-    trusted: Words = declare((), MODEL, "other packages or types that it may use", metavar="TYPE")
+    trusted: Words = declare(
+        (),
+        MODEL,
+        "other packages or types that a saved model may load",
+        detail="See [A classifier of your own](models.md#a-classifier-of-your-own).",
+        metavar="TYPE",
+    )
 
-    file: str = redeclare(OPTIONS["file"], help="the patients to validate it on")
+    file: str = redeclare(OPTIONS["file"], help="the table of patients to validate the model on")
     outcome: str = redeclare(OPTIONS["outcome"], default="", required=False, detail=BY_DEFAULT)
     positive: str | int | Words = redeclare(
         OPTIONS["positive"], default="", required=False, detail=BY_DEFAULT
@@ -37,17 +43,21 @@ class ValidationRequest(Declared):
         OPTIONS["classes"],
         group=TABLE,
         help="this table's labels for a model's several classes, in the model's order",
-        detail="By default they are the model's own.",
+        detail="By default, the labels are taken to be the same as the model's.",
     )
-    patient: str = redeclare(OPTIONS["patient"], detail="")
+    patient: str = redeclare(OPTIONS["patient"])
     prevalence: float | None = redeclare(OPTIONS["prevalence"])
 
     time: Words = redeclare(OPTIONS["time"], detail=BY_DEFAULT)
-    horizon: float | None = redeclare(OPTIONS["horizon"], detail="By default it is the model's.")
+    horizon: float | None = redeclare(
+        OPTIONS["horizon"], detail="The default is the model's own horizon."
+    )
     competing: Words = redeclare(OPTIONS["competing"])
     censored: Words = redeclare(OPTIONS["censored"])
 
-    missing: Words = redeclare(OPTIONS["missing"])
+    missing: Words = redeclare(
+        OPTIONS["missing"], detail="A saved model also keeps the codes of its original study."
+    )
     trust: Words = redeclare(
         OPTIONS["trust"], help="columns that truly differ from the model's", detail=""
     )
@@ -65,12 +75,13 @@ class ValidationRequest(Declared):
     decimal: str = redeclare(OPTIONS["decimal"])
 
     threshold: float | None = redeclare(
-        OPTIONS["threshold"], group=UPDATING, detail="By default it is the share of cases."
+        OPTIONS["threshold"], group=UPDATING, detail="The default is the share of cases."
     )
     impute: str = redeclare(
         OPTIONS["impute"],
         group=UPDATING,
-        detail="It is for a table of coefficients, and for refitting. A saved model has its own.",
+        detail="This rule applies to a table of coefficients, and to refitting. A saved model "
+        "keeps the rule that it was developed with.",
     )
     protocol: str = redeclare(OPTIONS["protocol"], group=UPDATING)
     n_samples: int = redeclare(OPTIONS["n_samples"], group=UPDATING)
