@@ -52,7 +52,9 @@ def saved_upload(upload: widgets.FileUpload, folder: Path) -> Path:
 
 def file_button(description: str) -> widgets.FileUpload:
     """A button that takes one table."""
-    return widgets.FileUpload(description=description, accept=",".join(READERS)).add_class("upload")
+    button = widgets.FileUpload(description=description, accept=",".join(READERS))
+    button.tooltip = description  # The style sheet shows this, which has no count of files.
+    return button.add_class("upload")
 
 
 class Field:
