@@ -61,7 +61,7 @@ def test_a_table_with_no_complete_row_still_gets_adjusted_ratios():
     y = rng.random(900) < 1 / (1 + np.exp(-X["a"]))
     study = cc.Study(X.mask(np.arange(900)[:, None] % 3 == np.arange(3)), y)
     table, remark = ratios.odds_ratios(study)
-    assert "With 0 complete rows" in remark and ratios.COMPLETE not in table
+    assert "No row is complete" in remark and ratios.COMPLETE not in table
     estimates = table["adjusted"].str.split().str[0].astype(float)
     np.testing.assert_allclose(np.log(estimates), [1, 0, 0], atol=0.3)
 

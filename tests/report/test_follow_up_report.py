@@ -106,7 +106,7 @@ def test_a_second_table_with_other_follow_up_is_refused(ask, change, message):
     ("change", "doubt"),
     [
         (lambda table: table.assign(years=12 * table.years), "same unit"),
-        (lambda table: table.replace("death", "alive"), "No row of it ends in 'death'"),
+        (lambda table: table.replace("death", "alive"), "follow-up in this table ends in 'death'"),
     ],
 )
 def test_signs_of_other_follow_up_put_the_validation_in_doubt(ask, change, doubt):

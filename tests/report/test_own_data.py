@@ -65,7 +65,7 @@ def test_repeated_patients_get_no_winner_and_stay_anonymous(named_file, tmp_path
     assert ending.strip().startswith("Warning: Patients seem to have several rows")
     assert "neighbours" in page.inner_text("#comparison")
     assert "neighbours" not in page.inner_text("#conclusion")
-    assert "kept together" not in page.inner_text("#methods")
+    assert "rows together" not in page.inner_text("#methods")
     assert set(pd.read_csv(tmp_path / "tables/differences.csv")["verdict"]) == {"withheld"}
     assert disclosed(named_file.read_text()) and not disclosed(done.stderr, *written(tmp_path))
 
@@ -77,9 +77,9 @@ def test_with_the_patient_named_and_a_long_temporary_folder(named_file, tmp_path
     done = command("compare", named_file, *options, env=os.environ | {"TMPDIR": str(long)})
     assert done.returncode == 0, done.stderr
     report = (tmp_path / "out/report.html").read_text("utf-8")
-    assert "30 patients" in report and "kept together" in report and 'id="warnings"' not in report
+    assert "30 patients" in report and "rows together" in report and 'id="warnings"' not in report
     # The paragraph on the checks gives their limits alone, and no all-clear.
-    assert re.search(r"<p[^>]*>The checks look for [^.<]*\. They miss some[^.<]*\.</p>", report)
+    assert re.search(r"<p[^>]*>The table was checked [^.<]*\. These checks can[^.<]*\.</p>", report)
     assert not disclosed(done.stderr, *written(tmp_path / "out")) and not list(long.iterdir())
 
 

@@ -130,7 +130,7 @@ def test_the_word_file_has_the_pages_tables(out, page):
     paragraphs = page.inner_text("#methods").split("\n\n")
     assert len(paragraphs) > 3 and set(paragraphs) <= {each.text for each in document.paragraphs}
     items = pd.read_csv(out / "tables/tripod.csv", index_col="item")["where"]
-    assert len(items) == 52 and items["17"] == "The authors' to write."
+    assert len(items) == 52 and items["17"] == "To be written by the authors."
     assert items["23b"] == "See “On other patients”."
     assert items["24"] == "See “Updating the model”."
 

@@ -36,10 +36,10 @@ def test_leaving_out_the_middle_is_counted_and_warned_of():
     advice = advised(**options, positive="D+", negative=["D-"])
     flow = patients.flow(advice.study)["number"]
     assert flow.iloc[:4].tolist() == [118, 0, 44, 74] and "another label" in flow.index[2]
-    warning = "left out 44 rows with another label. Leaving out the middle flatters a model"
+    warning = "left out 44 rows with another value of the outcome. Excluding intermediate cases"
     for text in (advice.conclusion()[0], findings.results_text(advice), advice.caveats()[0]):
         assert warning in text
-    assert "flatters" not in advised(**options, positive=["D0", "D+"]).conclusion()[0]
+    assert "intermediate cases" not in advised(**options, positive=["D0", "D+"]).conclusion()[0]
 
 
 def test_two_classes_given_as_classes_are_the_usual_request():
@@ -111,7 +111,7 @@ def test_a_second_table_and_a_saved_model_keep_the_chosen_labels(tmp_path):
     again = read_inputs(ValidationRequest(tested=str(tmp_path / "model"), file=second)).study
     for each in (other, again):
         assert (each.n_other_labels, each.y.sum()) == (30, (table["dx"] == "severe").sum())
-        assert "flatters" in each.doubts[0]
+        assert "intermediate cases" in each.doubts[0]
 
 
 def test_validate_takes_other_words_for_the_classes_but_not_another_order(tmp_path):
@@ -156,7 +156,7 @@ def test_grades_from_the_command_to_risks_and_a_validation(tmp_path):
     expected = ["with ranked probability score", "<b>mild</b> or worse", "called '=severe$_$'"]
     expected += [
         "multinomial model on 240",
-        "In a centre that was left out",
+        "When each centre was left out in turn",
         "sex: f",
         "not updated",
     ]

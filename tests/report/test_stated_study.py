@@ -40,7 +40,7 @@ def test_the_formula_is_described_unless_another_is_recommended(file):
     assert "not shown to beat guessing" in advice.conclusion()[1]
     text = " ".join(methods_text(advice, {key: each.method for key, each in compared.items()})[0])
     assert "logistic regression on spline(noise)" in text and "Rubin's rules" in text
-    assert "predicted from the other predictors" in text
+    assert "imputed from the other predictors" in text
     assert advised(file, formula="noise", recommend="ridge_logistic")[2].shown == "ridge_logistic"
     assert list(advised(file, formula="noise", methods="formula")[1]) == ["formula", "majority"]
 
@@ -72,4 +72,4 @@ def test_a_score_with_gaps_is_judged_on_the_rows_that_have_it(file):
     has_score = np.arange(1500) % 4 > 0
     assert advice.results.of_method(analysis.SCORE)["probability"].notna().all()
     finding = findings.on_gaps_in_score(advice.results, has_score, "ridge_logistic").finding
-    assert "missing in 375 rows" in finding and "On the 1125 that have it" in finding
+    assert "missing in 375 rows" in finding and "In the 1125 rows with a recorded score" in finding

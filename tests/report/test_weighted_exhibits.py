@@ -134,7 +134,7 @@ def test_a_verdict_compares_the_weighted_risk_with_the_weighted_share_of_cases(s
         reasons = verdicts.on_validation(results, "fine", "b.csv").reasons
         figures.append(re.search(r"too high \((.+?)\)", reasons)[1])
     assert figures[0] == figures[1]
-    assert f"where {sample.y[sample.copies].mean():.1%} had" in figures[0]
+    assert f"an observed {sample.y[sample.copies].mean():.1%}" in figures[0]
 
 
 def test_advice_takes_its_prevalence_from_the_weights_and_its_counts_from_the_rows():
@@ -147,4 +147,4 @@ def test_advice_takes_its_prevalence_from_the_weights_and_its_counts_from_the_ro
     assert "in 1,000 such patients" in text and "of the 40 cases" in text
     assert max(advice.riley.needed.values()) > max(unweighted.riley.needed.values())
     assert "the table has 200" in text
-    assert "Of the 200, 80 (40.0%)" in findings.results_text(advice)
+    assert "in 80 patients (40.0%)" in findings.results_text(advice)

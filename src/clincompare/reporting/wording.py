@@ -18,6 +18,11 @@ def listed(methods: Iterable[str], last: str = "and") -> str:
     return in_words([spelt_out(method) for method in methods], last)
 
 
+def metric_name(metric: str) -> str:
+    """A metric as a noun that can follow "a" or "the"."""
+    return "ratio of observed to expected events" if metric == "oe_ratio" else named(metric).label
+
+
 def is_percent(metric: str) -> bool:
     """Whether a metric is a share of patients."""
     return named(metric).scale == "share" and named(metric).needs == "labels"

@@ -107,7 +107,9 @@ def test_tied_risks_stay_in_one_group():
     assert [len(rows) for rows in groups.values()] == [50, 10]
 
 
-@pytest.mark.parametrize(("effect", "said"), [(0, "not shown"), (1, "too low"), (-1, "too high")])
+@pytest.mark.parametrize(
+    ("effect", "said"), [(0, "not significantly related"), (1, "too low"), (-1, "too high")]
+)
 def test_censoring_that_depends_on_the_risk_is_told_with_its_direction(effect, said):
     rng = np.random.default_rng(1)
     x = rng.normal(size=500)

@@ -51,7 +51,7 @@ def test_a_method_that_ranks_well_with_risks_worse_than_guessing_is_not_recommen
 
     study = toy_study(n=200)
     headline, _, why, *_ = advise(study, {"lda": Timid()}).conclusion()
-    assert headline.startswith("No method is shown") and "further from the truth" in why
+    assert headline.startswith("No method is shown") and "risks are less accurate" in why
     assert advise(study, {"lda": Timid(), "knn": KNN(9)}).recommended == "knn"
 
 

@@ -30,7 +30,7 @@ def test_methods_claim_no_choice_tuning_or_imputation_that_did_not_happen():
     X.loc[::9, "x3"] = np.nan
     tuned = cc.rosters.for_report(keys="ridge_logistic,lda")
     with_all = methods_of(advise(cc.Study(X, study.y), tuned), tuned)
-    for phrase in ("We chose", "Tuning", "tuned", "median", "indicators"):
+    for phrase in ("We chose", "Tuning", "tuned", "median", "indicator variables"):
         assert phrase in with_all and phrase not in text
 
 

@@ -34,7 +34,7 @@ def test_a_risk_with_no_horizon_is_called_that_wherever_it_goes():
     assert NO_HORIZON in advice.conclusion()[0]
     assert NO_HORIZON in advice.caveats()
     assert results_text(advice).endswith(NO_HORIZON)
-    assert "too good" not in results_text(advice)
+    assert "may be optimistic" not in results_text(advice)
 
 
 @pytest.mark.parametrize("drop", [[], ["agedem"]])

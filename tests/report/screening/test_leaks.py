@@ -24,9 +24,9 @@ def test_honest_tables_raise_no_alarm(name):
     [
         (np.random.default_rng(1).permutation(80) + 1001.0, "identifier or a row number"),
         (np.arange(80.0) ** 2, "identifier or a row number"),
-        (STUDY.y * 5 + STUDY.X[3] / 2, "gives the outcome away"),
-        (pd.Categorical(np.where(STUDY.y, "drops", "none")), "gives the outcome away"),
-        (np.where(STUDY.y, STUDY.X[3], np.nan), "filled in mostly for one class"),
+        (STUDY.y * 5 + STUDY.X[3] / 2, "almost perfectly"),
+        (pd.Categorical(np.where(STUDY.y, "drops", "none")), "almost perfectly"),
+        (np.where(STUDY.y, STUDY.X[3], np.nan), "recorded mostly for one class"),
     ],
     ids=range(5),
 )

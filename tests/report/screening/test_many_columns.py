@@ -18,7 +18,10 @@ def test_a_perfect_column_is_chance_among_many_with_few_patients_and_a_leak_with
         table = wide_table(n, shift=0)
         table["g1"] += 10 * (table["dx"] == "ill")
         assert len(warnings_of(table)) == n_warnings
-        assert "'g1' alone all but gives" in warnings_of(table[["g1", "g2", "dx"]])[0]
+        assert (
+            "'g1' predicts the outcome almost perfectly"
+            in warnings_of(table[["g1", "g2", "dx"]])[0]
+        )
 
 
 def test_many_giveaways_are_one_warning():

@@ -79,7 +79,7 @@ def test_ids_that_are_in_both_tables_are_told(read):
 
 
 def test_the_training_rows_themselves_are_no_validation(read):
-    assert "rows equal a training row" in read(FIRST).doubts[0]
+    assert "rows are identical to a row of the training table" in read(FIRST).doubts[0]
 
 
 def test_its_sheet_has_an_option_of_its_own(read, tmp_path):

@@ -13,11 +13,16 @@ from ...data.classes import Classes
 from ...engine.results import Results
 
 
+def named_events(own: Results, classes: Classes) -> dict[str, Results]:
+    """The results of each event, by the name that it has in `classes`."""
+    return dict(zip(classes.members(), own.by_event(), strict=True))
+
+
 def by_event(
     own: Results, classes: Classes, metrics: Iterable[str], threshold: float | None = None
 ) -> pd.DataFrame:
     """The columns `estimate`, `low` and `high`, with a row for each metric and event."""
-    events = dict(zip(classes.members(), own.by_event(), strict=True))
+    events = named_events(own, classes)
     rows = {}
     for metric in metrics:
         for name, results in events.items():

@@ -41,7 +41,7 @@ class Logistic:
 
     def events_in_words(self, rows: np.ndarray) -> str:
         """The same for a sentence."""
-        return f"{self.n_events(rows)} in the smaller class"
+        return f"{counted(self.n_events(rows), 'row')} in the smaller class"
 
     def fit(self, X: np.ndarray, rows: np.ndarray) -> Coefficients:
         """Fit to the terms `X` of those rows."""

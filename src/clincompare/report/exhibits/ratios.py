@@ -24,7 +24,10 @@ EVENTS_PER_TERM = 10  # With fewer, ratios are called rough.
 WIDEST_FACTOR = 1e6  # Only a term that all but separates has limits further from its ratio.
 REDUNDANT = "none: redundant"
 COMPLETE = "complete rows only"
-ORIGIN_OF_ODDS = "Odds ratios are from unpenalised logistic regression, and say nothing of causes."
+ORIGIN_OF_ODDS = (
+    "Odds ratios are from unpenalised logistic regression, and describe associations rather than "
+    "causal effects."
+)
 TermsOf = Callable[[pd.DataFrame], pd.DataFrame]
 
 
@@ -101,7 +104,7 @@ def adjusted(
     imputations: Imputations,
     regression: Regression,
     contrasts: pd.DataFrame | None = None,
-    subject: str = "The adjusted ones",
+    subject: str = "The adjusted ratios",
 ) -> Ratios:
     """The ratios of one regression: pooled if the table has gaps, beside the complete rows' own.
 
@@ -124,7 +127,9 @@ def adjusted(
         events = regression.events_in_words(np.ones(len(terms), bool))
         many = counted(terms.shape[1], "term")
         return Ratios(
-            pd.DataFrame(), f"None are adjusted: {many} cannot be told apart with {events}."
+            pd.DataFrame(),
+            f"No adjusted ratios are given, because a model with {many} cannot be estimated "
+            f"from {events}.",
         )
 
     table = _wald_table(main).rename(columns={"ratio": "adjusted"})
@@ -137,13 +142,15 @@ def adjusted(
     redundant = list(table.index[table["adjusted"] == REDUNDANT])
     if redundant:
         sentences.append(
-            "It leaves out each term that is redundant, since it follows exactly from those above "
-            f"it: {in_words([quoted(term) for term in redundant])}."
+            "The model leaves out each term that is redundant, being a linear combination of the "
+            f"terms above it: {in_words([quoted(term) for term in redundant])}."
         )
     n_terms = terms.shape[1] - len(redundant)
     if regression.n_events(main.rows) < EVENTS_PER_TERM * n_terms:
         events = regression.events_in_words(main.rows)
-        sentences.append(f"With {events} for {n_terms} terms, they are rough.")
+        sentences.append(
+            f"With only {events} for {counted(n_terms, 'term')}, the estimates are imprecise."
+        )
     if "p_proportional_hazards" in main.table:
         sentences.append(_on_proportional_hazards(main))
     return Ratios(table, " ".join(sentences))
@@ -151,12 +158,18 @@ def adjusted(
 
 def _on_imputing(imputations: Imputations, is_complete: np.ndarray, has_rival: bool) -> str:
     text = (
-        f"are from one model of all {len(is_complete)} rows, pooled over "
-        f"{len(imputations)} imputations of the gaps."
+        f"are from one model of all {len(is_complete)} rows, pooled over {len(imputations)} "
+        "imputations of the missing values."
     )
     if has_rival:
-        return f"{text} The last column has that model on the {is_complete.sum()} complete rows."
-    return f"{text} With {counted(is_complete.sum(), 'complete row')}, there is no fit to those."
+        return (
+            f"{text} The last column gives the same model fitted to the {is_complete.sum()} "
+            "complete rows."
+        )
+    if not is_complete.any():
+        return f"{text} No row is complete, so there is no complete-case analysis."
+    few = counted(is_complete.sum(), "complete row")
+    return f"{text} A complete-case analysis was not possible with only {few}."
 
 
 def _on_proportional_hazards(fit: LogRatios) -> str:
@@ -187,7 +200,7 @@ def _alone_and_adjusted(
     imputations = impute(study) if imputations is None else imputations
     together, remark = adjusted(partial(_values, terms), imputations, regression)
     if len(imputations):
-        remark += " Each unadjusted ratio is from the rows that have its predictor."
+        remark += " Each unadjusted ratio is from the rows in which its predictor was recorded."
     return Ratios(table.join(together), remark)
 
 
@@ -208,9 +221,9 @@ def odds_ratios(study: Study, imputations: Imputations | None = None) -> Ratios:
         With gaps, the adjusted ratio is pooled, and that of the complete rows comes last.
         Intervals and p-values allow for several rows of a patient.
     remark : str
+        What is particular to this table. `ORIGIN_OF_ODDS` has what holds for every one.
     """
-    table, remark = _alone_and_adjusted(study, regression_for(study), imputations)
-    return Ratios(table, f"{ORIGIN_OF_ODDS} {remark}")
+    return _alone_and_adjusted(study, regression_for(study), imputations)
 
 
 def hazard_ratios(

@@ -44,8 +44,9 @@ def withheld(study: Study, private: Collection[str]) -> list[str]:
     if not names:
         return []
     return [
-        f"To protect patients, these are not described by outcome: {listing(names)}. In each, "
-        f"fewer than {SHOWN_FROM} have a value, or differ from the rest."
+        "To protect patients' privacy, the tables by outcome leave out any predictor for which "
+        f"fewer than {SHOWN_FROM} patients have a value, or differ from the rest: "
+        f"{listing(names)}."
     ]
 
 

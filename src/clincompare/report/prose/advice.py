@@ -16,6 +16,7 @@ from .recommendation import Recommendation
 
 RARE = 0.1  # A class is called rare under this share.
 WEAK = 0.7  # An AUC under this is called poor by Hosmer and Lemeshow.
+GUESSING = "guessing (giving every patient the same risk)"
 
 
 class Advice(Recommendation):
@@ -40,7 +41,10 @@ class Advice(Recommendation):
             headline = "No method is shown to beat guessing, so none is recommended."
             reasons = [self._against_guessing(), self._why_none()]
         if self.failed:
-            reasons.append(f"Left out, for failing on most resamples: {listed(self.failed)}.")
+            reasons.append(
+                f"The comparison leaves out {listed(self.failed)}, which could not be fitted on "
+                "most resamples."
+            )
         headline = " ".join([headline, *self.weakness(), *left_out_middle(self.study), *remarks])
         headline += cautions.reservation(self.leaks)
         return [headline, *reasons, *further, *self.shortage()]
@@ -71,8 +75,8 @@ class Advice(Recommendation):
         if n_patients < n_needed:
             sentences.append(
                 "There are too few patients: by Riley's criteria, a model with "
-                f"{counted(self.riley.n_parameters, 'parameter')} needs about {n_needed:,}, and "
-                f"the table has {n_patients:,}."
+                f"{counted(self.riley.n_parameters, 'parameter')} needs about {n_needed:,} "
+                f"patients, and the table has {n_patients:,}."
             )
         return [" ".join(sentences)] if sentences else []
 
@@ -88,29 +92,31 @@ class Advice(Recommendation):
             return []
         rarer = self.study.positive if prevalence < 0.5 else self.study.negative
         return [
-            f"{quoted(rarer)} is rare ({rarer_share:.1%}), so a low error means little by itself."
+            f"{quoted(rarer)} is rare ({rarer_share:.1%}), so a low error rate means little by "
+            "itself."
         ]
 
     def _against_guessing(self) -> str:
         guessed = self.results.intervals(self.metric)["estimate"][MAJORITY]
         best = in_prose(self.metric, self.ranked.iloc[0])
         return (
-            f"Without any predictor the {named(self.metric).label} is "
-            f"{number(self.metric, guessed)}. The best estimate is {best}."
+            "Guessing means giving every patient the same risk, and its "
+            f"{named(self.metric).label} is {number(self.metric, guessed)}. The best estimate "
+            f"among the methods is {best}."
         )
 
     def _why_none(self) -> str:
         if not self.significant:
             return (
-                f"One test of whether any method is better gives p = {self.p_signal:.3f}. More "
-                "patients might still show that the predictors help."
+                "The overall test of whether any method is better than guessing gives p = "
+                f"{self.p_signal:.3f}. More patients might still show that the predictors help."
             )
         method = self.significant[0]
         return (
-            f"On that measure {spelt_out(method)} is significantly better. But its risks are "
-            "further from the truth than one risk for everyone: its Brier score is "
+            f"On that measure {spelt_out(method)} is significantly better than guessing. But its "
+            "predicted risks are less accurate: its Brier score is "
             f"{number('brier', self.brier[method])}, against "
-            f"{number('brier', self.brier[MAJORITY])}."
+            f"{number('brier', self.brier[MAJORITY])} for guessing."
         )
 
     def _headline(self) -> str:
@@ -134,7 +140,7 @@ class Advice(Recommendation):
             return []
         return [
             "The evidence that it beats guessing is slight: that test is one-sided, and the "
-            "interval of its AUC includes 0.5."
+            "two-sided interval for its AUC includes 0.5."
         ]
 
     def _why_chosen(self) -> str:
@@ -147,18 +153,22 @@ class Advice(Recommendation):
                 "guessing."
             )
         if len(self.ranked) == 1:
-            return "It beats guessing, and no other method was compared."
+            return f"It beats {GUESSING}, and no other method was compared."
         others = [method for method in self.contenders if method != self.shown]
         if not is_contender:
             return (
-                "It is the simplest method that beats guessing. Those that could be the best, "
-                f"{listed(others, 'or')}, are not shown to, or give worse risks than guessing does."
+                f"It is the simplest method that beats {GUESSING}. The best on this measure could "
+                f"be {listed(others, 'or')}, but no such method is both significantly better than "
+                "guessing and lower in Brier score."
             )
         if not others:
-            return "It beats guessing, and is the only method that could be the best."
+            return (
+                f"It beats {GUESSING}, and is the only method that could be the best: each of the "
+                "others is significantly worse than at least one method."
+            )
         return (
-            "It is the simplest method that beats guessing and could be the best. The best could "
-            f"also be {listed(others, 'or')}."
+            f"It is the simplest method that beats {GUESSING} and is not significantly worse than "
+            f"any other. The best method could also be {listed(others, 'or')}."
         )
 
     def _winners_curse(self) -> list[str]:
@@ -168,18 +178,23 @@ class Advice(Recommendation):
         if corrected == number(self.metric, winner.estimate):
             return []
         return [
-            f"The best of {len(self.ranked)} estimates owes something to luck: expect {corrected}."
+            f"The best of {len(self.ranked)} estimates tends to be optimistic, and correcting for "
+            f"that selection gives {corrected}."
         ]
 
     def _gap_to_the_best(self) -> str:
         best = self.ranked.index[0]
         gap = decisions.against(self.differences, self.shown).set_index("method_a").loc[best]
         text = (
-            f"The best estimate is that of {spelt_out(best)}, which differs from it by "
+            f"The best estimate is that of {spelt_out(best)}, whose {named(self.metric).label} "
+            "differs from this method's by "
             f"{in_prose(self.metric, gap[['difference', 'low', 'high']], gap=True)}."
         )
         if pd.notna(gap["patients"]):
-            text += f" Settling that would take roughly {gap['patients']:,} patients."
+            text += (
+                f" A study would need roughly {gap['patients']:,} patients to show that the two "
+                "differ or are equivalent."
+            )
         return text
 
     def _consequences(self) -> str:
@@ -199,5 +214,8 @@ class Advice(Recommendation):
             f"{number('sensitivity', row['sensitivity'])}), with {false_alarms}."
         )
         if row["net_benefit"] <= max(row["treat_all"], 0):
-            text += " That is no better than treating everyone, or no one."
+            text += (
+                " The net benefit is no higher than that of treating everyone or of treating no "
+                "one, whichever is better."
+            )
         return text

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..._checks import listing
+from ..._text import counted
 from ...data.study import Study
 from ...design.plan import Plan
 from ..screening.leaks import Leak
@@ -14,24 +15,29 @@ FEW_RESAMPLES = 50  # The fewest that the calibration study repeats a plan for.
 # What stands in place of a conclusion when patients are repeated: a headline, and its reason.
 SPOILT = (
     "No method is named: the same patients seem to be counted more than once.",
-    "See the first warning above. Until it is settled, every figure below is too good by an "
-    "unknown amount, and even a table of pure noise would seem to have a winner.",
+    "See the first warning above. Until it is settled, every estimate below is optimistic by an "
+    "unknown amount, and one method would seem the best even if the predictors were pure noise.",
 )
 NO_HORIZON = (
-    "The risks have no horizon: they are for however long each patient happened to be followed."
+    "The risks have no horizon: they refer to however long each patient happened to be followed, "
+    "and not to a fixed time."
 )
 
 
 def checks(study: Study, leaks: Sequence[Leak]) -> list[str]:
     """The warnings, and what the checks cannot tell, which is so whether or not there are any."""
     limits = (
-        "The checks look for repeated patients, identifiers, follow-up times and predictors that "
-        "give the outcome away. They miss some, and only you know when each column was recorded."
+        "The table was checked for signs of data leakage: repeated patients, identifiers, "
+        "follow-up times and predictors that give the outcome away. These checks can miss a leak, "
+        "so make sure that every predictor would be known at the time of the prediction."
     )
     if study.is_wide:
-        limits += " Among so many columns, they warn only of what chance would not give."
+        limits += (
+            " Because the table has so many columns, the checks warn only of patterns that chance "
+            "is unlikely to produce."
+        )
     if study.trusted:
-        limits += f" As asked, they passed over {listing(study.trusted)}."
+        limits += f" At your request, the checks skipped {listing(study.trusted)}."
     warnings = [leak.text for leak in leaks]
     return [*warnings, limits]
 
@@ -52,20 +58,22 @@ def horizon(leaks: Sequence[Leak]) -> list[str]:
 def cautions(study: Study, plan: Plan) -> list[str]:
     """The weak points of the tests and intervals that apply to this study, as list items."""
     found = [
-        "The test is clincompare's own. Its calibration study measures how often it errs, on "
-        "simulated patients and on tables drawn from real cohorts; no journal has reviewed it.",
-        "All figures are for patients like these, with this share of cases; another clinic needs "
-        "its own data.",
+        "The test that compares the methods was developed for clincompare, and has not been peer "
+        "reviewed. Its error rates were measured in a simulation study (the project's calibration "
+        "study), on simulated patients and on samples from real cohorts.",
+        "All estimates apply to patients like these, with this prevalence of the outcome. "
+        "Performance in another setting must be measured on data from that setting.",
     ]
     if plan.with_replacement:
         found.append(
-            "Each bootstrap model sees about 63% of the patients, so every estimate and interval "
-            "is pessimistic for a model fitted on all of them."
+            "Each bootstrap sample contains about 63% of the patients, so every estimate and "
+            "interval is pessimistic for a model fitted to all of them."
         )
         if not study.classes:
             found[-1] += (
-                " The .632+ error corrects for that; it has no interval, and can flatter a method "
-                "that memorises, such as a forest."
+                " The .632+ error in the appendix corrects for that. It has no interval, and can "
+                "be optimistic for a method that fits its training data almost perfectly, such as "
+                "a random forest."
             )
     elif plan.stratified:
         found.append(
@@ -75,8 +83,9 @@ def cautions(study: Study, plan: Plan) -> list[str]:
         )
     if not plan.with_replacement and plan.n_repeats == 1:
         found.append(
-            "One run of cross-validation cannot show how much the training set matters, so its "
-            "intervals are rough and it has less power than repeated folds."
+            "One run of cross-validation cannot show how much the results depend on the training "
+            "set, so its intervals are approximate and its tests have less power than those of "
+            "repeated cross-validation."
         )
     elif len(plan) < FEW_RESAMPLES:
         found.append(f"With only {len(plan)} resamples, the intervals are wider than they need be.")
@@ -84,12 +93,14 @@ def cautions(study: Study, plan: Plan) -> list[str]:
     if fewest < FEW_CASES:
         smaller = "smallest" if study.classes else "smaller"
         found.append(
-            f"The {smaller} class has {fewest} rows. With so few, its rate and the AUC are rough, "
-            "and any interval may be too narrow, above all for a method with equal priors."
+            f"The {smaller} class has only {counted(fewest, 'row')}. With so few, the AUC and the "
+            "error rate in that class are imprecise, and any interval may be too narrow, "
+            "especially for a method that assumes equal priors."
         )
     if len(np.unique(study.groups)) < len(study.y):
         found.append(
-            "Rates count rows, so a patient with more rows weighs more. The intervals count "
-            "patients; the calibration study has not tried very unequal numbers of rows."
+            "The estimates are averages over rows, so a patient with more rows has more weight. "
+            "The intervals allow for clustering within patients, but have not been tested with "
+            "very unequal numbers of rows per patient."
         )
     return found

@@ -20,8 +20,9 @@ NO_UPDATING = (
     "from adding up to 1. To refit it, run compare on the new table."
 )
 NO_THRESHOLD = (
-    "No threshold was given. With one, this section shows what acting on each of the risks would "
-    "do. The likeliest class is seldom the right one to act on, if some mistakes cost more."
+    "No threshold was given. If you give one, this section shows the consequences of acting on "
+    "each predicted risk. When some mistakes cost more than others, the most probable class is "
+    "seldom the right one to act on."
 )
 
 
@@ -52,14 +53,17 @@ class ClassAdvice(Advice):
         slopes = class_tables.by_event(own, self.classes, ["calibration_slope"]).droplevel(0)
         worst = (slopes["estimate"] - 1).abs().fillna(-1).idxmax()
         on_slope = verdicts.on_slope(slopes.loc[worst])
-        return f"It is least well calibrated for {quoted(worst)}. {on_slope}"
+        return f"The model is least well calibrated for {quoted(worst)}. {on_slope}"
 
     def _rarity(self) -> list[str]:
         shares = self.classes.counts / self.classes.counts.sum()
         if shares.min() >= RARE:
             return []
         rarest = quoted(self.classes.names[shares.argmin()])
-        return [f"{rarest} is rare ({shares.min():.1%}), so it will seldom be the likeliest."]
+        return [
+            f"{rarest} is rare ({shares.min():.1%}), so it will seldom be a patient's most "
+            f"probable {self.classes.noun}."
+        ]
 
     def _consequences(self) -> str:
         """How often the likeliest class is right, and which two classes are the most alike."""
@@ -68,10 +72,10 @@ class ClassAdvice(Advice):
         pairs = class_tables.pair_aucs(both.only([self.shown]), self.classes)
         first, second = pairs["estimate"].fillna(1).idxmin()
         return (
-            f"The {self.classes.noun} that it finds likeliest is the true one for "
+            f"The {self.classes.noun} with the highest predicted risk is the true one for "
             f"{in_prose('accuracy', accuracy.loc[self.shown])} of patients, against "
-            f"{number('accuracy', accuracy['estimate'][MAJORITY])} for guessing. The hardest to "
-            f"tell apart are {quoted(first)} and {quoted(second)}, with an AUC of "
+            f"{number('accuracy', accuracy['estimate'][MAJORITY])} for guessing. The two that are "
+            f"hardest to tell apart are {quoted(first)} and {quoted(second)}, with an AUC of "
             f"{in_prose('auc', pairs.loc[first, second])}."
         )
 
@@ -86,24 +90,25 @@ class ClassAdvice(Advice):
 def events_in_words(classes: Classes) -> str:
     """What the events are."""
     if classes.ordered:
-        return "each grade or a worse one against the milder grades"
+        return "each split into higher and lower grades"
     return "each class against the rest"
 
 
 def measures(classes: Classes) -> str:
     """What the measures of the main table mean."""
     text = (
-        "The log loss is the mean of minus the logarithm of the risk that was given to a patient's "
-        f"own {classes.noun}; lower is better."
+        "The log loss is the mean negative logarithm of the risk predicted for each patient's true "
+        f"{classes.noun}; lower is better."
     )
     if classes.ordered:
         text = (
-            "The ranked probability score is the mean squared error of the risks of each grade or "
-            f"worse, so a near miss costs less than a far one. {text}"
+            "The ranked probability score is the mean squared error of the cumulative risks (of "
+            "each grade or a worse one), so a prediction costs more the further it is from the "
+            f"true grade. {text}"
         )
     return (
-        f"{text} The AUC is the mean of those for {events_in_words(classes)}. The accuracy is how "
-        f"often the likeliest {classes.noun} is the true one."
+        f"{text} The AUC is computed for {events_in_words(classes)}, and then averaged. The "
+        f"accuracy is how often the most probable {classes.noun} is the true one."
     )
 
 
@@ -120,37 +125,45 @@ def measures_for_methods(classes: Classes) -> str:
     """What was reported, for Methods."""
     score = "the ranked probability score (Epstein 1969), " if classes.ordered else ""
     return (
-        f"We report {score}the log loss and the accuracy of the likeliest {classes.noun}. For "
-        f"{events_in_words(classes)} we report the area under the ROC curve (AUC) and the "
-        "calibration slope. Each pair's AUC is among the patients of those two, from the risk of "
-        "one given that it is either (Van Calster et al. 2012)."
+        f"We report {score}the log loss and the accuracy of the most probable {classes.noun}. For "
+        f"{events_in_words(classes)}, we report the area under the ROC curve (AUC) and the "
+        "calibration slope. Pairwise AUCs were computed by the conditional-risk method, among the "
+        f"patients who belonged to either {classes.noun} of the pair (Van Calster et al. 2012)."
     )
 
 
 def limits(classes: Classes, with_riley: bool) -> list[str]:
     """The weak points that come with several classes, as list items."""
     riley = (
-        "Riley's criteria are for two classes. They were applied to "
-        f"{events_in_words(classes)}, and the largest need is given, which is only a guide."
+        f"Riley's criteria are for two classes. They were applied to {events_in_words(classes)}, "
+        "and the largest of those sample sizes is given. It is only a guide."
     )
-    many = f"The intervals for each {classes.noun} and each pair do not allow for their number."
+    many = (
+        f"The intervals for each {classes.noun} and each pair are not adjusted for multiple "
+        "comparisons."
+    )
     certain = (
-        "The log loss of a method that is sometimes all but certain, and wrong, rests on a few "
-        "patients. In the calibration study its intervals were then too narrow."
+        "If a method is sometimes almost certain and yet wrong, its log loss depends on a few "
+        "patients. In clincompare's simulation study, intervals for a difference in log loss from "
+        "such a method were wide enough on average, but too narrow for the worst pair of methods."
     )
     return [riley, many, certain] if with_riley else [many, certain]
 
 
 HOW_ODDS_WERE_CHECKED = (
-    "Proportional odds were tested by the likelihood ratio against a multinomial model, whose "
-    f"distribution came from {N_SIMULATIONS} sets of grades simulated under proportional odds."
+    "The proportional-odds assumption was tested against a multinomial model by a likelihood-ratio "
+    f"test, whose null distribution came from {N_SIMULATIONS} sets of grades simulated under "
+    "proportional odds."
 )
 
 
 def on_the_odds(check: OddsCheck | None) -> str:
     """What the test of proportional odds found, or why there is none."""
     if check is None:
-        return "Proportional odds could not be tested, with so many predictors for the patients."
+        return (
+            "Proportional odds could not be tested, because there are too many predictors for the "
+            "number of patients."
+        )
     test = f"p = {check.p:.3f}, against a multinomial model on {check.n_patients:,} patients"
     if check.p == 1 / (1 + N_SIMULATIONS):
         test = test.replace("=", "≤")
@@ -170,7 +183,8 @@ def on_its_cost(advice: Advice) -> list[str]:
     gaps = decisions.against(advice.differences, pair[1]).set_index("method_a")
     gap = gaps.loc[pair[0], ["difference", "low", "high"]]
     return [
-        "A model can predict well though its assumption is wrong, because it has fewer slopes to "
-        f"learn. On held-out patients, {spelt_out(pair[0])} differed from {spelt_out(pair[1])} by "
-        f"{in_prose(advice.metric, gap, gap=True)} in {named(advice.metric).label}."
+        "A proportional-odds model can predict well even if its assumption is wrong, because it "
+        f"has fewer coefficients to estimate. On held-out patients, {spelt_out(pair[0])} differed "
+        f"from {spelt_out(pair[1])} by {in_prose(advice.metric, gap, gap=True)} in "
+        f"{named(advice.metric).label}."
     ]

@@ -15,9 +15,16 @@ from ...design.rosters import SCORE
 from ...engine.model import Model
 from ...engine.results import Results
 from ...evaluation.decisions import ALPHA, against
-from ...evaluation.metrics import named
 from ...evaluation.sample_size import MOST_PARAMETERS
-from ...reporting.wording import as_percent, in_prose, limits_of, listed, number, spelt_out
+from ...reporting.wording import (
+    as_percent,
+    in_prose,
+    limits_of,
+    listed,
+    metric_name,
+    number,
+    spelt_out,
+)
 from ..exhibits.performance import internal
 from ..screening.first_table import left_out_middle
 from . import class_text, follow_up_text, sampling_text, verdicts, wide_text
@@ -40,41 +47,45 @@ def estimates_in_words(results: Results, method: str, *metrics: str) -> str:
     texts = []
     for metric in metrics:
         interval = own.intervals(metric).loc[method]
-        name = named(metric).label
+        name = metric_name(metric)
         if pd.isna(interval["estimate"]):
             texts.append(f"no {name} that could be estimated")
         else:
-            texts.append(f"{name} {in_prose(metric, interval)}")
+            article = "an" if name[0].lower() in "aeiou" else "a"
+            texts.append(f"{article} {name} of {in_prose(metric, interval)}")
     return in_words(texts)
 
 
 def who_was_analysed(study: Study) -> str:
     """The first sentences of any Results. These are counts of rows, whatever their weights."""
-    n_rows = len(study.y)
-    analysed = f"We analysed {n_rows} rows from {study.groups.max() + 1} patients"
+    n_rows, n_patients = len(study.y), study.groups.max() + 1
+    unit = "patient" if n_rows == n_patients else "row"
+    analysed = f"We analysed {n_patients} patients"
+    if unit == "row":
+        analysed = f"We analysed {n_rows} rows from {n_patients} patients"
     left_out = []
     for n, reason in [
-        (study.n_without_outcome, "no outcome"),
-        (study.n_other_labels, "another label"),
+        (study.n_without_outcome, "a missing outcome"),
+        (study.n_other_labels, "another value of the outcome"),
     ]:
         if n:
             left_out.append(f"{counted(n, 'row')} with {reason}")
     if left_out:
-        analysed += f", after leaving out {in_words(left_out)}"
-    n_incomplete = study.X.isna().any(axis=1).sum()
+        analysed += f", after excluding {in_words(left_out)}"
+
+    missing = "No predictor had a missing value."
+    if n_incomplete := study.X.isna().any(axis=1).sum():
+        missing = f"At least one predictor was missing for {counted(n_incomplete, unit)}."
     if study.classes:
-        return (
-            f"{analysed}: {study.class_counts}; {n_incomplete or 'none'} had a missing predictor."
-        )
+        return f"{analysed}. The outcomes were {study.class_counts}. {missing}"
     if study.follow_up:
         return (
-            f"{analysed}; {n_incomplete or 'none'} had a missing predictor. "
-            f"{follow_up_text.length_of_follow_up(study.follow_up)} "
+            f"{analysed}. {missing} {follow_up_text.length_of_follow_up(study.follow_up)} "
             f"{follow_up_text.what_happened(study.follow_up)}"
         )
     text = (
-        f"{analysed}. Of the {n_rows}, {study.y.sum()} ({study.y.mean():.1%}) were "
-        f"{quoted(study.positive)}, and {n_incomplete or 'none'} had a missing predictor."
+        f"{analysed}. The outcome was {quoted(study.positive)} in {counted(study.y.sum(), unit)} "
+        f"({study.y.mean():.1%}). {missing}"
     )
     if study.prevalence:
         text += f" All results are for a prevalence of {as_percent(study.prevalence)}."
@@ -86,8 +97,9 @@ def _on_the_chosen_method(advice: Advice) -> list[str]:
     chosen = f"We used {spelt_out(method)}."
     if len(advice.ranked) > 1:
         chosen = (
-            f"Of {len(advice.ranked)} methods, {len(advice.contenders)} could be the best, and "
-            f"we chose {spelt_out(method)}."
+            f"The comparison of {len(advice.ranked)} methods left "
+            f"{counted(len(advice.contenders), 'candidate')} for the best, and we chose "
+            f"{spelt_out(method)}."
         )
     if isinstance(advice, class_text.ClassAdvice):
         measures = estimates_in_words(advice.results, method, *internal(advice.results))
@@ -100,7 +112,7 @@ def _on_the_chosen_method(advice: Advice) -> list[str]:
         f"It had {estimates_in_words(results, method, *overall)}.",
         *advice.weakness(),
         advice.calibration(),
-        f"At a threshold of {as_percent(advice.threshold)} it had {rates}.",
+        f"At a risk threshold of {as_percent(advice.threshold)}, it had {rates}.",
     ]
 
 
@@ -108,7 +120,9 @@ def results_text(advice: Advice, further: Sequence[str] = ()) -> str:
     """The paragraph of results, with any `further` findings, and the warnings."""
     who = who_was_analysed(advice.study)
     if advice.spoilt:
-        return f"{who} No results are worded while patients seem to be repeated."
+        return (
+            f"{who} No results are given, because some patients seem to be counted more than once."
+        )
     sentences = [who]
     if advice.recommended:
         sentences += _on_the_chosen_method(advice)
@@ -120,7 +134,7 @@ def results_text(advice: Advice, further: Sequence[str] = ()) -> str:
         )
     sentences += [*further, *left_out_middle(advice.study)]
     if any(leak.inflates for leak in advice.leaks):
-        sentences.append("These results may be too good, because of a possible leak.")
+        sentences.append("These results may be optimistic, because of possible data leakage.")
     sentences += [leak.finding for leak in advice.leaks]
     return " ".join([*sentences, *horizon(advice.leaks)])
 
@@ -130,24 +144,35 @@ def on_new_centres(results: Results, method: str) -> Analysis:
     all_centres = results.scores("auc")[method]
     aucs = all_centres.dropna()
     how = (
-        "Each centre was also left out in turn, and predicted from the others; the interval of the "
-        "mean allows for the spread between centres."
+        "In an internal-external cross-validation, each centre was left out in turn, and its "
+        "patients' risks were predicted by a model fitted to the other centres. The interval for "
+        "the mean over centres allows for the variation between them."
     )
     if results.follow_up:
         how += " The weights for censoring were then estimated within each centre."
     finding = (
-        f"In a centre that was left out, the AUC of {spelt_out(method)} was "
-        f"{in_prose('auc', results.intervals('auc').loc[method])} on average, and from "
-        f"{limits_of('auc', aucs.min(), aucs.max())} in the {len(aucs)} centres"
+        f"When each centre was left out in turn, the AUC of {spelt_out(method)} was "
+        f"{in_prose('auc', results.intervals('auc').loc[method])} on average, and ranged from "
+        f"{limits_of('auc', aucs.min(), aucs.max())} in the {counted(len(aucs), 'centre')}"
     )
     if len(aucs) == len(all_centres):
         return Analysis(how, f"{finding}.")
     if results.classes:
-        how += " A centre that lacks a class counts only for the events that it has."
-        return Analysis(how, f"{finding} that have every class, of {len(all_centres)}.")
-    lack = "no event or nobody left at the horizon" if results.follow_up else "only one class"
-    how += f" A centre with {lack}, or whose fit failed, has no AUC and is not in that mean."
-    return Analysis(how, f"{finding} that have one, of {len(all_centres)}.")
+        how += (
+            " A centre that lacks a class contributes only to the AUCs that can be computed "
+            "without that class."
+        )
+        return Analysis(how, f"{finding} (of {len(all_centres)}) with patients of every class.")
+    lack = (
+        "no event, with no patient followed to the horizon"
+        if results.follow_up
+        else "only one class"
+    )
+    how += (
+        f" A centre with {lack}, or for which the model could not be fitted, has no AUC and was "
+        "left out of that mean."
+    )
+    return Analysis(how, f"{finding} (of {len(all_centres)}) in which it could be computed.")
 
 
 def on_new_table(
@@ -177,13 +202,16 @@ def on_new_table(
     finding.append(str(verdict))
     if other.n_without_outcome:
         lacking = counted(other.n_without_outcome, "row")
-        finding.append(f"The validation leaves out {lacking} with no outcome.")
+        finding.append(f"The validation excluded {lacking} with a missing outcome.")
     source = (
-        "each patient's influence" if other.follow_up or other.classes else "DeLong et al. 1988"
+        "the influence function"
+        if other.follow_up or other.classes
+        else "the method of DeLong et al. 1988"
     )
     return Analysis(
-        "The models were then fitted on all rows, and applied unchanged to another table, with "
-        f"intervals for the AUC after {source}. {verdicts.rules_for(results)}",
+        "For external validation, the models were fitted to all of the development data and "
+        f"applied unchanged to a second data set. Intervals for the AUC were based on {source}. "
+        f"{verdicts.rules_for(results)}",
         " ".join([*finding, *other.doubts]),
     )
 
@@ -194,15 +222,19 @@ def on_the_score(results: Results, verdict: Verdict) -> Analysis:
         results, SCORE, "calibration_intercept", "calibration_slope", "brier"
     )
     return Analysis(
-        "The existing score's risks were also judged as they are, on all rows at once.",
+        "The risks given by the existing score were also evaluated on the whole data set, without "
+        "recalibration.",
         f"{verdict} It has {measures}.",
     )
 
 
 def on_gaps_in_score(results: Results, has_score: np.ndarray, method: str) -> Analysis:
     """What was done for the rows without a score, and the comparison on the others alone."""
-    how = "A row without the existing score got the training median of it."
-    finding = f"The score is missing in {counted((~has_score).sum(), 'row')}, which got its median."
+    how = "Where the existing score was missing, it was replaced by its median in the training set."
+    finding = (
+        f"The score is missing in {counted((~has_score).sum(), 'row')}, where it was replaced by "
+        "its median."
+    )
     if method == SCORE:
         return Analysis(how, finding)
     among = results.only([method, SCORE], has_score)
@@ -210,8 +242,8 @@ def on_gaps_in_score(results: Results, has_score: np.ndarray, method: str) -> An
     gap = against(among.differences("auc"), SCORE).iloc[0][["difference", "low", "high"]]
     return Analysis(
         how,
-        f"{finding} On the {has_score.sum()} that have it, its AUC is "
-        f"{number('auc', aucs[SCORE])} and that of {spelt_out(method)} "
+        f"{finding} In the {counted(has_score.sum(), 'row')} with a recorded score, the score's "
+        f"AUC is {number('auc', aucs[SCORE])} and that of {spelt_out(method)} "
         f"{number('auc', aucs[method])}, a difference of {in_prose('auc', gap, gap=True)}.",
     )
 
@@ -219,9 +251,10 @@ def on_gaps_in_score(results: Results, has_score: np.ndarray, method: str) -> An
 def on_points(name: str) -> str:
     """What to say of an existing score that is not a risk."""
     return (
-        f"The score {name} is taken to be points, which a logistic fit turned into risks in each "
-        "training set. So its AUC is its own, but its Brier score and calibration are that fit's. "
-        "To judge a calculator's own risks, give them as fractions or with a percent sign."
+        f"The score {name} was read as points, and a logistic regression converted the points into "
+        "risks in each training set. The AUC therefore describes the score itself, but the Brier "
+        "score and the calibration describe that regression. To evaluate the risks that an "
+        "existing calculator gives, enter them as fractions or with a percent sign."
     )
 
 
@@ -230,13 +263,16 @@ def on_added_value(
 ) -> Analysis:
     """The method and the finding of `performance.added_value`. A `risk` was given as log odds."""
     auc = table.loc["auc"]
-    as_log_odds = f" In both, the risk {quoted(risk)} entered as its log odds." if risk else ""
+    as_log_odds = (
+        f" In both models, the risk {quoted(risk)} was entered as its log odds." if risk else ""
+    )
     verdict = "are not shown to add to"
     if auc["p"] < ALPHA:
-        verdict = "add to" if auc["difference"] > 0 else "take away from"
+        verdict = "add to" if auc["difference"] > 0 else "worsen the predictions from"
     return Analysis(
-        "Added value was the paired difference between one method with all predictors and with "
-        f"only {listing(baseline)}.{as_log_odds}",
+        "Added value was estimated as the paired difference in performance between one method "
+        "fitted with all predictors and the same method fitted with only "
+        f"{listing(baseline)}.{as_log_odds}",
         f"The other predictors {verdict} {listing(baseline)}: with them, the AUC of "
         f"{spelt_out(method)} goes from {number('auc', auc['baseline'])} to "
         f"{number('auc', auc['all predictors'])}, a change of "
@@ -246,7 +282,10 @@ def on_added_value(
 
 def on_the_model(model: Model, method: str) -> list[str]:
     """What the saved model warns of, what it gives away, and how to use it."""
-    holds = "It holds no patient's row, but does hold each predictor's range and quartiles."
+    holds = (
+        "The saved model holds no patient's row, but it does hold each predictor's range and "
+        "quartiles."
+    )
     if model.holds_patients:
         certainty = "holds" if model.is_built_in else "may hold"
         holds = f"It {certainty} patients' own values, so share it only as you would the table."
@@ -261,31 +300,34 @@ def on_the_model(model: Model, method: str) -> list[str]:
         warned = " ".join(model.warnings)
         paragraphs.append(f"The model carries a warning, which it repeats at each use. {warned}")
     paragraphs.append(
-        "For new patients, run: clincompare predict REPORT_FOLDER NEW_FILE --out risks.csv. It "
-        "flags rows with a missing value, an unseen level, or a value outside the training range."
+        "For new patients, run: clincompare predict REPORT_FOLDER NEW_FILE --out risks.csv. That "
+        "command flags each row with a missing value, a category that was not seen in training, or "
+        "a value outside the training range."
     )
     return paragraphs
 
 
 def _on_sample_size(advice: Advice) -> str:
     n_parameters, r2, needed = advice.riley
-    sizes = in_words([f"{size:,} for {aim}" for aim, size in needed.items()])
+    sizes = in_words([f"{size:,} patients for {aim}" for aim, size in needed.items()])
     if follow_up := advice.study.follow_up:
         return (
             f"By Riley's criteria, a Cox model with {counted(n_parameters, 'parameter')} needs "
-            f"these numbers of patients: {sizes}. That takes {follow_up_text.rate(follow_up)}, and "
-            f"the Cox-Snell R² as {r2:.3f}: what the best held-out Harrell's C implies, or 15% of "
-            "the largest possible if that is more. Flexible methods need more patients."
+            f"{sizes}. The calculation assumes {follow_up_text.rate(follow_up)}, and a Cox-Snell "
+            f"R² of {r2:.3f}. That R² is the value implied by the best held-out Harrell's C, or "
+            "15% of the largest possible R² if that is more. More flexible methods need more "
+            "patients."
         )
     if n_parameters > MOST_PARAMETERS:
         sizes += (
-            f" (the criterion of the mean absolute error stops at {MOST_PARAMETERS} parameters)"
+            f" (the criterion for the mean absolute error does not apply beyond {MOST_PARAMETERS} "
+            "parameters)"
         )
     return (
         f"By Riley's criteria, a logistic model with {counted(n_parameters, 'parameter')} needs "
-        f"these numbers of patients: {sizes}. That takes the Cox-Snell R² as {r2:.2f}: the best "
-        "held-out value, or 15% of the largest possible if that is more. Flexible methods need "
-        "more patients."
+        f"{sizes}. The calculation assumes a Cox-Snell R² of {r2:.2f}, which is the best held-out "
+        "value, or 15% of the largest possible R² if that is more. More flexible methods need more "
+        "patients."
     )
 
 
@@ -305,20 +347,23 @@ def limits(advice: Advice, methods: Mapping[str, Any]) -> list[str]:
     found += sampling_text.limits_of_gaps(advice.study, way_of_imputing(methods))
     if advice.results.plan.with_replacement:
         found.append(
-            "A bootstrap model overfits more than one fitted on all rows, so the calibration "
-            "slope is on the low side. Cross-validation comes closer to the final model's."
+            "A model fitted to a bootstrap sample overfits more than one fitted to all patients, "
+            "so the estimated calibration slope tends to be too low. Cross-validation comes closer "
+            "to the slope of the final model."
         )
     found.append(
-        "The interval of the calibration slope is cautious. In the calibration study it was "
-        "typically 1.6 times as wide as it needed to be, and for some methods over twice, so give "
-        "the estimate some weight even where the interval includes 1."
+        "The interval for the calibration slope is conservative. In clincompare's simulation study "
+        "it was typically 1.6 times as wide as it needed to be, and for some methods over twice as "
+        "wide, so give the estimate some weight even where the interval includes 1."
     )
-    so = "the calibration intercept is shown only for other patients and for subgroups"
+    so = "the calibration intercept is shown only for new populations and for subgroups"
     if advice.study.classes:
-        so = "the calibration intercept is shown only for other patients"
+        so = "the calibration intercept is shown only for new populations"
     if advice.study.follow_up:
-        so = "observed over expected says little, except on other patients"
-    found.append(f"Under resampling, almost any method's risks are right on average, so {so}.")
+        so = "the ratio of observed to expected events says little, except in a new population"
+    found.append(
+        f"In internal validation, almost any method's risks are right on average, so {so}."
+    )
     with_priors = []
     for key, method in methods.items():
         # Calibration fits the risks to the real share of cases, whatever the priors inside.
@@ -326,7 +371,8 @@ def limits(advice: Advice, methods: Mapping[str, Any]) -> list[str]:
             with_priors.append(key)
     if with_priors:
         found.append(
-            f"Equal priors are assumed by {listed(with_priors)}. Their probabilities are for a "
-            "population that is half cases, so they are miscalibrated by construction."
+            f"Equal priors are assumed by {listed(with_priors)}. The resulting risks apply to a "
+            "population in which half of the patients are cases, so they are miscalibrated by "
+            "construction."
         )
     return found + cautions(advice.study, advice.results.plan)

@@ -12,14 +12,14 @@ HEAVY_WEIGHT = 10  # A row that stands for this many makes every estimate unstea
 CENSORING_ALPHA = 0.01  # Stricter than elsewhere, since this test is run unasked in every report.
 
 MEASURES = (
-    "A case is a patient with the event by the horizon. Those who were censored before it are "
-    "made up for by giving more weight to those who stayed. Harrell's C is the chance that, of "
-    "two patients, the one who has the event first has the higher risk. Observed over expected is "
-    "above 1 if the risks are too low."
+    "A case is a patient with the event by the horizon. Censoring before the horizon is allowed "
+    "for by giving more weight to the patients who remained in follow-up. Harrell's C is the "
+    "chance that, of two patients, the one who has the event first has the higher risk. Observed "
+    "over expected is above 1 if the risks are too low."
 )
 MEASURES_FOR_METHODS = (
-    "All were taken at the horizon, beside the ratio of observed to expected events, and "
-    "Harrell's C up to the horizon (Harrell et al. 1996)."
+    "These measures were evaluated at the prediction horizon. We also report the ratio of observed "
+    "to expected events, and Harrell's C up to the horizon (Harrell et al. 1996)."
 )
 
 
@@ -67,7 +67,7 @@ def rate(follow_up: FollowUp) -> str:
     """The events and the time that a calculation of the sample size rests on."""
     events_each = plain_number((follow_up.cause == EVENT).mean(), 3)
     mean_time = _length(follow_up, follow_up.time.mean())
-    return f"{events_each} events a patient in a mean follow-up of {mean_time}"
+    return f"{events_each} events per patient over a mean follow-up of {mean_time}"
 
 
 def on_censoring(z: float) -> list[str]:
@@ -77,7 +77,10 @@ def on_censoring(z: float) -> list[str]:
     p = 2 * norm.sf(abs(z))
     if p >= CENSORING_ALPHA:
         level = f"At the {CENSORING_ALPHA:.0%} level"
-        return [f"{level}, being censored early is not shown to depend on the risk ({p_text(p)})."]
+        return [
+            f"{level}, censoring before the horizon is not significantly related to the predicted "
+            f"risk ({p_text(p)})."
+        ]
     side = "higher" if z > 0 else "lower"
     error = "low" if z > 0 else "high"
     return [
@@ -103,17 +106,18 @@ def on_weights(follow_up: FollowUp) -> str:
     if timing.competing:
         sentences.append(
             f"We treated {timing.competing_in_words} as a competing event, so the risk is a "
-            "cumulative incidence, and patients who had it first counted as without the event "
-            "(Blanche et al. 2013)."
+            "cumulative incidence, and patients who had it first were counted as not having the "
+            "event (Blanche et al. 2013)."
         )
     if not follow_up.is_lost.any():
         sentences.append("No patient was censored before the horizon.")
         return " ".join(sentences)
     sentences.append(
-        "Patients who were censored before the horizon were allowed for by inverse probability of "
-        "censoring weights, from one Kaplan-Meier curve (Gerds and Schumacher 2006). This assumes "
-        "that censoring is independent of the outcome and of the predictors. Measures of "
-        "performance took their weights from the whole table, and fits from their training set."
+        "Censoring before the horizon was handled by inverse probability of censoring weights, "
+        "estimated from a single Kaplan-Meier curve (Gerds and Schumacher 2006). This assumes that "
+        "censoring is independent of the outcome and of the predictors. The weights were estimated "
+        "from all patients when measuring performance, and from the training set alone when "
+        "fitting a model."
     )
     return " ".join(sentences)
 
@@ -133,31 +137,35 @@ def description_for_methods(follow_up: FollowUp) -> str:
     return (
         f"Incidence was estimated by the {'Aalen-Johansen' if has_competing else 'Kaplan-Meier'} "
         f"method. {'Cause-specific hazard' if has_competing else 'Hazard'} ratios came from Cox "
-        "regression with Efron's handling of ties, and proportional hazards were tested after "
-        "Grambsch and Therneau 1994."
+        "regression with Efron's handling of ties, and proportional hazards were tested by the "
+        "method of Grambsch and Therneau 1994."
     )
 
 
 def limits(follow_up: FollowUp) -> list[str]:
     """The weak points that come with follow-up, as list items."""
     deadline = follow_up.timing.deadline
-    found = [f"All results are for {deadline}. At another horizon, another method may do best."]
+    found = [
+        f"All results are for a horizon of {deadline}. At another horizon, another method may do "
+        "best."
+    ]
     if follow_up.is_lost.any():
         found.append(
             f"{follow_up.is_lost.mean():.0%} of the rows were censored before the horizon. The "
-            "weights assume that they would have fared like those who stayed. If patients left "
-            "because they were getting worse, all risks are too low, and no check can show it."
+            "weights assume that those patients had the same prognosis as the patients who "
+            "remained in follow-up. If patients left because they were getting worse, all risks "
+            "are underestimated, and the data cannot reveal that."
         )
     heaviest = follow_up.events()[0].weights.max()
     if heaviest >= HEAVY_WEIGHT:
         found.append(
-            f"Only {follow_up.is_event_free.sum()} rows were followed to the horizon, and each "
-            f"stands for {plain_number(heaviest, 2)}. The estimates are unsteady, and an earlier "
+            f"Only {follow_up.is_event_free.sum()} rows were followed to the horizon, and each has "
+            f"a weight of {plain_number(heaviest, 2)}. The estimates are unstable, and an earlier "
             "horizon would be safer."
         )
     if not follow_up.timing.competing and (follow_up.cause == CENSORED).any():
         found.append(
-            "No competing event was named. If some who count as censored died, or could no longer "
-            "have the event for another reason, the risks are too high."
+            "No competing event was named. If some patients who count as censored died, or could "
+            "no longer have the event for another reason, the risks are too high."
         )
     return found

@@ -41,7 +41,7 @@ def _own_preparation(key: str, method: Any) -> list[str]:
     if not steps:
         return ["the authors' own, with its own preparation of the predictors"]
     if all(isinstance(step, Encoding) for step in steps):
-        return ["the authors' own, given the numbers as they were, gaps included"]
+        return ["the authors' own, with numeric predictors neither standardised nor imputed"]
     return ["the authors' own"]
 
 
@@ -49,11 +49,11 @@ def _on_formula(formula: Formula, study: Study) -> str:
     text = f"unpenalised {'Cox' if study.follow_up else 'logistic'} regression on {formula.text}"
     if any(isinstance(part, Spline) for effect in formula.effects() for part in effect):
         text += (
-            f", where a spline is a restricted cubic one, by default with {DEFAULT_KNOTS} knots at "
-            "quantiles of the training set"
+            f", where splines were restricted cubic splines, by default with {DEFAULT_KNOTS} knots "
+            "at quantiles of the training set"
         )
     if formula.impute == MEDIAN and study.X.select_dtypes("category").isna().any(axis=None):
-        text += ", with the commonest level for a missing category"
+        text += ", with a missing category replaced by the commonest one"
     return text
 
 
@@ -66,7 +66,9 @@ def _described(key: str, method: Any, study: Study) -> str:
         notes.append(follow_up_text.on_cox(study.follow_up))
     for part in components(method):
         if isinstance(part, Screen):
-            notes.append(f"on the {part.n_kept} columns with the largest F statistic in training")
+            notes.append(
+                f"on the {part.n_kept} columns with the largest F statistics in the training set"
+            )
         if isinstance(part, Tuned):
             n_settings = len(ParameterGrid(part.param_grid))
             notes.append(
@@ -75,10 +77,14 @@ def _described(key: str, method: Any, study: Study) -> str:
     if has_equal_priors(method):
         notes.append("with the classes weighted equally")
     if abilities_of(method).calibrates:
-        notes.append("with risks from a logistic fit to out-of-fold scores, after Platt 1999")
+        notes.append("with its out-of-fold scores converted to risks by the method of Platt 1999")
     if key == SCORE:
         as_it_is = isinstance(method, GivenRisk)
-        notes.append("as it is" if as_it_is else "its points turned into risks by a logistic fit")
+        notes.append(
+            "with its risks used unchanged"
+            if as_it_is
+            else "with its points converted to risks by logistic regression"
+        )
     if not notes:
         return spelt_out(key)
     return f"{spelt_out(key)} ({', '.join(notes)})"
@@ -95,16 +101,16 @@ def way_of_imputing(methods: Mapping[str, Any]) -> str:
 def _preparation(study: Study, way: str) -> str:
     steps = sampling_text.how_gaps_were_filled(study, way)
     if study.X.select_dtypes("number").size:
-        steps.append("numbers were standardised")
+        steps.append("numeric predictors were standardised")
     if study.X.select_dtypes("category").size:
-        steps.append("categories were turned into indicators")
+        steps.append("categorical predictors were coded as indicator variables")
     text = f"Within each training set, {in_words(steps)}."
     if not study.X.isna().any(axis=None):
         text += " No predictor had a missing value."
     if study.n_without_outcome:
-        text += " Rows without an outcome were left out."
+        text += " Observations with a missing outcome were excluded."
     if study.n_other_labels:
-        text += " Rows with any other label of the outcome were left out."
+        text += " Observations with any other value of the outcome were excluded."
     return text
 
 
@@ -134,7 +140,7 @@ def _models(advice: Advice, methods: Mapping[str, Any]) -> str:
         _preparation(study, way_of_imputing(compared)),
     ]
     if any(isinstance(part, Tuned) for part in components(compared)):
-        sentences.append("Tuning was repeated within each training set too.")
+        sentences.append("Tuning was nested within each training set.")
     has_own = any(_own_preparation(key, method) for key, method in compared.items())
     if not has_own and not study.prevalence:
         sentences.append(f"{'No' if study.classes else 'Neither'} class was over- or undersampled.")
@@ -142,69 +148,86 @@ def _models(advice: Advice, methods: Mapping[str, Any]) -> str:
 
 
 def _estimation(advice: Advice) -> str:
-    grouping = "each row was taken to be a different patient"
+    grouping = "the rows of the data were assumed to come from different patients"
     if advice.study.patients is not None:
-        grouping = "a patient's rows were kept together"
+        grouping = "patients were resampled with all of their rows together"
     measures = (
         "We report the area under the ROC curve (AUC), the Brier score, the calibration slope, and "
-        f"net benefit (Vickers and Elkin 2006) at a threshold of {as_percent(advice.threshold)}."
+        "net benefit (Vickers and Elkin 2006) at a risk threshold of "
+        f"{as_percent(advice.threshold)}."
     )
     if advice.study.classes:
         measures = class_text.measures_for_methods(advice.study.classes)
     text = (
-        f"Performance was estimated on the patients left out of {advice.results.plan.description}. "
-        f"All methods saw the same resamples, and {grouping}. {measures}"
+        f"Performance was estimated on held-out patients, using {advice.results.plan.description}. "
+        f"All methods were evaluated on the same resamples, and {grouping}. {measures}"
     )
     if advice.study.follow_up:
         text += f" {follow_up_text.MEASURES_FOR_METHODS}"
     text += (
-        " Intervals and tests used a variance from each patient's influence (clincompare's "
-        "influence test)."
+        " Confidence intervals and tests used standard errors estimated from each patient's "
+        "influence on the estimates (clincompare's influence test)."
     )
     if not advice.has_many_parameters:
         text += " Sample size was judged by the criteria of Riley et al. 2020."
     if advice.failed:
-        text += f" We left out {listed(advice.failed)}, for failing on most resamples."
+        text += (
+            f" We excluded {listed(advice.failed)}, which could not be fitted on most resamples."
+        )
     return text
 
 
 def _choice(advice: Advice) -> str:
     ranking = (
-        f"Methods were ranked by {named(advice.metric).label}, beside a reference that gave "
-        "everyone one risk."
+        f"Methods were ranked by {named(advice.metric).label}, and compared with a reference model "
+        "that gave every patient the same risk."
     )
     if advice.spoilt:
-        return f"{ranking} We chose none, because patients seemed to be repeated."
+        return (
+            f"{ranking} We chose no method, because some patients seemed to be counted more than "
+            "once."
+        )
     return " ".join([ranking, _rules(len(advice.ranked)), *_what_was_chosen(advice)])
 
 
 def _rules(n_methods: int) -> str:
     """When a method beats the reference, and when it could be the best."""
-    criteria = "one-sided p-value was under 0.05 and its Brier score was the lower"
+    criteria = (
+        "one-sided p-value was below 0.05 and its Brier score was lower than that of the reference"
+    )
     if n_methods == 1:
-        return f"The method was said to beat it if the {criteria}."
+        return f"The method was considered better than the reference if its {criteria}."
     level = "0.025" if n_methods == 2 else f"0.05/{n_methods - 1}"
     return (
-        "Whether any method was better than the reference was tested once, by the largest "
-        "standardised difference (after Dunnett 1955), one-sided at 5%. If so, a method was "
-        f"said to beat the reference if its own {criteria}. "
-        "A method could be the best unless another was better at a one-sided level of "
-        f"{level}, or their difference was significant in the table of all pairs, whose "
-        "p-values were adjusted after Holm 1979."
+        "Whether any method was better than the reference was tested once, at the one-sided 5% "
+        "level, using the largest standardised difference (following Dunnett 1955). If that test "
+        "was significant, a method was considered better than the reference if its own "
+        f"{criteria}. A method remained a candidate for the best unless another was better at a "
+        f"one-sided level of {level}, or was significantly better after adjustment for all "
+        "pairwise comparisons (Holm 1979)."
     )
 
 
 def _what_was_chosen(advice: Advice) -> list[str]:
     if advice.preferred:
-        return [f"The authors chose {spelt_out(advice.preferred)}, and not by these rules."]
+        return [
+            f"The authors chose {spelt_out(advice.preferred)} themselves, without applying these "
+            "rules."
+        ]
     if not advice.recommended:
-        return ["No method beat the reference, so none was chosen."]
+        return ["No method was shown to be better than the reference, so none was chosen."]
     if len(advice.ranked) == 1:
         return []
-    simplest = "the simplest method, in an order fixed beforehand, that beat the reference"
+    simplest = (
+        "the simplest method, in a prespecified order of simplicity, that was better than the "
+        "reference"
+    )
     if advice.recommended in advice.contenders:
-        return [f"We chose {simplest} and could be the best."]
-    return [f"No method that could be the best beat the reference, so we chose {simplest}."]
+        return [f"We chose {simplest} and remained a candidate for the best."]
+    return [
+        "No candidate for the best was shown to be better than the reference, so we chose "
+        f"{simplest}."
+    ]
 
 
 def on_software(seed: int) -> str:

@@ -13,7 +13,10 @@ from ..exhibits.equation_tables import as_typed, sums
 def how_to_use(model: Model, equation: Equation) -> list[str]:
     """From the terms to a sum, from the sum to a risk, and what to do about a gap."""
     terms = " ".join(map(str, equation.terms))
-    notation = ["Multiply each term's value by its coefficient, and add them up."]
+    notation = [
+        "To calculate a patient's risk, multiply each term's value by its coefficient, and add up "
+        "the products."
+    ]
     if any(sign in terms for sign in "=<>"):
         notation.append("A condition in brackets is 1 where it holds, and otherwise 0.")
     if "ln(" in terms:
@@ -31,8 +34,9 @@ def how_to_use(model: Model, equation: Equation) -> list[str]:
         )
     if equation.imputes_by_model:
         paragraphs.append(
-            "The equation is for a patient with every value. The saved model estimates a missing "
-            "one from the others, so for such a patient use the predict command."
+            "The equation applies to a patient with no missing values. The saved model imputes a "
+            "missing value from the other predictors, so for such a patient use the predict "
+            "command."
         )
     return paragraphs
 
@@ -40,13 +44,15 @@ def how_to_use(model: Model, equation: Equation) -> list[str]:
 def _from_sum_to_risk(model: Model, equation: Equation) -> str:
     if equation.is_multinomial:
         return (
-            "Do that with each class's column. The risk of a class is the exponential of its sum, "
-            "divided by the total of those exponentials."
+            "Calculate one such sum for each class, from its column of coefficients. The risk of a "
+            "class is the exponential of its sum, divided by the total of those exponentials."
         )
     if model.classes and equation.coefficients.shape[1] > 1:
         return (
-            "Do that with each column. The risk of that grade or a worse one is "
-            "1 / (1 + exp(−sum)), and a grade's own risk is the difference of two such risks."
+            "Calculate one such sum for each column of coefficients. The risk of that column's "
+            "grade or a worse one is 1 / (1 + exp(−sum)). To get the risk of exactly one grade, "
+            "subtract the corresponding risk for the next grade. The lowest grade has the risk "
+            "that remains."
         )
     risk = f"The risk by {model.timing.deadline}" if model.timing else "The risk"
     if not equation.is_hazard:
@@ -58,16 +64,17 @@ def _from_sum_to_risk(model: Model, equation: Equation) -> str:
         )
     return (
         "Do the same with the column 'competing'. The exponentials of the two sums are the "
-        "patient's cumulative hazards at the horizon, and tables/baseline_hazards.csv shares each "
-        "out over time. Start with a risk of 0 and S = 1. At each time, let a be the event's step "
-        "of hazard and b that of both causes: add S × (1 − exp(−b)) × a / b to the risk, and then "
-        f"multiply S by exp(−b). {risk} is the total."
+        "patient's cumulative hazards at the horizon, and tables/baseline_hazards.csv gives the "
+        "share of each that falls at each time. Start with a risk of 0 and S = 1. At each time, "
+        "let a be the increase in the event's cumulative hazard, and b the increase for both "
+        "causes together: add S × (1 − exp(−b)) × a / b to the risk, and then multiply S by "
+        f"exp(−b). {risk} is the total."
     )
 
 
 def on_the_example(model: Model, equation: Equation, patient: pd.DataFrame) -> str:
     """The worked example's sum, and the risk that the saved model gives that patient."""
-    lead = "The example is no real patient: it has each predictor's median or commonest value."
+    lead = "The example is not a real patient: it has each predictor's median or commonest value."
     total, *competing = (f"{each:z.4f}" for each in sums(equation, patient))
     if model.classes:
         each = zip(model.risks(patient)[0], model.classes, strict=True)
@@ -87,15 +94,19 @@ def on_steadiness(
     nearest = ranges.loc[(ranges["median"] - threshold).abs().nsmallest(10).index].median()
     changes = np.average(ranges["other_side"], weights=weights)
     text = (
-        "Other training patients would have given another model. Between the resamples that held "
-        f"a patient out, the middle 90% of their risks typically spans {100 * usual:.1f} points. A "
-        f"patient whose risk is about {nearest['median']:.1%} gets from {nearest['low']:.1%} to "
-        f"{nearest['high']:.1%}. In {changes:.0%} of the fits, a patient falls on the other side "
-        f"of {as_percent(threshold)} from where they usually do."
+        "A different training sample would have given different predictions. Across the resamples "
+        "in which a patient was held out, the middle 90% of that patient's predicted risks "
+        f"typically spans {100 * usual:.1f} percentage points. For a patient whose risk is about "
+        f"{nearest['median']:.1%}, it runs from {nearest['low']:.1%} to {nearest['high']:.1%}. On "
+        f"average, {changes:.0%} of a patient's predictions fall on the opposite side of the "
+        f"{as_percent(threshold)} threshold from most of them."
     )
     if is_bootstrap:
         return text
-    return f"{text} Folds share most of their rows, so a bootstrap would show more movement."
+    return (
+        f"{text} The training sets of cross-validation share most of their rows, so the bootstrap "
+        "would show more instability."
+    )
 
 
 def on_optimism(table: pd.DataFrame) -> str:

@@ -81,11 +81,11 @@ def checklist(places: Mapping[str, str]) -> pd.DataFrame:
     for line in _ITEMS.strip().splitlines():
         number, subject, section, to_add = re.split(r" *\| *", line)
         if not section:
-            where = "The authors' to write."
+            where = "To be written by the authors."
         elif section not in places:
             where = "Not done in this report."
         elif to_add:
-            where = f"In part: see “{places[section]}”. Authors add: {to_add}."
+            where = f"In part: see “{places[section]}”. The authors should add: {to_add}."
         else:
             where = f"See “{places[section]}”."
         rows.append((number, subject, where))

@@ -15,6 +15,7 @@ from ...engine.results import Results
 from ...evaluation.decisions import ALPHA
 from ...reporting.sentences import capitalised
 from ...reporting.wording import as_percent, in_prose, number
+from ..exhibits.class_tables import named_events
 
 AUC_DROP = 0.05
 INTERCEPT_OFF = 0.25  # The odds are then wrong by over a quarter.
@@ -23,13 +24,14 @@ HIGHEST_SLOPE = 1.25
 USELESS_AUC = 0.6  # An interval that ends under this shows a ranking little better than chance.
 ENOUGH = 100  # In the smaller class, for a validation (Collins et al. 2016).
 RULES = (
-    f"A model was said not to hold if its AUC fell by over {AUC_DROP}, its calibration intercept "
-    f"was beyond ±{INTERCEPT_OFF} or its slope outside {LOWEST_SLOPE} to {HIGHEST_SLOPE}, and "
-    "chance could not explain that at the 5% level."
+    f"A model was said not to hold if its AUC fell by more than {AUC_DROP}, its calibration "
+    f"intercept was beyond ±{INTERCEPT_OFF}, or its calibration slope was outside {LOWEST_SLOPE} "
+    f"to {HIGHEST_SLOPE}, provided that the fall or the miscalibration was statistically "
+    "significant at the 5% level."
 )
 RULES_OF_CLASSES = (
-    f"{RULES} The AUC was the mean over the events, and the calibration was that of each event, "
-    "with Bonferroni's allowance for their number."
+    f"{RULES} The AUC was averaged over the predicted outcomes, and calibration was tested for "
+    "each of them, with a Bonferroni correction."
 )
 DID_NOT_HOLD = "The model did not hold on"
 MISCALIBRATED = "is miscalibrated here, so its risks are unsafe as they stand"
@@ -91,7 +93,7 @@ def on_slope(slope: pd.Series) -> str:
     """A sentence on a calibration slope, from its `estimate`, `low` and `high`."""
     if slope.isna().any():
         return "Its calibration slope cannot be estimated."
-    figures = f"calibration slope {in_prose('calibration_slope', slope)}, where 1 is right"
+    figures = f"the calibration slope is {in_prose('calibration_slope', slope)}, where 1 is ideal"
     fault = _slope_fault(slope["estimate"])
     if _excludes(slope, 1):
         return f"Its risks are {fault}: {figures}."
@@ -115,7 +117,7 @@ def _risk_fault(subject: str, complaint: str, shown: bool) -> Fault:
 def _expected_against_observed(own: Results) -> str:
     observed = own.event.prevalence
     expected = observed / own.intervals("oe_ratio")["estimate"].iloc[0]
-    return f"{expected:.1%} on average, where {observed:.1%} had the outcome"
+    return f"{expected:.1%} on average, against an observed {observed:.1%}"
 
 
 def _calibration_faults(own: Results) -> list[Fault]:
@@ -123,7 +125,7 @@ def _calibration_faults(own: Results) -> list[Fault]:
     if own.classes is None:
         return _faults_of_risks(own, "its risks", n_events=1)
     faults = []
-    events = dict(zip(own.classes.members(), own.by_event(), strict=True))
+    events = named_events(own, own.classes)
     for name, event in events.items():
         faults += _faults_of_risks(event, f"its risks of {quoted(name)}", len(events))
     return faults
@@ -139,7 +141,9 @@ def _faults_of_risks(own: Results, subject: str, n_events: int) -> list[Fault]:
     slope = _widened(own.intervals("calibration_slope").iloc[0], n_events)
     if _slope_matters(slope["estimate"]):
         subject = "they" if faults else subject
-        faults.append(_risk_fault(subject, _slope_fault(slope["estimate"]), _excludes(slope, 1)))
+        estimate = number("calibration_slope", slope["estimate"])
+        complaint = f"{_slope_fault(slope['estimate'])} (calibration slope {estimate})"
+        faults.append(_risk_fault(subject, complaint, _excludes(slope, 1)))
     return faults
 
 
@@ -175,7 +179,7 @@ def _decision_faults(own: Results, threshold: float) -> list[Fault]:
     if benefit >= max(treat_all, 0):
         return []
     rival = "everyone" if treat_all > 0 else "no one"
-    text = f"acting on it at {as_percent(threshold)} did worse than treating {rival}"
+    text = f"acting on it at a threshold of {as_percent(threshold)} did worse than treating {rival}"
     return [Fault(text, shown=False)]
 
 
@@ -230,7 +234,10 @@ def on_validation(
         False: f"{DID_NOT_HOLD} {table}.",
         None: f"It is unclear whether the model held on {table}.",
     }
-    fine = "it still told the classes apart, and its risks were about right"
+    fine = (
+        "it still discriminated between the outcomes, and its predicted risks were close to those "
+        "observed"
+    )
     passed = _passed(faults)
     return Verdict(passed, short[passed], _reasons(faults, fine, own))
 
@@ -256,5 +263,9 @@ def on_given_risks(results: Results, method: str, name: str, threshold: float) -
         None: f"The score {name} may be miscalibrated here.",
     }
     passed = _passed(faults)
-    reasons = _reasons(faults + _decision_faults(own, threshold), "its risks are about right", own)
+    reasons = _reasons(
+        faults + _decision_faults(own, threshold),
+        "its predicted risks are close to those observed",
+        own,
+    )
     return Verdict(passed, short[passed], reasons)

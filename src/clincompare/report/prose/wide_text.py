@@ -6,21 +6,21 @@ from ...design.screening import N_KEPT
 
 LIMITS = [
     "No formula gives the sample size for so many predictors. Markers that were chosen among "
-    "thousands need a second table before anyone relies on them.",
+    "thousands need validation in independent data before anyone relies on them.",
     "If the classes were measured in different batches, or stored for different times, a method "
-    "can learn that in place of the disease. No resampling can show this; leaving out each batch "
-    "in turn, as a centre, can.",
+    "can learn the batch effect in place of the disease. Resampling patients cannot reveal this, "
+    "but naming the batch as the centre, so that each is left out in turn, can.",
     "If the columns were filtered or normalised with the help of the outcome before this file was "
-    "made, every figure here is too good.",
-    "The calibration study has not tried the intervals with more predictors than patients.",
+    "made, every estimate here is optimistic.",
+    "The coverage of the intervals has not been tested with more predictors than patients.",
 ]
 NOT_DESCRIBED = (
     "There are too many predictors to describe one by one, or to give odds ratios for. Only the "
-    "categories, and any baseline, are described."
+    "categorical predictors and any baseline predictors are described."
 )
 HOW_MARKERS_WERE_RANKED = (
     "Markers were ranked by the share of the resamples in which the sparse regression gave them a "
-    "slope (after Meinshausen and Bühlmann 2010)."
+    "non-zero coefficient (following Meinshausen and Bühlmann 2010)."
 )
 
 
@@ -28,8 +28,8 @@ def on_choosing(study: Study, n_chosen: float, n_ever: int, has_signal: bool) ->
     """How the markers were chosen, and how far to trust their list."""
     how = (
         f"In each resample, the sparse regression kept the {N_KEPT} columns that differed most "
-        f"between the classes, and then gave a slope to a median of {n_chosen:.0f}. Of the "
-        f"{counted(f'{study.X.shape[1]:,}', 'predictor')}, {n_ever:,} had one at least once."
+        f"between the classes, and then selected a median of {n_chosen:.0f} of them. Of the "
+        f"{counted(f'{study.X.shape[1]:,}', 'predictor')}, it selected {n_ever:,} at least once."
     )
     if not has_signal:
         return [
@@ -39,6 +39,7 @@ def on_choosing(study: Study, n_chosen: float, n_ever: int, has_signal: bool) ->
         ]
     return [
         how,
-        "A steady marker is a candidate and not a finding, since a few columns of noise are chosen "
-        "steadily too. Of markers that move together, one may stand in for the others.",
+        "A marker that is selected often is only a candidate, since a few columns of pure noise "
+        "are selected often too. Among correlated markers, one may be selected in place of the "
+        "others.",
     ]

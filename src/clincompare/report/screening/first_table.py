@@ -74,9 +74,9 @@ def left_out_middle(study: Study) -> list[str]:
     if not study.n_other_labels:
         return []
     return [
-        f"The study left out {counted(study.n_other_labels, 'row')} with another label. Leaving "
-        "out the middle flatters a model: those patients are often the hardest, and a clinic "
-        "cannot leave them out."
+        f"The study left out {counted(study.n_other_labels, 'row')} with another value of the "
+        "outcome. Excluding intermediate cases makes a model look better than it is: those "
+        "patients are often the hardest to classify, and a clinic cannot exclude them."
     ]
 
 

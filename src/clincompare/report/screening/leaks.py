@@ -20,7 +20,7 @@ from .repeats import find_repeats
 SPOILS = 0.1  # From this share of repeated patients, no method is named as better.
 TO_DO = " What to do: "
 _MOST_COLUMNS_NAMED = 3
-_ALONE = "alone all but gives the outcome away"
+_ALONE = "predicts the outcome almost perfectly on its own"
 _GIVES_AWAY = (
     "looks like a follow-up time, which ends when the outcome happens and so gives it away"
 )
@@ -41,6 +41,8 @@ class Leak(NamedTuple):
         Whether the results may be too good for it. They are not for a column that was left out.
     no_horizon : bool
         Whether patients seem to have been followed over time, so that the risks have no horizon.
+    separates : bool
+        Whether one predictor tells the classes apart all but perfectly.
     """
 
     text: str
@@ -48,6 +50,7 @@ class Leak(NamedTuple):
     spoils: bool = False
     inflates: bool = True
     no_horizon: bool = False
+    separates: bool = False
 
     @property
     def finding(self) -> str:
@@ -98,13 +101,14 @@ def _with_giveaways_as_one(
     of_predictors: dict[str, list[Leak]], is_settled: bool
 ) -> dict[str, list[Leak]]:
     """Hundreds of markers may each tell two tissues apart, and one warning will do for them."""
-    names = [name for name, own in of_predictors.items() if own and _ALONE in own[0].text]
+    names = [name for name, own in of_predictors.items() if own and own[0].separates]
     if len(names) <= _MOST_COLUMNS_NAMED:
         return of_predictors
     text = (
-        f"Each of {len(names)} markers {_ALONE}: {listing(names, _MOST_COLUMNS_NAMED)}. The "
-        f"disease may do that, and so may measuring the classes in different batches.{TO_DO}check "
-        f"that the classes were handled alike, and then name the outcome with {option('trust')}."
+        f"Each of {len(names)} markers {_ALONE}: {listing(names, _MOST_COLUMNS_NAMED)}. That may "
+        "reflect the disease, or it may be that the classes were measured in different "
+        f"batches.{TO_DO}check that the classes were handled alike, and then name the outcome with "
+        f"{option('trust')}."
     )
     others = {name: own for name, own in of_predictors.items() if name not in names}
     return others if is_settled else others | {names[0]: [Leak(text)]}
@@ -119,8 +123,8 @@ def _repeated_patients(study: Study) -> Leak | None:
         units = "rows"
         start = "Patients seem to have several rows"
         remedy = (
-            f"name the column that says who is who with {option('patient')}, or keep one row of "
-            "each."
+            f"name the column that identifies the patient with {option('patient')}, or keep one "
+            "row for each patient."
         )
     else:
         units = "patients"
@@ -133,14 +137,17 @@ def _repeated_patients(study: Study) -> Leak | None:
     if columns:
         ids = [name for name in columns if name in study.identifiers]
         names = listing(ids or columns, _MOST_COLUMNS_NAMED)
-        sign = f"{how_many} share a value of {names} with another, as if it were an id"
+        sign = (
+            f"{how_many} share a value of {names} with another, as they would if it identified the "
+            "patient"
+        )
         remedy += f" If they are different people, name the column with {option('trust')}."
     else:
         sign = f"about {how_many} are copies or near-copies of another"
 
     text = (
-        f"{start}: {sign}. A model is then tested on people that it was trained on, and those that "
-        f"memorise look best.{TO_DO}{remedy}"
+        f"{start}: {sign}. A model is then tested on people that it was trained on, which favours "
+        f"the methods that overfit most.{TO_DO}{remedy}"
     )
     return Leak(text, private=tuple(columns), spoils=share >= SPOILS)
 
@@ -162,6 +169,7 @@ def _leaks_of_predictor(name: str, x: pd.Series, study: Study) -> Iterator[Leak]
     has_outcome = study.event.is_known
     known = x.notna().to_numpy() & has_outcome
     y = study.y[known]
+    separates = False
     if _is_follow_up(name, x[known], known, study):
         if study.follow_up is None and not signs.is_a_stay(name):
             text = f"{quoted(name)} {_GIVES_AWAY}.{TO_DO}{_use_as_time()}"
@@ -170,12 +178,13 @@ def _leaks_of_predictor(name: str, x: pd.Series, study: Study) -> Iterator[Leak]
         sign = _GIVES_AWAY
     elif giveaways.separates_the_classes(x[known], y, study.groups[known]):
         sign = _ALONE
+        separates = True
     elif giveaways.is_filled_for_one_class(x[has_outcome], study.y[has_outcome]):
-        sign = "is filled in mostly for one class"
+        sign = "is recorded mostly for one class, so whether it is missing gives the outcome away"
     else:
         return
     remedy = f"if it would not be known at the time of the prediction, {drop_it}."
-    yield Leak(f"{quoted(name)} {sign}.{TO_DO}{remedy}")
+    yield Leak(f"{quoted(name)} {sign}.{TO_DO}{remedy}", separates=separates)
 
 
 def _is_follow_up(name: str, x: pd.Series, rows: np.ndarray, study: Study) -> bool:
@@ -216,6 +225,7 @@ def _unused_follow_up(study: Study) -> Iterator[Leak]:
 
 def _use_as_time() -> str:
     return (
-        f"give it to {option('time')}, after the start if it is an age or a date, and say with "
-        f"{option('horizon')} by when the risk is meant."
+        f"give it to {option('time')} (if it is an age or a date, name the column for the start of "
+        "follow-up first), and give the time by which the risk is predicted with "
+        f"{option('horizon')}."
     )

@@ -93,6 +93,6 @@ def _unlike_follow_up(first: FollowUp, second: FollowUp) -> Iterator[str]:
         )
     if first.ended_in(COMPETING).any() and not (second.cause == COMPETING).any():
         yield (
-            f"No row of it ends in {listing(first.timing.competing)}. If such patients were "
-            "recorded as censored, its observed risk is too high."
+            f"No patient's follow-up in this table ends in {listing(first.timing.competing)}. If "
+            "such patients were recorded as censored, its observed risk is too high."
         )

@@ -177,8 +177,8 @@ def _equal_rows(first: Study, second: Study) -> Iterator[str]:
     by_chance = _EQUAL_BY_CHANCE + _TIMES_THE_TRAINING_SHARE * training_rows.duplicated().mean()
     if n_equal > len(new) * by_chance:
         yield (
-            f"{n_equal} of its {len(new)} rows equal a training row. If they are the same "
-            "patients, this is no external validation."
+            f"{n_equal} of its {len(new)} rows are identical to a row of the training table. If "
+            "they are the same patients, this is not an external validation."
         )
 
 
@@ -216,8 +216,8 @@ def shared_ids(first: RawTable, second: RawTable, study: Study, patient: str | N
         if shared:
             sentences.append(
                 f"{len(shared)} of its {new_ids.nunique()} ids in {quoted(name)} are in the "
-                "training table too. If they are the same patients, this is no external "
-                f"validation. If each table numbers its own, {remedy}."
+                "training table too. If they are the same patients, this is not an external "
+                f"validation. If each table numbers its patients separately, {remedy}."
             )
     return sentences
 

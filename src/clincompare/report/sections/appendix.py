@@ -43,7 +43,8 @@ def _table_of_pairs(paper: Paper, advice: Advice) -> None:
         in_points = ["difference", "low", "high"]
     caption = (
         f"{named(advice.metric).title} of the first method minus the second, with its 95% "
-        f"interval. The verdict is on the first, and equivalent means within {margin}."
+        "interval. The verdict describes the first method. 'Equivalent' means that the difference "
+        f"is shown to be within {margin}."
     )
     table = advice.differences
     deciding = table.filter(["method_a", "method_b", "verdict", "p_adjusted"])
@@ -72,7 +73,13 @@ def own_cut_offs(paper: Paper, results: Results, advice: Advice) -> None:
     paper.table("estimates", estimates, "Estimates and 95% intervals.", decimals=3, show=False)
 
     table = performance.at_own_cut(results)
-    paper.table("performance", table, "At each method's own cut-off.", percent=[".632+ error"])
+    paper.table(
+        "performance",
+        table,
+        "Performance when each method classifies patients by its own default cut-off, and not at "
+        "the risk threshold.",
+        percent=[".632+ error"],
+    )
 
 
 def as_read(paper: Paper, study: Study, results: Results, private: list[str]) -> None:

@@ -34,7 +34,7 @@ def of_new_model(
     measures = findings.estimates_in_words(results, advice.shown, *performance.internal(results))
     developed = (
         f"The model was developed on {len(study.y):,} rows ({advice.study.class_counts}). On "
-        f"patients who were held out in {results.plan.description}, its method had {measures}."
+        f"held-out patients, using {results.plan.description}, its method had {measures}."
     )
     tested = str(held) if held else "It has not been tested on other patients."
     _add(paper, model, study, title, [developed, *advice.shortage(), tested])
@@ -55,8 +55,8 @@ def of_validated_model(
             paragraphs.append(f"It is unchanged here, and had {measures}.")
         else:
             paragraphs.append(
-                f"This page has the model after it was updated for those patients. Held out, the "
-                f"update had {measures}. It has not been tested on other patients."
+                "This page uses the model after it was updated for those patients. On held-out "
+                f"patients, the update had {measures}. It has not been tested on other patients."
             )
     _add(paper, final, study, title, [*paragraphs, *study.doubts])
 

@@ -20,7 +20,7 @@ def each_class(paper: Paper, results: Results, advice: Advice) -> None:
     """How the method that is described does for each class, and which it mistakes for which."""
     paper.step("each class", "classes")
     if classes := advice.study.classes:
-        paper.text(f"This section is of {spelt_out(advice.shown)}, on held-out patients.")
+        paper.text(f"This section describes {spelt_out(advice.shown)}, on held-out patients.")
         add_each_class(paper, results.only([advice.shown]), classes)
 
 
@@ -30,25 +30,34 @@ def add_each_class(paper: Paper, own: Results, classes: Classes, other: str = ""
     metrics = performance.ESSENTIAL if other else performance.INTERNAL
     events = class_text.events_in_words(classes)
     table = class_tables.by_event(own, classes, metrics)
-    caption = f"The risks of {events}{where}, with 95% intervals."
+    caption = f"Performance for {events}{where}, with 95% intervals."
     paper.table(f"{prefix}classes", table, caption, as_read=_in_words(table))
 
     figure = risk_plots.event_calibration(own, list(classes.members()))
     caption = (
-        f"Calibration of {events}{where}. Risks can be taken at face value where the smoothed "
-        "curve follows the diagonal. The grey bars show where they lie."
+        f"Calibration for {events}{where}. Risks can be taken at face value where the smoothed "
+        "curve follows the diagonal. The grey bars show the distribution of the predicted risks."
     )
     paper.figure(f"{prefix}calibration", figure, caption)
 
     pairs = class_tables.pair_aucs(own, classes)
     as_read = pairs.apply(lambda row: ranged("auc", row), axis=1).to_frame("AUC")
-    caption = f"How well each two are told apart{where}, among their patients, with 95% intervals."
+    caption = (
+        f"Pairwise AUCs{where}, each among the patients in either {classes.noun} of the pair, with "
+        "95% intervals."
+    )
     paper.table(f"{prefix}class_pairs", pairs, caption, as_read=as_read)
 
     counts = class_tables.confusion(own, classes)
-    caption = f"The likeliest {classes.noun}{where}: numbers of rows, and shares of the true one."
+    caption = (
+        f"The true {classes.noun} against the most probable one{where}: numbers of rows, and "
+        f"percentages of each true {classes.noun}."
+    )
     if not own.plan.is_one_split:
-        caption += " A row that the fits disagree on is shared out among their answers."
+        caption += (
+            " A row that was classified differently in different resamples is divided among the "
+            "columns in proportion."
+        )
     paper.table(f"{prefix}confusion", counts, caption, as_read=class_tables.with_shares(counts))
 
 
@@ -63,8 +72,9 @@ def add_threshold(paper: Paper, own: Results, classes: Classes, threshold: float
         return
     table = class_tables.by_event(own, classes, performance.AT_THRESHOLD, threshold)
     caption = (
-        f"Acting on each risk by itself, from {as_percent(threshold)} up, with 95% intervals. A "
-        "patient may then be positive for several, or for none."
+        f"Performance when a predicted risk of {as_percent(threshold)} or more counts as positive, "
+        "with 95% intervals. Each risk is judged separately, so a patient may be positive for "
+        "several outcomes, or for none."
     )
     paper.table("at_threshold", table, caption, as_read=_in_words(table))
 
@@ -74,7 +84,6 @@ def add_odds_ratios(paper: Paper, described: Study, imputations: Imputations) ->
     paper.text(ratios.ORIGIN_OF_ODDS)
     for number, event in enumerate(described.by_event(), 1):
         table, remark = ratios.odds_ratios(event, imputations)
-        remark = remark.removeprefix(f"{ratios.ORIGIN_OF_ODDS} ")
         paper.text(f"For {quoted(event.positive)}: {remark[0].lower()}{remark[1:]}")
         caption = (
             f"Odds ratios for {quoted(event.positive)} against {event.negative}, with 95% "
@@ -91,8 +100,9 @@ def proportional_odds(paper: Paper, check: OddsCheck | None, advice: Advice) -> 
         return None
     finding = class_text.on_the_odds(check)
     assumption = (
-        "Proportional odds assume that each predictor has the same odds ratio at every step "
-        "between grades. The tables of odds ratios under 'The patients' show each step by itself."
+        "A proportional-odds model assumes that each predictor has the same odds ratio at every "
+        "step between grades. The tables of odds ratios under 'The patients' show each step by "
+        "itself."
     )
     paper.text([f"{assumption} {finding}", *class_text.on_its_cost(advice)])
     return Analysis(class_text.HOW_ODDS_WERE_CHECKED if check else "", finding)

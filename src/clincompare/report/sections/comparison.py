@@ -16,7 +16,8 @@ from ..request import Request
 
 MEASURES = (
     "The AUC is the chance that a case gets a higher risk than a non-case. The Brier score is the "
-    "mean squared error of the risks. The calibration slope is under 1 if risks are too extreme."
+    "mean squared error of the risks. The calibration slope is ideally 1. It is under 1 if the "
+    "risks are too extreme, and over 1 if they are too cautious (too close to the average)."
 )
 
 
@@ -34,7 +35,7 @@ def ranking(paper: Paper, advice: Advice, intervals: pd.DataFrame, request: Requ
     classes = advice.study.classes
     measures = class_text.measures(classes) if classes else MEASURES
     paper.text(
-        "Every figure comes from patients that the method had not seen, in "
+        "Every estimate comes from held-out patients, who were not used to fit the model, using "
         f"{advice.results.plan.description}. {measures}"
     )
     if advice.study.follow_up:
@@ -46,8 +47,9 @@ def ranking(paper: Paper, advice: Advice, intervals: pd.DataFrame, request: Requ
         could_be_best = advice.ranked.index.isin(advice.contenders)
         table.insert(1, "Could be the best", [*could_be_best, None])  # Guessing gets no answer.
     caption = (
-        f"Estimates with 95% intervals, ranked by {named(advice.metric).label}. The last row is "
-        "guessing."
+        f"Estimates with 95% intervals, ranked by {named(advice.metric).label}. A method could be "
+        "the best if no other is significantly better. The last row is guessing, which gives every "
+        "patient the same risk."
     )
     paper.table("ranking", table, caption)
 
@@ -60,7 +62,9 @@ def differences(paper: Paper, advice: Advice, from_best: pd.DataFrame) -> None:
     if percent:
         axis_label += " (points)"
     ax = risk_plots.forest(from_best.rename(label), axis_label, 0, percent)
-    caption = "Each method against the best estimate, with 95% intervals."
+    caption = (
+        "The difference between each method and the one with the best estimate, with 95% intervals."
+    )
     paper.figure("difference_from_best", ax, caption)
 
 
@@ -72,6 +76,6 @@ def calibration(paper: Paper, results: Results, advice: Advice) -> None:
     figure = risk_plots.smooth_calibration(results, list(advice.ranked.index))
     caption = (
         "Calibration. Risks can be taken at face value where the smoothed curve follows the "
-        "diagonal. The grey bars show where they lie."
+        "diagonal. The grey bars show the distribution of the predicted risks."
     )
     paper.figure("calibration", figure, caption)

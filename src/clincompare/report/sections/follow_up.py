@@ -25,7 +25,9 @@ def incidence(paper: Paper, study: Study) -> None:
     length = follow_up_text.length_of_follow_up(follow_up)
     paper.text(f"{length} {follow_up_text.what_happened(follow_up)}")
     if follow_up.prevalence:
-        paper.text("No curves of incidence are drawn, since the sample holds too many events.")
+        paper.text(
+            "No curves of incidence are drawn, since patients with the event were oversampled."
+        )
         return
 
     curves = {quoted(follow_up.name): (follow_up, EVENT)}
@@ -42,15 +44,16 @@ def hazard_ratios(
 ) -> None:
     """Add a table for each cause to the step that describes the patients."""
     origin = (
-        "Hazard ratios are from unpenalised Cox regression on all of the follow-up, and say "
-        "nothing of causes."
+        "Hazard ratios are from unpenalised Cox regression on all of the follow-up, and describe "
+        "associations rather than causal effects."
     )
     causes = {"hazard_ratios": (EVENT, quoted(follow_up.name))}
     if follow_up.ended_in(COMPETING).any():
         causes["hazard_ratios_competing"] = (COMPETING, follow_up.timing.competing_in_words)
         origin += (
-            " Each is for one event, among patients who have had neither. So a predictor can also "
-            "lower the risk of one event by raising the hazard of the other."
+            " They are cause-specific: each is for one event, among patients who have had neither. "
+            "A predictor can therefore also lower the risk of one event by raising the hazard of "
+            "the other."
         )
     paper.text(origin)
     for name, (cause, label) in causes.items():
@@ -78,7 +81,7 @@ def add_risk_groups(paper: Paper, name: str, own: Results, study: Study, whose: 
     risks = risk_groups.mean_risks(own, own.methods[0])
     groups = risk_groups.thirds(risks, own.plan.groups)
     if len(groups) < 2:
-        paper.text(f"There are no risk groups, since {whose} is the same for nearly all.")
+        paper.text(f"There are no risk groups, since {whose} is the same for nearly all patients.")
         return
     curves = {group: (follow_up.take(rows), EVENT) for group, rows in groups.items()}
     caption = f"The cumulative incidence of {quoted(follow_up.name)}, by {whose}, with 95% bands."

@@ -66,7 +66,8 @@ def added_value(paper: Paper, added: AddedValue | None) -> Analysis | None:
     paper.text(answer.finding)
     table = added.table.rename(lambda metric: named(metric).title)
     caption = (
-        f"The baseline against all predictors, for {spelt_out(added.method)}, with 95% intervals."
+        "Performance with the baseline predictors alone and with all predictors, for "
+        f"{spelt_out(added.method)}, with 95% intervals."
     )
     paper.table("added_value", table, caption, decimals=3)
     return answer
@@ -107,11 +108,14 @@ def centres(paper: Paper, by_centre: Results | None, advice: Advice) -> Analysis
     paper.text(answer.finding)
 
     table, aucs = performance.by_centre(by_centre, advice.shown)
-    caption = f"Each centre, predicted from the others by {spelt_out(advice.shown)}."
+    caption = (
+        f"The performance of {spelt_out(advice.shown)} in each centre, when fitted to the other "
+        "centres."
+    )
     paper.table("centres", table, caption)
     ax = risk_plots.forest(aucs, "AUC", CHANCE_AUC)
     paper.figure("centres", ax, "The AUC in each centre that was left out, with 95% intervals.")
-    caption = "Every method, over the centres that were left out."
+    caption = "The performance of every method, averaged over the centres that were left out."
     _every_method(paper, "centres_by_method", by_centre, advice, caption)
     return answer
 
@@ -186,7 +190,8 @@ def subgroups(
         at = f", at a threshold of {as_percent(advice.threshold)}"
     table = performance.by_subgroup(results, advice.shown, columns, columns.X)
     caption = (
-        f"Results of {spelt_out(advice.shown)} in each group{at}. A group needs five of each "
-        "class. The intervals do not allow for the number of groups."
+        f"Results of {spelt_out(advice.shown)} in each group{at}. Estimates are given only for "
+        "groups with at least five rows in each class. The intervals are not adjusted for multiple "
+        "comparisons."
     )
     paper.table("subgroups", table, caption)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from ..._text import counted
 from ...data.study import MOST_PREDICTORS, Study
 from ...engine.model import Model
 from ...engine.published import coefficients_table
@@ -48,7 +49,12 @@ def equation(paper: Paper, model: Model | None, study: Study, lead: Sequence[str
     paper.table("equation", written_out.by_predictor(), caption, as_read=worked)
     paper.text(model_text.on_the_example(model, written_out, patient))
     columns = equation_tables.columns_table(model, written_out, patient)
-    paper.table("equation_columns", columns, "The columns of the equation.", show=not study.is_wide)
+    paper.table(
+        "equation_columns",
+        columns,
+        "The predictors that the equation needs.",
+        show=not study.is_wide,
+    )
 
     coefficients = coefficients_table(written_out, model.timing)
     if coefficients is not None:
@@ -67,12 +73,17 @@ def importance(paper: Paper, losses: pd.DataFrame | None, study: Study) -> None:
         return
     table = losses.agg(["mean", "min", "max"]).T.sort_values("mean", ascending=False)
     caption = (
-        f"The AUC lost when a predictor is shuffled: mean and range of {len(losses)} resamples."
+        "Permutation importance: the fall in the AUC when a predictor's values are shuffled, as "
+        f"the mean and range over {counted(len(losses), 'resample')}."
     )
     paper.table("importance", table.rename_axis("predictor"), caption, decimals=3, show=False)
     drawn = table.head(MOST_PREDICTORS_DRAWN).rename(names_of(study))
     ax = risk_plots.forest(drawn, "AUC lost on held-out patients", 0)
-    paper.figure("importance", ax, f"{caption} Correlated predictors stand in for each other.")
+    paper.figure(
+        "importance",
+        ax,
+        f"{caption} A predictor can seem unimportant if another is correlated with it.",
+    )
 
 
 def effects(paper: Paper, found: Sequence[Effect]) -> None:
@@ -81,8 +92,9 @@ def effects(paper: Paper, found: Sequence[Effect]) -> None:
     if not found:
         return
     caption = (
-        "The mean risk if every patient had that value of one predictor, for those that matter "
-        "most. It shows what the model does, and not what would happen if the value were changed."
+        "Partial dependence for the most important predictors: the mean predicted risk if every "
+        "patient had the value shown. It describes the model, and not the effect of changing that "
+        "value in a patient."
     )
     if n_refits := max(effect.refits.shape[1] for effect in found):
         caption += f" The grey marks are from the method as refitted in {n_refits} resamples."
@@ -101,13 +113,16 @@ def steadiness(paper: Paper, ranges: pd.DataFrame | None, advice: Advice) -> Non
     if ranges is None:
         return
     if ranges.empty:
-        paper.text("There are too few resamples to show how far a patient's risk moves in them.")
+        paper.text(
+            "There are too few resamples to show how much a patient's predicted risk varies "
+            "between them."
+        )
         return
     is_bootstrap = advice.results.plan.with_replacement
     weights = advice.study.sampling_weights
     paper.text(model_text.on_steadiness(ranges, weights, advice.threshold, is_bootstrap))
     caption = (
-        "How far a risk moves between resamples. Each line covers the middle 90% of one patient's "
-        "held-out risks. The dotted line is the threshold."
+        "The instability of the predicted risks between resamples. Each line covers the middle 90% "
+        "of one patient's held-out risks. The dotted line is the threshold."
     )
     paper.figure("steadiness", model_plots.steadiness_plot(ranges, advice.threshold), caption)

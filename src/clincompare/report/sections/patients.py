@@ -27,7 +27,11 @@ def flow(paper: Paper, study: Study, request: Request) -> None:
     for note in study.notes:
         tell_terminal(note)
     aim = "event to predict" if study.follow_up else "class to detect"
-    aim = f"{study.target} gets a risk" if study.classes else f"the {aim} is {study.target}"
+    aim = (
+        f"a risk is predicted for {study.target}"
+        if study.classes
+        else f"the {aim} is {study.target}"
+    )
     paper.text(f"The outcome is '{study.column}', and {aim}.")
     notes = list(study.notes)
     if request.score:
@@ -48,7 +52,7 @@ def warnings(paper: Paper, study: Study, other: Study | None, leaks: Sequence[Le
         for note in other.notes:
             if note not in other.doubts:
                 tell_terminal(f"In {other.name}: {note}")
-        paper.items([f"Of {other.name}: {doubt}" for doubt in other.doubts])
+        paper.items([f"In {other.name}: {doubt}" for doubt in other.doubts])
 
 
 def missing(paper: Paper, study: Study) -> None:
@@ -61,9 +65,9 @@ def missing(paper: Paper, study: Study) -> None:
     if study.is_wide:
         emptiest = study.X.isna().sum().nlargest(MOST_ROWS).index
         table = gaps.by_predictor(replace(study, X=study.X[emptiest]))
-        paper.table("missing", table, "The predictors with the most gaps.")
+        paper.table("missing", table, "The predictors with the most missing values.")
         return
-    paper.table("missing", gaps.by_predictor(study), "The gaps in each predictor.")
+    paper.table("missing", gaps.by_predictor(study), "The missing values in each predictor.")
     has_several = study.X.isna().any().sum() > 1
     caption = "Which predictors are missing together."
     paper.table("missing_patterns", gaps.patterns(study), caption, show=has_several)
@@ -91,7 +95,10 @@ def description(
     few = without_markers(study, baseline)
     shown = described(few, private)
     paper.text(small_cells.withheld(few, private))
-    caption = "The predictors by outcome: median (quartiles), or number (share of those known)."
+    caption = (
+        "The predictors by outcome: median (quartiles), or number (percentage of those with a "
+        "recorded value)."
+    )
     paper.table("baseline", patients.baseline_table(shown), caption, show=shown.X.size > 0)
 
     if study.is_wide:
@@ -105,6 +112,6 @@ def description(
         follow_up.hazard_ratios(paper, shown, shown.follow_up, imputations)
         return
     table, remark = ratios.odds_ratios(shown, imputations)
-    paper.text(remark)
+    paper.text(f"{ratios.ORIGIN_OF_ODDS} {remark}")
     caption = f"Odds ratios for '{shown.positive}', with 95% intervals."
     paper.table("odds_ratios", table, caption, show=len(table) > 0)

@@ -21,14 +21,14 @@ def ratios(paper: Paper, stated: Entry | None, request: Request, private: list[s
     if stated is None:
         return
     kind, ratio = ("Cox", "Hazard") if stated.study.follow_up else ("logistic", "Odds")
-    paper.text(f"It is an unpenalised {kind} regression on {request.formula}.")
+    paper.text(f"The stated model is an unpenalised {kind} regression on {request.formula}.")
     if not set(private).isdisjoint(stated.study.X):
         return
     table, remark = stated_ratios(stated.method, stated.shareable_study, request.seed)
     paper.text(
         "Each ratio is between two patients who differ in one predictor, and otherwise have the "
-        "median or the commonest values. A number goes from its lower to its upper quartile. "
-        f"{remark}"
+        "median or the commonest values. For a continuous predictor, the ratio compares its upper "
+        f"quartile with its lower quartile. {remark}"
     )
     caption = f"{ratio} ratios from the stated regression, with 95% intervals."
     paper.table("stated_ratios", table, caption, show=len(table) > 0)
@@ -42,9 +42,10 @@ def optimism(
     if corrected is None:
         return None
     paper.text(
-        "Harrell's correction takes from each apparent value the mean amount by which a bootstrap "
-        "fit does better on its own sample than on the whole table. It is an estimate for the "
-        "model of all rows. The held-out value is for a model of fewer, and tends to be lower."
+        "Harrell's correction subtracts the optimism from each apparent value. The optimism is the "
+        "mean amount by which a model fitted to a bootstrap sample does better on that sample than "
+        "on the whole table. The corrected value applies to the model fitted to all rows. The "
+        "held-out value applies to a model fitted to fewer rows, and so tends to be worse."
     )
     own = results.only([FORMULA])
     names = {COX_SLOPE: "Slope of the linear predictor"}
@@ -53,7 +54,9 @@ def optimism(
         names[metric] = named(metric).title
         held_out[metric] = ranged(metric, own.intervals(metric).iloc[0])
     table = corrected.assign(**{"held out": pd.Series(held_out)}).rename(names)
-    caption = f"The stated regression, corrected for optimism in {request.n_samples} samples."
+    caption = (
+        f"The stated regression, corrected for optimism in {request.n_samples} bootstrap samples."
+    )
     paper.table("optimism", table, caption, decimals=3)
     return Analysis(
         "The stated regression was also corrected for optimism in "

@@ -21,16 +21,22 @@ def consequences(
         add_threshold(paper, results.only([advice.shown]), classes, request.threshold)
         return
     threshold = as_percent(advice.threshold)
-    origin = "the share of cases, for illustration: choose your own"
+    origin = (
+        "which is the prevalence of the outcome and serves only as an illustration: choose one "
+        "that suits the clinical decision"
+    )
     if request.threshold:
         origin = "as you asked"
     odds_against = (1 - advice.threshold) / advice.threshold
     paper.text(
-        f"The threshold is {threshold}, {origin}. It says that finding one case is worth "
-        f"{counted(plain_number(odds_against, 2), 'false alarm')}."
+        f"The threshold is {threshold}, {origin}. This threshold implies that finding one case is "
+        f"worth {counted(plain_number(odds_against, 2), 'false alarm')}."
     )
     table = performance.in_words(intervals, list(advice.ranked.index))
-    caption = f"Calling a risk of {threshold} or more positive, with 95% intervals."
+    caption = (
+        f"Performance when a predicted risk of {threshold} or more counts as positive, with 95% "
+        "intervals."
+    )
     paper.table("at_threshold", table, caption)
     _slider(paper, results, advice)
 
@@ -51,10 +57,13 @@ def decision_curves(paper: Paper, results: Results, advice: Advice) -> None:
         return
     ax = risk_plots.decision_curve(results, advice.leading, advice.threshold)
     caption = (
-        "Decision curves. A method helps where it lies above both treating all and treating none."
+        "Decision curves. A method is useful at the thresholds where its net benefit is above that "
+        "of both treating all and treating none."
     )
     paper.figure("decision_curve", ax, caption)
 
     ax = risk_plots.risks_by_outcome(results, advice.shown, advice.study.outcome, advice.threshold)
-    caption = f"Risks from {spelt_out(advice.shown)}, by outcome. The line is the threshold."
+    caption = (
+        f"Predicted risks from {spelt_out(advice.shown)}, by outcome. The line is the threshold."
+    )
     paper.figure("risks", ax, caption)

@@ -30,7 +30,10 @@ def add_calibration(paper: Paper, own: Results, study: Study) -> Analysis:
     curve = measures.calibration(own)
     answer = validation_text.on_calibration(own, curve)
     paper.text(answer.finding)
-    caption = f"Calibration on {study.name}, with a 95% band. The grey bars show where risks lie."
+    caption = (
+        f"Calibration on {study.name}, with a 95% band. The grey bars show the distribution of the "
+        "predicted risks."
+    )
     ax = risk_plots.banded_calibration(own, curve.curve, curve.is_smoothed)
     paper.figure("validation_calibration", ax, caption)
     paper.table("validation_calibration", curve.curve, caption, decimals=3, show=False)
@@ -43,7 +46,10 @@ def add_calibration(paper: Paper, own: Results, study: Study) -> Analysis:
     needed = measures.patients_needed(own)
     on_size = validation_text.on_size(own, needed)
     paper.text(on_size)
-    caption = "The width of each 95% interval, and the patients needed to reach the aim."
+    caption = (
+        "The width of each 95% interval, the width that is aimed for, and the number of patients "
+        "needed to reach it."
+    )
     needed = needed.rename(lambda metric: named(metric).title)
     as_read = needed.assign(needed=needed["needed"].map("{:,.0f}".format, na_action="ignore"))
     paper.table("validation_size", needed, caption, as_read=as_read)
@@ -58,13 +64,19 @@ def add_patients(paper: Paper, model: Model, study: Study, private: Collection[s
     flags = flag_counts(study.X, model.predictors)
     caption = f"The rows of {study.name} that are unlike the training rows."
     if study.is_wide:
-        paper.table("validation_flags", flags.head(MOST_ROWS), f"{caption} The commonest flags.")
+        paper.table(
+            "validation_flags",
+            flags.head(MOST_ROWS),
+            f"{caption} Only the commonest differences are listed.",
+        )
         return
     paper.table("validation_flags", flags, caption, show=len(flags) > MOST_FLAG_NOTES)
 
     both = cohorts.side_by_side(model, study, private)
     if len(both):
-        caption = "The two cohorts: median (quartiles), or share of those known."
+        caption = (
+            "The two cohorts: median (quartiles), or percentage of those with a recorded value."
+        )
         paper.table("cohorts", both, caption)
     table = patients.baseline_table(described(study, list(private)))
     paper.table("validation_baseline", table, f"The patients of {study.name}, by outcome.")

@@ -40,8 +40,8 @@ def patients(paper: Paper, inputs: Inputs) -> None:
     model, study, origin = inputs
     paper.step("reading", "patients", settings=[study])
     paper.text(
-        f"The model is {origin}. The outcome is '{study.column}', and the risk is that of "
-        f"{study.target}."
+        f"This report validates {origin}. The outcome is '{study.column}', and the model predicts "
+        f"the risk of {study.target}."
     )
     validation.add_patients(paper, model, study)
     paper.section("warnings")
@@ -56,9 +56,9 @@ def terms(paper: Paper, inputs: Inputs) -> None:
     if design is None or model.development or not hasattr(model.classifier.model, "slopes"):
         return
     paper.text(
-        "A published model depends on its units, its centring and its reference levels. Check "
-        "each term against its paper. One that moves the sum by far more than the others, or "
-        "hardly at all, may have a column in another unit."
+        "A published model depends on its units, its centring and its reference levels. Check each "
+        "term against its paper. If a term changes the linear predictor by far more than the "
+        "others, or hardly at all, its column may be in a different unit from the paper's."
     )
     table = cohorts.terms_beside_ranges(model, design, study)
     paper.table("terms", table, "The model's terms, beside these patients' values.")
@@ -83,8 +83,8 @@ def measures(paper: Paper, results: Results, inputs: Inputs) -> Analysis | None:
     as_read = pd.DataFrame(rows, columns=["measure", "estimate (95% interval)", "ideal"])
     share = results.event.prevalence
     caption = (
-        f"The model on {inputs.study.name}. One risk for everyone would have a Brier score of "
-        f"{number('brier', share * (1 - share))}."
+        f"The model on {inputs.study.name}. Giving every patient the same risk would give a Brier "
+        f"score of {number('brier', share * (1 - share))}."
     )
     paper.table("validation", estimates, caption, as_read=as_read)
     return validation.add_calibration(paper, results, inputs.study)
@@ -101,15 +101,21 @@ def benefit(
     intervals = performance.estimates(results.at(threshold), performance.AT_THRESHOLD)
     treat_all = results.net_benefit([threshold])["treat_all"].iloc[0]
     finding = (
-        f"At a threshold of {as_percent(threshold)} its net benefit was "
+        f"At a risk threshold of {as_percent(threshold)}, the model's net benefit was "
         f"{in_prose('net_benefit', intervals.loc['net_benefit'].iloc[0])}, against "
         f"{number('net_benefit', treat_all)} for treating everyone and 0 for treating no one."
     )
     paper.text(finding)
-    caption = f"Calling a risk of {as_percent(threshold)} or more positive, with 95% intervals."
+    caption = (
+        f"Performance when a predicted risk of {as_percent(threshold)} or more counts as positive, "
+        "with 95% intervals."
+    )
     paper.table("at_threshold", performance.in_words(intervals, results.methods), caption)
     ax = risk_plots.decision_curve(results, results.methods, threshold)
-    caption = "The model helps where it lies above both treating all and treating none."
+    caption = (
+        "The model is useful at the thresholds where its net benefit is above that of both "
+        "treating all and treating none."
+    )
     paper.figure("validation_decision_curve", ax, f"The decision curve. {caption}")
     return Analysis("", finding)
 
@@ -133,10 +139,15 @@ def _on_gaps(inputs: Inputs) -> list[str]:
         return []
     design = design_of(model.classifier)
     if model.development or not any(each.is_published for each in model.predictors):
-        return ["Missing values were filled as the model does, by what it learnt in development."]
+        return [
+            "Missing values were imputed by the model's own rules, which were estimated from the "
+            "development data."
+        ]
     by_model = design and design.filler and design.filler.joint
-    source = "predicted from the model's other columns" if by_model else "given a typical value"
-    return [f"A missing value was {source} in these patients, without the outcome."]
+    source = (
+        "imputed from the model's other predictors" if by_model else "replaced by a typical value"
+    )
+    return [f"A missing value was {source} in the validation data, without using the outcome."]
 
 
 def manuscript(
@@ -153,9 +164,9 @@ def manuscript(
     answers = [answer for answer in asked if answer]
     paper.step("manuscript", "limits")
     limits = [
-        "One validation speaks for patients like these, in this place and at this time.",
-        "The program cannot tell whether these patients helped to develop the model, or whether "
-        "each predictor was measured as it was then.",
+        "This validation applies only to patients like these, in this setting and at this time.",
+        "The program cannot tell whether these patients were used to develop the model, or whether "
+        "each predictor was measured in the same way as in development.",
     ]
     if study.follow_up:
         limits += follow_up_text.limits(study.follow_up)[1:]
@@ -201,4 +212,6 @@ def conclusion(
     (key,) = results.methods
     estimates = findings.estimates_in_words(results, key, *_main_measures(results, "oe_ratio"))
     n_rows, target = len(inputs.study.y), worded(inputs.study).target
-    paper.text([held.reasons, f"For the risk of {target} in {n_rows:,} rows, it had {estimates}."])
+    paper.text(
+        [held.reasons, f"For the risk of {target} in {n_rows:,} rows, the model had {estimates}."]
+    )

@@ -34,12 +34,15 @@ def markers(
     names = worded.classes.names if worded.classes else (worded.negative, worded.positive)
     table = steadiest.head(MOST_SAVED).rename(index=names_of(study))
     table["highest in"] = table.pop("highest").map(dict(enumerate(names)))
-    caption = "The markers that were chosen most steadily, by their share of the resamples."
+    caption = (
+        "The markers that were selected most often, with the percentage of resamples that selected "
+        "each."
+    )
     paper.table("markers", table, caption, ["chosen"], as_read=table.head(MOST_SHOWN))
     if not has_signal:
         return None
     first = []
     for name, share in table["chosen"].head(MOST_NAMED).items():
         first.append(f"{quoted(name)} ({share:.0%})")
-    finding = f"The markers that were chosen in most resamples were {in_words(first)}."
+    finding = f"The markers that were selected most often were {in_words(first)}."
     return Analysis(wide_text.HOW_MARKERS_WERE_RANKED, finding)

@@ -102,9 +102,11 @@ def choose(held_out: Results, as_it_is: Results) -> Choice:
     brier = held_out.intervals("brier")["estimate"]
     unmended = {}
     if verdicts.is_shown_wrong(as_it_is, "calibration_slope"):
-        unmended = dict.fromkeys([LEFT_ALONE, NEW_INTERCEPT], "does not mend the slope")
+        unmended = dict.fromkeys(
+            [LEFT_ALONE, NEW_INTERCEPT], "does not correct the calibration slope"
+        )
     if verdicts.is_shown_wrong(as_it_is, "calibration_intercept"):
-        unmended[LEFT_ALONE] = "does not mend the mean risk"
+        unmended[LEFT_ALONE] = "does not correct the mean predicted risk"
 
     reasons = {}
     for place, way in enumerate(ways):
@@ -112,9 +114,9 @@ def choose(held_out: Results, as_it_is: Results) -> Choice:
         if way in unmended:
             reasons[way] = unmended[way]
         elif not brier[way] < brier[MAJORITY]:
-            reasons[way] = "is no better than one risk for everyone"
+            reasons[way] = "is no better than giving every patient the same risk"
         elif _is_beaten(way, fuller, differences, brier):
-            reasons[way] = "is clearly beaten by a fuller update"
+            reasons[way] = "predicts clearly less well than a more extensive update"
         else:
             return Choice(way, reasons)
     return Choice(None, reasons)
