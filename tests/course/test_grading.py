@@ -1,21 +1,25 @@
+import ast
 import json
 import re
+import runpy
 import shutil
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import ROOT
-from nbformat.v4 import new_code_cell, new_markdown_cell
+from helpers import REFERENCE, ROOT
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 
 from clincompare import cli
 from clincompare.compendium.jobs import LESSONS
 from clincompare.compendium.notebook_files import tagged
-from clincompare.course.key import Problem, key_of
+from clincompare.course import check_exercise, grading
+from clincompare.course.key import Problem, exercises, key_of
 from clincompare.course.programs import Code
 from clincompare.course.student_copy import key_notebook, student_notebook
+from clincompare.course.submissions import Cell, Work
 from clincompare.course.written import questions
 
 pytestmark = pytest.mark.slow
@@ -107,6 +111,9 @@ def test_a_broken_answer_costs_that_exercise_only(tmp_path):
 HABITS = [
     ["while True: pass", "1 / 0", "def (", RIGHT, "error_rate(undefined)", "exit()"],
     ["%%time\n" + RIGHT],
+    ["%%capture shown\n" + RIGHT],
+    ["%time wrong = np.not_equal", "error_rate = lambda a, b: wrong(a, b).mean()"],
+    ["def mine(a, b):\n    return np.mean(a != b)", 'check_exercise("error_rate", mine)'],
     ["%matplotlib inline\n!echo hello\n" + RIGHT + "\nprint(error_rate(y, 1 - y))"],
     ["def error_rate(a, b):\n    return 0", RIGHT],
     [RIGHT, BLANK],
@@ -144,6 +151,116 @@ def test_an_answer_counts_as_it_was_checked_or_as_it_was_left(tmp_path):
     marks = grade(tmp_path / "class")
     assert [lost(marks, student) for student in later] == [set(), set(), {"error_rate"}]
     assert "share of right answers" in feedback(tmp_path / "class", "never mended")
+
+
+def test_a_helper_counts_as_the_check_found_it(tmp_path):
+    helper = "def differ(a, b):\n    return a {} b"
+    right, wrong = helper.format("!="), helper.format("==")
+    answer = "def error_rate(a, b):\n    return differ(a, b).mean()"
+    later = {"mended": [right], "mended, then reused": [right, wrong], "never": ["differ = max"]}
+    for student, cells in later.items():
+        notebook = answered(wrong, answer)
+        notebook.cells += map(new_code_cell, cells)
+        if student == "mended, then reused":  # Only the order of running shows what was checked.
+            code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+            for count, cell in enumerate([*code[:-1], tagged(notebook, "check")[0], code[-1]]):
+                cell.execution_count = count + 1
+        if student == "never":
+            tagged(notebook, "check")[0].outputs = [new_output("stream", text="Correct.\n")]
+        save(notebook, tmp_path / f"class/{student}/lesson1.ipynb")
+    marks = grade(tmp_path / "class")
+    assert [lost(marks, student) for student in later] == [set(), set(), {"error_rate"}]
+    assert 'error_rate was saved saying "Correct."' in marks["notes"]["never"]
+    assert marks["notes"]["mended"] == ""
+
+
+def stored_answers():
+    """The source of the stored answers' imports and helpers, and of each exercise's answers."""
+    shared = []
+    answers = {name: [] for name in exercises()}
+    for node in ast.parse((REFERENCE / "student_answers.py").read_text("utf-8")).body:
+        match node:
+            case ast.Assign([ast.Subscript(ast.Name("RIGHT" | "WRONG"), name)], listed):
+                answers[name.value] += map(ast.unparse, listed.elts)
+            case _:
+                shared.append(ast.unparse(node))
+    return "\n".join(shared), answers
+
+
+def test_a_stored_answer_earns_its_mark_if_and_only_if_its_check_calls_it_correct(
+    tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr("gc.collect", lambda: 0)  # statsmodels calls it for each list of p-values.
+    shared, answers = stored_answers()
+    names = runpy.run_path(REFERENCE / "student_answers.py")
+    assert sum(map(len, answers.values())) == sum(
+        len(each) for each in [*names["RIGHT"].values(), *names["WRONG"].values()]
+    )
+    # Copy n of a lesson has the nth answer to each of its exercises. All run in one process.
+    works = []
+    said_correct = []
+    for lesson in LESSONS:
+        own = {each.name: answers[each.name] for each in key_of(lesson) if each.name in answers}
+        for sources in zip_longest(*own.values()):
+            cells = [shared]
+            said_correct.append(set())
+            for name, source in zip(own, sources, strict=True):
+                if source:
+                    cells += [f"{name} = {source}", f'check_exercise("{name}", {name})']
+                    check_exercise(name, eval(source, names))
+                    if capsys.readouterr().out == "Correct.\n":
+                        said_correct[-1].add(name)
+            works.append(Work("", lesson, {}, [Cell("code", cell) for cell in cells]))
+    marked = grading._mark_works(works, list(map(grading._versions_of_answers, works)), 60)
+    earned = [{name for name, fault in each.faults.items() if not fault} for each in marked]
+    assert earned == said_correct
+    assert sum(map(len, earned)) == sum(map(len, names["RIGHT"].values())) > 100
+
+
+def test_a_number_is_marked_as_its_question_asks_and_a_slip_is_named(tmp_path):
+    said = {
+        "eyes_to_add = 277": "eyes_to_add: 1 of 1",
+        "eyes_to_add = 276": "it should give 277.\n      Hint: That is close. The question asks",
+        "eyes_to_add = '277'": "which is text; it should give 277.\n      Hint: Give the number",
+        "eyes_to_add = None\nprint(277)": "one that is only printed is not marked",
+        "print(277)": "one that is only printed is not marked",
+    }
+    for student, source in enumerate(said):
+        notebook = key_notebook(FIRST, {})
+        next(c for c in notebook.cells if c.source.endswith("\neyes_to_add")).source = source
+        save(notebook, tmp_path / f"class/{student}.ipynb")
+    marks = grade(tmp_path / "class")
+    assert marks["1.3 eyes_to_add"].tolist() == [1, 0, 0, 0, 0]
+    for student, words in enumerate(said.values()):
+        assert words in feedback(tmp_path / "class", student)
+
+
+def test_a_variant_that_the_metadata_lost_is_recovered_or_else_noted(tmp_path):
+    for student in ("replaced", "other seed typed", "no question"):
+        notebook = key_notebook(FIRST, {"seed": 7} if student == "other seed typed" else VARIANT)
+        notebook.metadata = {"colab": {"provenance": []}}
+        if student == "other seed typed":
+            save(key_notebook(FIRST, {"seed": 7}), tmp_path / "class/classmate.ipynb")
+            tagged(notebook, "parameters")[0].source = "seed = 99"
+        if student == "no question":
+            notebook.cells.remove(tagged(notebook, "problem")[0])
+        save(notebook, tmp_path / f"class/{student}.ipynb")
+    marks = grade(tmp_path / "class")
+    assert marks["variant"].tolist() == ["seed=7", "default", "seed=7", "cohort=adrc seed=41"]
+    assert [lost(marks, student) for student in marks.index] == [
+        set(),
+        {"eyes_to_add"},
+        *[set()] * 2,
+    ]
+    assert marks["notes"].str.contains("does not show its variant").tolist() == [0, 1, 0, 0]
+
+
+def test_the_instructors_own_python_files_do_not_stop_marking(tmp_path, monkeypatch):
+    save(key_notebook(FIRST, {}), tmp_path / "ann.ipynb")
+    for module in ("random", "json", "numpy"):
+        (tmp_path / f"{module}.py").write_text("raise SystemExit('This is my own script.')")
+    monkeypatch.chdir(tmp_path)
+    assert grade(tmp_path / "ann.ipynb")["total"].to_dict() == {"ann": len(key_of(FIRST))}
 
 
 def test_a_whole_course_folder_adds_no_lesson_to_those_that_count(tmp_path):
@@ -186,20 +303,20 @@ def test_work_is_found_as_students_really_hand_it_in(tmp_path):
     (folder / ".DS_Store").touch()
     bare = {"cells": [{"cell_type": c.cell_type, "source": [c.source]} for c in key.cells]}
     (folder / "=stripped.ipynb").write_text(json.dumps(bare), "utf-8-sig")
-    marks = grade(folder)
+    with pytest.warns(UserWarning, match="so not printed.pdf"):
+        marks = grade(folder)
     assert marks["total"].to_dict() == {
         "'=stripped": full,
         "Zoë Müller": full,
         "bad zip": 0,
         "damaged": full,
         "flat": full + len(key_of(second)),
-        "printed": 0,
         "twice": full,
         "zipped": full,
     }
     notes = marks["notes"]
     assert "damaged/lesson2.ipynb is damaged" in notes["damaged"] and "damaged" in notes["bad zip"]
-    assert "twice/a.ipynb did best" in notes["twice"] and "lesson 1, 2" in notes["printed"]
+    assert "twice/a.ipynb did best" in notes["twice"] and "lesson 1, 2" in notes["bad zip"]
 
 
 def test_lesson_10_is_not_taken_for_lesson_1_and_comes_after_lesson_9(tmp_path):

@@ -110,3 +110,31 @@ def test_a_problem_is_worked_right_in_every_variant_and_seldom_has_the_same_answ
         assert not trials[-1].fault(attempt(names[problem.name], []))
     copied = [not a.fault(b.expected) for a, b in itertools.combinations(trials, 2)]
     assert np.mean(copied) < 0.04
+
+
+@pytest.mark.parametrize("problem", PROBLEMS, ids=lambda problem: problem.name)
+def test_a_problem_takes_the_rounding_that_it_asks_for_and_not_the_next_number(problem):
+    asked = {"rounded up": 0, "one decimal place": 1, "two decimal places": 2}
+    (decimals,) = [n for words, n in asked.items() if words in problem.text]
+    assert (problem.rounded_up, problem.decimals) == (decimals == 0, decimals or None)
+    for seed in range(10):
+        trial = problem.trial({"seed": seed})
+        rights = [*trial.expected, *trial.also_right]
+        assert all(right == round(right, decimals) and not trial.fault([right]) for right in rights)
+        for wrong in (min(rights) - 10**-decimals, max(rights) + 10**-decimals):
+            assert f"it should give {rights[0]:g}." in trial.fault([wrong])
+
+
+@pytest.mark.parametrize(
+    "exact, rounding, right, wrong",
+    [
+        (276.951, {"rounded_up": True}, [277], [276, 276.951, 277.4, 278]),
+        (400.0, {"rounded_up": True}, [400, 401], [399, 400.5]),  # Floating point can give either.
+        (6.25, {"decimals": 1}, [6.2, 6.25, 6.3], [6.1, 6.4]),
+        (12.345, {"decimals": 1}, [12.3, 12.345], [12.4, 12]),
+        (12.345, {}, [11.4, 13.3], [11.3]),
+    ],
+)
+def test_the_edges_of_a_rounding(exact, rounding, right, wrong):
+    trial = Problem("x", "", "", lambda rng: {}, lambda: exact, 1, "", [], **rounding).trial({})
+    assert [answer for answer in right + wrong if not trial.fault([answer])] == right

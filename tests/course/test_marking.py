@@ -129,6 +129,9 @@ def test_answers_that_one_input_would_let_through(name, wrong):
         (lambda t, p: 1 / 0, "stopped with ZeroDivisionError"),
         (lambda t: 0, "stopped with TypeError"),
         (lambda t, p: str(np.mean(t != p)), "of type str"),
+        (lambda t, p: f"{np.mean(t != p):.0%}", "Hint: Give the number itself"),
+        (lambda t, p: ("0.5", "0.5"), "Hint: Give the number itself"),
+        (lambda t, p: print(np.mean(t != p)), "Hint: Use return in place of print"),
         (lambda t, p: t != p, "gave ["),
     ],
 )

@@ -108,6 +108,7 @@ risk_in_complete_rows
         right=lambda n, died, dead_with_gap, alive_with_gap: (
             100 / (1 + (n - died - alive_with_gap) / (died - dead_with_gap))
         ),
+        decimals=1,
         within=0.06,
         hint="Take the rows with a gap out of both counts: the deaths and the patients.",
         mistakes=[

@@ -98,6 +98,7 @@ eyes_to_add
             "points": rng.integers(8, 21) / 10,
         },
         right=lambda n, wrong, points: whole_test_set(n, wrong, points) - n,
+        rounded_up=True,
         within=1,
         hint="Find the size of the whole test set first, with the standard error as a share.",
         mistakes=[

@@ -154,6 +154,7 @@ plus_error
 """,
         draw=paper,
         right=weighted,
+        decimals=1,
         within=0.06,
         hint="Find the apparent error and gamma from the counts, then R, then the weight.",
         mistakes=[

@@ -157,6 +157,7 @@ honest_error
         right=lambda n, correct, leaked, slips: (
             100 * (1 - (correct - leaked + slips) / (n - leaked))
         ),
+        decimals=1,
         within=0.06,
         hint="Take the leaked scans out of both counts: the scans and the mistakes.",
         mistakes=[

@@ -207,6 +207,7 @@ ppv_in_practice
             "practice": rng.integers(2, 13),
         },
         right=moved_by_odds,
+        decimals=1,
         within=0.1,
         hint="Count the true and false alarms in 1,000 clinic patients, to find the specificity.",
         mistakes=[

@@ -179,6 +179,7 @@ largest_gain
             "repeats": rng.choice([5, 10, 15, 20]),
         },
         right=upper_end,
+        decimals=2,
         within=0.015,
         hint="Recover s from the usual standard error first. J counts every fold of every repeat.",
         mistakes=[

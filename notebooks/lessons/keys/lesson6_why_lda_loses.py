@@ -110,6 +110,7 @@ lowest_sd
 """,
         draw=two_spreads,
         right=lambda **given: given["one"] * np.sqrt(implied_correlation(**given)),
+        decimals=1,
         within=0.06,
         hint="Work in variances. The two figures tell you the correlation between the trees.",
         mistakes=[

@@ -197,6 +197,7 @@ cancers_gained
 """,
         draw=biopsies,
         right=gain,
+        decimals=1,
         within=0.06,
         hint="One cancer in that many biopsies is the threshold. Find each policy's net benefit.",
         mistakes=[

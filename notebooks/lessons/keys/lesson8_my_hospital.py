@@ -157,6 +157,7 @@ patients_to_recruit
 """,
         draw=registry,
         right=more_patients,
+        rounded_up=True,
         within=1,
         hint="Count the coefficients without the intercept, and use the natural logarithm.",
         mistakes=[

@@ -165,6 +165,7 @@ two_year_risk
         right=lambda n, first, died, left, second: (
             100 * (first / n + (1 - (first + died) / n) * second / (n - first - died - left))
         ),
+        decimals=1,
         within=0.06,
         hint="Those who stayed stand for those who moved away, but not for those who died.",
         mistakes=[

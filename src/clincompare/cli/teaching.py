@@ -31,7 +31,7 @@ def add_grade(commands: Any) -> None:
     """Add `grade`."""
     parser = flags.add_command(commands, "grade", grade)
     add = parser.add_argument
-    add("folder", type=path, metavar="FOLDER", help="a subfolder, zip or notebook a student")
+    add("folder", type=path, metavar="FOLDER", help="a folder, a zip file or one notebook")
     add("--out", required=True, type=path, metavar="FILE.csv", help="gets the marks")
     add("--lessons", **SEVERAL, type=int, metavar="N", help="default: those that anyone worked in")
     add("--seed", type=int, help="the variant that was set (default: as each notebook says)")

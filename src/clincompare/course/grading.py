@@ -8,15 +8,18 @@ from joblib import Parallel, delayed
 
 from .._checks import require_known
 from ..compendium.jobs import LESSONS
-from .key import Variant, key_of, require_variant
-from .programs import Code
+from .key import Problem, Variant, key_of, require_variant
+from .programs import Code, distinct
 from .running import Task, run_tasks
-from .student_copy import blank, student_notebook
-from .submissions import Submission, Work, read_class
-from .trials import Trial
-from .written import lesson_number, questions
+from .student_copy import blank
+from .submissions import Cell, Submission, Work, read_class
+from .trials import ASSIGN_IT, Trial
+from .variants import recovered_variant
+from .written import lesson_number, questions, written_answer
 
 LONGEST_TIME_LIMIT = 3600  # seconds
+# For each exercise of a lesson, the programs to try, or a sentence on why there are none.
+_Versions = dict[str, list[list[str]] | str]
 
 
 class Marked(NamedTuple):
@@ -60,7 +63,8 @@ def grade(
     Parameters
     ----------
     folder : path
-        Has a subfolder, zip file or notebook for each student.
+        Has a subfolder, zip file or notebook for each student. It may also be a zip file, such as
+        Moodle's or Canvas's download, or one notebook.
     numbers : sequence of int
         The lessons that count. By default, every lesson that anyone worked in.
     variant : dict, optional
@@ -91,13 +95,14 @@ def grade(
     submissions = read_class(folder, skip)
     handed_in = _all_works(submissions, folder)
     lessons = asked_lessons or _lessons_worked_in(handed_in)
+    recorded = _recorded_variants(handed_in)
 
     jobs = []
     for submission in submissions:
-        works = _works_that_count(submission, lessons, variant)
+        works = _works_that_count(submission, lessons, variant, recorded)
         # Parsed here, since parsing changes the warning filters, which all threads share.
-        codes = [_own_code(work) for work in works]
-        jobs.append(delayed(_mark_works)(works, codes, seconds))
+        versions = [_versions_of_answers(work) for work in works]
+        jobs.append(delayed(_mark_works)(works, versions, seconds))
     marked_by_student = Parallel(n_jobs, prefer="threads")(jobs)  # Each waits for a process.
 
     students = []
@@ -137,50 +142,91 @@ def _lessons_worked_in(works: Sequence[Work]) -> list[str]:
 
 
 def _is_touched(work: Work) -> bool:
-    handed_out = student_notebook(work.lesson, work.variant)
-    sources = {cell.source for cell in handed_out.cells}
-    return any(cell.source and cell.source not in sources for cell in work.cells)
+    """By its answers, since the lesson's own words and its seed differ from copy to copy."""
+    code = Code([cell.source for cell in _own_code_cells(work)])
+    for question in questions(work.lesson):
+        if question.name and code.has_attempt(question.name):
+            return True
+        if not question.name and written_answer(work, question):
+            return True
+    return False
+
+
+def _recorded_variants(works: Sequence[Work]) -> list[Variant]:
+    recorded: list[Variant] = []
+    for work in works:
+        if work.records_variant and work.variant not in recorded:
+            recorded.append(work.variant)
+    return recorded
 
 
 def _works_that_count(
-    submission: Submission, lessons: Sequence[str], variant: Variant | None
+    submission: Submission,
+    lessons: Sequence[str],
+    variant: Variant | None,
+    recorded: Sequence[Variant],
 ) -> list[Work]:
+    """A student's copies of the lessons that count, each with the variant to mark it as."""
     works = []
     for work in submission.works:
         if work.lesson not in lessons:
             continue
-        if variant is not None:
-            work = work._replace(variant=dict(variant))
+        found = variant
+        if found is None and not work.records_variant:
+            found = recovered_variant(work, recorded)
+        if found is not None:
+            work = work._replace(variant=dict(found), records_variant=True)
         works.append(work)
     return works
 
 
-def _own_code(work: Work) -> Code:
+def _own_code_cells(work: Work) -> list[Cell]:
     """Without the blanks as handed out, which would hide an answer typed above or beside one."""
     blanks = set()
     for question in questions(work.lesson):
         if question.name:
             blanks.add(blank(question.solution))
-    own_cells = []
-    for cell in work.cells:
-        if cell.kind == "code" and cell.source not in blanks:
-            own_cells.append(cell.source)
-    return Code(own_cells)
+    return [cell for cell in work.cells if cell.kind == "code" and cell.source not in blanks]
 
 
-def _mark_works(works: Sequence[Work], codes: Sequence[Code], seconds: float) -> list[Marked]:
+def _versions_of_answers(work: Work) -> _Versions:
+    cells = _own_code_cells(work)
+    top_down = Code([cell.source for cell in cells])
+    # A check may have been run after cells that stand below it.
+    run = [cell for cell in cells if cell.execution_count is not None]
+    in_order_run = sorted(run, key=lambda cell: cell.execution_count or 0)
+    as_run = Code([] if in_order_run == cells else [cell.source for cell in in_order_run])
+
+    versions: _Versions = {}
+    for exercise in key_of(work.lesson):
+        name = exercise.name
+        reason_not_to_run = top_down.fault(name)
+        if isinstance(exercise, Problem) and not top_down.has_attempt(name):
+            versions[name] = f"{reason_not_to_run} {ASSIGN_IT}"
+        elif reason_not_to_run:
+            versions[name] = reason_not_to_run
+        elif isinstance(exercise, Problem):  # One version only, or a student could guess.
+            versions[name] = [top_down.program_as_left(name)]
+        else:
+            versions[name] = distinct([*top_down.programs(name), *as_run.programs_checked(name)])
+    return versions
+
+
+def _mark_works(
+    works: Sequence[Work], versions: Sequence[_Versions], seconds: float
+) -> list[Marked]:
     """Mark one student's notebooks, whose answers all run in one process."""
     faults: list[dict[str, str]] = []
     answers = []
-    for place, (work, code) in enumerate(zip(works, codes, strict=True)):
+    for place, work in enumerate(works):
         faults.append({})
         for exercise in key_of(work.lesson):
             trial = exercise.trial(work.variant)
-            reason_not_to_run = code.fault(trial.name)
-            if reason_not_to_run:
-                faults[place][trial.name] = reason_not_to_run
+            programs = versions[place][trial.name]
+            if isinstance(programs, str):
+                faults[place][trial.name] = programs
                 continue
-            for program in code.programs(trial.name):
+            for program in programs:
                 answers.append(_Answer(place, trial, Task(program, trial.name, trial.inputs)))
 
     outcomes = run_tasks([answer.task for answer in answers], seconds)
@@ -209,6 +255,7 @@ def _best_copies(
             continue
         counted = max(copies, key=_merit)
         best[lesson] = counted
+        notes += _doubts_on_marks(counted)
         if len(copies) > 1:
             notes.append(
                 f"Lesson {number} came {len(copies)} times; "
@@ -217,6 +264,26 @@ def _best_copies(
     if absent:
         notes.append(f"No notebook (.ipynb) was found for lesson {', '.join(absent)}.")
     return Student(submission.student, best, notes)
+
+
+def _doubts_on_marks(marked: Marked) -> list[str]:
+    """Notes on the marks that an instructor should look into."""
+    work = marked.work
+    doubts = []
+    if not work.records_variant:
+        doubts.append(
+            f"{work.file} does not show its variant, so it was marked as the default one. "
+            "If you set another, mark again with --seed and --cohort."
+        )
+    for name, fault in marked.faults.items():
+        checks = [cell for cell in work.cells if f'check_exercise("{name}"' in cell.source]
+        if fault and any(cell.printed.endswith("Correct.\n") for cell in checks):
+            doubts.append(
+                f'The check of {name} was saved saying "Correct.", but the answer earned no mark. '
+                "It may have been changed since, need a file or a deleted cell, or fail on other "
+                "inputs."
+            )
+    return doubts
 
 
 def _merit(marked: Marked) -> tuple[int, int]:

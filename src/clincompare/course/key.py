@@ -1,5 +1,6 @@
 """The answer key: a file for each lesson in `notebooks/lessons/keys/`. Students never get it."""
 
+import math
 import runpy
 import zlib
 from collections.abc import Callable, Mapping, Sequence
@@ -21,6 +22,7 @@ COHORTS = ("paquid", "adrc", "simulated_mci")
 DEFAULT_COHORT = COHORTS[0]
 N_INPUTS = {"practice": 20, "marking": 60}
 MOST_DRAWS = 50
+FLOAT_ERROR = 1e-7  # more than floating point adds to a calculation, and less than any rounding
 
 
 def require_variant(variant: Variant) -> None:
@@ -101,13 +103,19 @@ class Problem:
     draw : callable
         Makes the figures, as a dict, from a random generator.
     right : callable
-        Takes the figures as keyword arguments, and gives the answer.
+        Takes the figures as keyword arguments, and gives the answer, not rounded.
     within : float
-        How far from that answer a student's may be.
+        How near to a common mistake an answer gets its hint. The figures are drawn until no mistake
+        is so near to the right answer. If the question asks for no rounding, this is also how far
+        from the right answer a student's may be.
     hint : str
         For a wrong answer that is none of `mistakes`.
     mistakes : sequence of (callable, str)
         Each a wrong function of the figures, and the hint for whoever gave its result.
+    decimals : int, optional
+        The decimal places that the question asks for. A student's answer must round to the key's.
+    rounded_up : bool
+        Whether the question asks for a whole number, rounded up. Only that number is right then.
     """
 
     name: str
@@ -118,6 +126,8 @@ class Problem:
     within: float
     hint: str
     mistakes: Mistakes
+    decimals: int | None = None
+    rounded_up: bool = False
 
     def trial(self, variant: Variant) -> Trial:
         """The right answer and the common mistakes, for the variant's figures."""
@@ -140,8 +150,32 @@ class Problem:
             trial = Trial(self.name, [], expected, self.hint, mistakes, self.within)
             _require_an_answer(trial)
             if not _undetected_mistakes(trial):
-                return _Posed(figures, trial)
+                return _Posed(figures, self._as_asked(trial, float(self.right(**figures))))
         raise _no_input_detects(trial)
+
+    def _as_asked(self, trial: Trial, exact: float) -> Trial:
+        """The trial of the exact answer, changed to take only the rounding that is asked for."""
+        # The two roundings differ only on a boundary, such as 6.25 or 400.00000000000006.
+        below, above = exact - FLOAT_ERROR, exact + FLOAT_ERROR
+        right: float
+        also_right: float
+        if self.rounded_up:
+            right, also_right = math.ceil(below), math.ceil(above)
+            within = FLOAT_ERROR
+            hint = "That is close. The question asks for a whole number, rounded up."
+        elif self.decimals is not None:
+            right, also_right = round(above, self.decimals), round(below, self.decimals)
+            within = 10**-self.decimals / 2
+            hint = "That is close. Round only at the end, and to the nearest last digit."
+        else:
+            return trial
+        return trial._replace(
+            expected=[float(right)],
+            also_right=[float(also_right)],
+            within=within,
+            near=self.within,
+            mistakes=[*trial.mistakes, ([exact], hint)],
+        )
 
 
 def _generator(name: str, use: str, variant: Variant) -> np.random.Generator:

@@ -10,7 +10,7 @@ import numpy as np
 from .._checks import require_known
 from .._paths import ROOT
 from .key import Variant, exercises
-from .trials import Trial, agree, as_result, attempt, described
+from .trials import Trial, agree, as_result, attempt, described, hint_for_slip
 
 # The students' folder has no key. It has what the key gives for the inputs of the checks.
 PRACTICE = "practice.json"
@@ -95,4 +95,6 @@ def check(answer: Any, expected: Any, hint: str, mistakes: Iterable[tuple[Any, s
         if agree(result, as_result(wrong)):
             hint = own_hint
             break
-    raise NotYet(f"Not yet: your function {described(result)}. Hint: {hint}")
+    raise NotYet(
+        f"Not yet: your function {described(result)}. Hint: {hint_for_slip(result) or hint}"
+    )

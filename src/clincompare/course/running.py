@@ -60,7 +60,8 @@ def _run_worker(tasks: Sequence[Task], seconds: float, folder: Path) -> None:
     (folder / TASKS).write_bytes(pickle.dumps((plain_tasks, seconds)))
     with (folder / START_LOG).open("w") as log, suppress(subprocess.TimeoutExpired):
         subprocess.run(
-            [sys.executable, "-m", worker.__name__, folder],
+            # Without -P, a random.py in the instructor's folder would be imported for Python's own.
+            [sys.executable, "-P", "-m", worker.__name__, folder],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=log,

@@ -12,6 +12,14 @@ LONGEST_TEXT = 300  # characters of a result or an error that a student is shown
 MOST_NUMBERS = 10_000  # in one result
 # What an answer gave: numbers in nested lists, None for nothing, or words for anything else.
 Result = float | list[Any] | str | None
+# The words for two slips that any answer can have, and the hint for each.
+TEXT = "which is text"
+PRINTED = "printed something, but returned nothing"
+SLIPS = {
+    TEXT: "Give the number itself, with no quotation marks, formatting or % sign.",
+    PRINTED: "Use return in place of print. Printing shows a result, but does not hand it back.",
+}
+ASSIGN_IT = "Assign your number to that name: one that is only printed is not marked."
 
 
 def as_result(value: Any) -> Result:
@@ -20,8 +28,9 @@ def as_result(value: Any) -> Result:
         return None
     try:
         numbers = np.asarray(value)
-        is_text_or_complex = numbers.dtype.kind in "SUc"
-        if not is_text_or_complex and numbers.size <= MOST_NUMBERS:
+        if numbers.dtype.kind in "SU":
+            return f"gave {value!r:.60}, of type {type(value).__name__}, {TEXT}"
+        if numbers.dtype.kind != "c" and numbers.size <= MOST_NUMBERS:
             return numbers.astype(float).tolist()
     except (TypeError, ValueError, OverflowError):
         pass
@@ -56,7 +65,22 @@ def attempt(answer: Any, inputs: Sequence[Sequence[Any]]) -> list[Result]:
                 results.append(as_result(answer(*arguments)))
         except (Exception, SystemExit) as error:
             results.append(stopped(error))
+    if all(result is None for result in results) and _prints(answer):
+        return [PRINTED for _ in results]
     return results
+
+
+def _prints(function: Any) -> bool:
+    names_used = function.__code__.co_names if hasattr(function, "__code__") else ()
+    return "print" in names_used or "display" in names_used
+
+
+def hint_for_slip(result: Result) -> str:
+    """The hint for a result that is text, or was only printed. Empty for any other."""
+    for ending, hint in SLIPS.items():
+        if isinstance(result, str) and result.endswith(ending):
+            return hint
+    return ""
 
 
 def agree(first: Result, second: Result, within: float = WITHIN) -> bool:
@@ -109,6 +133,10 @@ class Trial(NamedTuple):
         Each common mistake's results, and its hint.
     within : float
         The absolute tolerance.
+    near : float, optional
+        How near to a mistake's results an answer gets its hint. By default, `within`.
+    also_right : list of Result, optional
+        A problem's other right answer, if its exact value can be rounded either way.
     """
 
     name: str
@@ -117,29 +145,25 @@ class Trial(NamedTuple):
     hint: str
     mistakes: list[tuple[list[Result], str]]
     within: float = WITHIN
+    near: float | None = None
+    also_right: list[Result] | None = None
 
     def fault(self, results: Sequence[Result]) -> str:
         """What is wrong with an answer's results, and a hint. Empty if nothing is."""
         if all(result is None for result in results):
-            return "No answer yet: the function returns nothing." if self.inputs else "No answer."
-        wrong = self._differing(results, self.expected)
-        if not wrong:
+            if self.inputs:
+                return "No answer yet: the function returns nothing."
+            return f"No answer: {self.name} is None. {ASSIGN_IT}"
+        wrong = _differing(results, self.expected, self.within)
+        if not wrong or not _differing(results, self.also_right or self.expected, self.within):
             return ""
         # The shortest call that failed is the easiest to follow by hand.
         shown = min(wrong, key=lambda place: len(self._call(place)))
         return (
             f"Not yet. {self._call(shown)} {described(results[shown])}; "
             f"it should give {written(self.expected[shown])}.\n"
-            f"Hint: {self._hint_for(results)}"
+            f"Hint: {hint_for_slip(results[shown]) or self._hint_for(results)}"
         )
-
-    def _differing(self, results: Sequence[Result], others: Sequence[Result]) -> list[int]:
-        """The places at which two lists of results differ."""
-        places = []
-        for place, (result, other) in enumerate(zip(results, others, strict=True)):
-            if not agree(result, other, self.within):
-                places.append(place)
-        return places
 
     def _call(self, place: int) -> str:
         if not self.inputs:
@@ -148,6 +172,15 @@ class Trial(NamedTuple):
 
     def _hint_for(self, results: Sequence[Result]) -> str:
         for mistaken_results, hint in self.mistakes:
-            if not self._differing(results, mistaken_results):
+            if not _differing(results, mistaken_results, self.near or self.within):
                 return hint
         return self.hint
+
+
+def _differing(results: Sequence[Result], others: Sequence[Result], within: float) -> list[int]:
+    """The places at which two lists of results differ."""
+    places = []
+    for place, (result, other) in enumerate(zip(results, others, strict=True)):
+        if not agree(result, other, within):
+            places.append(place)
+    return places

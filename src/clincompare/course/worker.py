@@ -22,6 +22,8 @@ SECONDS_TO_IMPORT = 120
 TASKS = "tasks.pickle"
 RESULTS = "results.jsonl"
 WATCHDOG = "watchdog.log"
+# A program sets this name if the student gave the check something other than the exercise's name.
+CHECKED = "_given_to_the_check"
 
 
 def _execute(statements: Iterable[str]) -> tuple[dict[str, Any], list[str]]:
@@ -38,6 +40,8 @@ def _execute(statements: Iterable[str]) -> tuple[dict[str, Any], list[str]]:
 
 def _answer(program: list[str], name: str, inputs: list[Any]) -> list[Result] | str:
     names, errors = _execute(program)
+    if CHECKED in names:
+        name = CHECKED
     if name not in names:
         what_happened = errors[0] if errors else "did not set it"
         return f"The code for {name} {what_happened}."
