@@ -4,10 +4,10 @@ import doctest
 import pkgutil
 import re
 import runpy
-import shlex
 from importlib import import_module
 
 import docx
+import pandas as pd
 import pytest
 from helpers import ROOT, command
 
@@ -15,25 +15,9 @@ import clincompare as cc
 from clincompare.data.reading import files
 from clincompare.evaluation import metrics
 
-
-def blocks_of(page, language):
-    text = (ROOT / f"docs/{page}.md").read_text("utf-8")
-    return re.findall(rf"(?s)```{language}\n(.*?)```", text)
-
-
-def run_python_of(*pages):
-    """The names that these pages' examples define, when they are run in order."""
-    names = {"__name__": "__main__"}
-    for page in pages:
-        for block in blocks_of(page, "python"):
-            exec(block, names)
-    return names
-
-
-def commands_of(page):
-    """The arguments of each `clincompare` command on that page."""
-    blocks = [block for block in blocks_of(page, "sh") if block.startswith("clincompare ")]
-    return [shlex.split(block.replace("\\\n", ""))[1:] for block in blocks]
+EXAMPLES = runpy.run_path(ROOT / "docs/pictures.py")
+blocks_of, commands_of = EXAMPLES["blocks_of"], EXAMPLES["commands_of"]
+run_python_of = EXAMPLES["run_python_of"]
 
 
 def test_docstrings():
@@ -90,6 +74,40 @@ def test_a_worked_example_gives_its_word_file_and_its_model(number, headline, wo
     assert [each for each in words if each not in text] == []
     patients = ROOT / next(each for each in arguments if "followed/" in each)
     assert cc.Model.load(tmp_path / "model").predict(patients)["risk"].between(0, 1).all()
+
+
+def rows_of_table(page, first_heading):
+    """The cells of the table on that page that begins with this heading."""
+    text = (ROOT / f"docs/{page}.md").read_text("utf-8")
+    table = re.search(rf"(?m)^\| {first_heading} \|.*\n.*\n((?:\|.*\n)+)", text)[1]
+    return [[cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()]
+
+
+@pytest.mark.slow
+def test_the_first_study_gives_the_risks_on_its_page(tmp_path):
+    compare, predict = commands_of("first-study")
+    compare[1] = ROOT / compare[1]
+    # The saved model does not depend on the number of samples, or on the other methods.
+    done = command(*compare, "--samples", 12, "--methods", "ridge_logistic", cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    (tmp_path / "new_patients.csv").write_text(blocks_of("first-study", "text")[-1])
+    done = command(*predict, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    risks = pd.read_csv(tmp_path / "risks.csv", keep_default_na=False)
+    found = [
+        [str(each.row), each.id, f"{each.risk:.2f}", each.flags] for each in risks.itertuples()
+    ]
+    assert found == rows_of_table("first-study", "row")
+
+
+@pytest.mark.slow
+def test_the_worked_example_of_the_test_gives_the_table_on_its_page():
+    pairs = run_python_of("inference")["results"].differences("error", margin=0.02)
+    for pair, cells in zip(pairs.itertuples(), rows_of_table("inference", "Pair"), strict=True):
+        numbers = " ".join(cells[1:3]).replace("−", "-").replace("to", "").split()
+        in_points = [100 * pair.difference, 100 * pair.low, 100 * pair.high]
+        assert [float(each) for each in numbers] == pytest.approx(in_points, abs=0.1)
+        assert cells[-1] == pair.verdict
 
 
 def test_the_example_coefficients_are_our_own_fit():
