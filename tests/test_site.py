@@ -1,3 +1,4 @@
+import csv
 import html
 import re
 import subprocess
@@ -78,7 +79,7 @@ def test_every_table_figure_and_notebook_has_its_file(visit, page):
     for report in JOBS:
         folder = visit(report)
         offered = addresses(page, "article a[download]")
-        under = [address[-3:] for address in addresses(page, ".download a")]
+        under = [address[-3:] for address in addresses(page, ".download a:first-child")]
         outside = ":not(.abstract *)"  # The abstract repeats what stands below.
         assert under.count("csv") == page.locator(f".cell_output table{outside}").count(), report
         assert under.count("pdf") == page.locator(f".cell_output img{outside}").count(), report
@@ -101,7 +102,36 @@ def test_a_download_holds_what_its_table_shows(browser, site):
     name, *values = download.value.path().read_text().splitlines()[1].split(",")
     server.shutdown()
     shown = page.locator(".cell_output tbody tr").first.locator("td").all_inner_texts()
-    assert shown == [name, *(f"{100 * float(value):.1f}" for value in values)]
+    assert shown == [name, *values]
+
+
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
+
+
+def test_downloads_have_the_pages_columns_and_no_keys(site, visit, page):
+    shapes = """all => all.map(table => [
+        [...table.querySelectorAll('thead th')].map(th => th.textContent),
+        table.querySelectorAll('tbody tr').length])"""
+    for report in JOBS:
+        folder = visit(report)
+        shown = page.eval_on_selector_all(".cell_output table:not(.abstract *)", shapes)
+        files = addresses(page, ".download a:first-child[href$='.csv']")
+        for (headings, n_rows), file in zip(shown, files, strict=True):
+            first, *others = rows_of(folder / file)
+            assert ([name.lstrip("'") for name in first], len(others)) == (headings, n_rows)
+        for file in addresses(page, "article a[download][href$='.csv']"):
+            assert not {"err_oob", "method_a", "p_adjusted"} & set(rows_of(folder / file)[0]), file
+        for words in page.locator(".files a, .download a").all_inner_texts():
+            assert words.startswith("Download"), report
+
+    saved = rows_of(ROOT / "reports/glaucoma/tables/summary.csv")
+    offered = rows_of(site / "reports/glaucoma/tables/summary.csv")
+    column = saved[0].index("err_oob")
+    assert offered[0][column] == "out-of-bag error"
+    assert [row[column] for row in offered[1:]] == [row[column] for row in saved[1:]]
+    assert "Random forest" in [row[0] for row in offered]
 
 
 def test_the_course_can_be_downloaded_without_solutions(site, page):
@@ -142,6 +172,33 @@ def test_a_verdict_on_the_overview_leads_to_its_evidence(visit, page):
     link.click()
     page.wait_for_url("**/01_glaucoma_bootstrap.html#*")
     assert page.locator(":target").inner_text().startswith(f"{label}.")
+
+
+# Waits for the page to come to rest, and says whether anything hides the target's first line.
+TARGET_IS_IN_VIEW = """async () => {
+    const caption = document.querySelector(':target');
+    const top = () => caption.getBoundingClientRect().top;
+    for (let still = 0, last; still < 4; last = top()) {
+        await new Promise(requestAnimationFrame);
+        still = top() === last ? still + 1 : 0;
+    }
+    const box = caption.getBoundingClientRect();
+    return box.bottom <= innerHeight
+        && caption.contains(document.elementFromPoint(box.left + 5, box.top + 5));
+}"""
+
+
+@pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
+def test_each_verdicts_caption_is_in_view_after_its_link(size, visit, page):
+    targets = "all => [...new Set(all.map(a => a.href))]"
+    followed = set()
+    for report in ["overview", *STUDIES]:
+        visit(report, size)
+        followed.update(page.eval_on_selector_all(".verdicts a", targets))
+    assert len(followed) > 30
+    for address in sorted(followed):  # A page's first link loads it, and the others move in it.
+        page.goto(address)
+        assert page.evaluate(TARGET_IS_IN_VIEW), address
 
 
 # The headings of the columns that give a table's answer.
@@ -226,6 +283,17 @@ def test_formulas_render(visit, page):
     parts = page.locator("mfrac").first.locator("> *").all()
     above, below = (part.bounding_box() for part in parts)
     assert above["y"] + above["height"] <= below["y"]
+
+
+def test_a_formula_that_is_cut_says_that_it_scrolls(visit, page):
+    cut = "all => all.filter(formula => formula.scrollWidth > formula.clientWidth + 1).length"
+    notes = page.locator(".scrolls:visible + .formula")
+    visit(LESSON, PHONE)
+    assert (
+        notes.count() == notes.evaluate_all(cut) == page.locator(".formula").evaluate_all(cut) > 0
+    )
+    visit(LESSON, DESKTOP)
+    assert notes.count() == page.locator(".formula").evaluate_all(cut) == 0
 
 
 @pytest.mark.parametrize(

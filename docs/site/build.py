@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 import nbformat
+from downloads import rename_for_readers
 from pages import as_page
 from sphinx.cmd.build import main as sphinx
 
@@ -49,6 +50,8 @@ def copy_downloads(made, folder):
             copy = folder / path.relative_to(made)
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(path, copy)
+            if copy.suffix == ".csv":
+                rename_for_readers(copy)
 
 
 def add_report(report, source, out, course):
@@ -63,11 +66,11 @@ def add_report(report, source, out, course):
         shutil.copy(course / f"{name}.ipynb", folder / "student")
         files = {
             "Download the course": f"../../../{COURSE}.zip",
-            "This lesson": f"student/{name}.ipynb",
-            "With its solutions": f"{name}.ipynb",
+            "Download this lesson": f"student/{name}.ipynb",
+            "Download it with solutions": f"{name}.ipynb",
         }
     elif report in EXAMPLE:
-        files["The report in Word"] = "report.docx"
+        files["Download the report in Word"] = "report.docx"
     notebook = nbformat.read(made / f"{name}.ipynb", as_version=4)
     as_page(notebook, report, folder, files)
     nbformat.write(notebook, source / f"{page(report)}.ipynb")

@@ -1,13 +1,12 @@
 """A report's notebook as a page of the site: what is folded, and what can be downloaded."""
 
-import base64
 import html
 import re
-from collections import Counter
-from pathlib import Path
 
-from nbformat.v4 import new_markdown_cell, new_output
+from downloads import link, offer_downloads, unlinked_tables
+from nbformat.v4 import new_markdown_cell
 
+from clincompare.compendium.exhibits_and_abstract import SIGNPOST
 from clincompare.course.student_copy import blank
 
 COHORTS = {"mci_paquid": "PAQUID", "mci_adrc": "ADRC", "mci_simulated": "simulated"}
@@ -15,10 +14,6 @@ COHORTS = {"mci_paquid": "PAQUID", "mci_adrc": "ADRC", "mci_simulated": "simulat
 
 def tags(cell):
     return cell.metadata.get("tags", [])
-
-
-def link(address, words):
-    return f'<a href="{address}" download>{words}</a>'
 
 
 def python_block(code):
@@ -64,48 +59,13 @@ def folded(cells):
     return kept
 
 
-def offer_downloads(cells, folder):
-    """Put a link under each table and figure."""
-    counts = Counter()
+def drop_signposts(cells):
+    """Remove the hidden headings by which JupyterLab finds an exhibit. A page needs none."""
     for cell in cells:
-        if cell.cell_type != "code":
-            continue
-        with_links = []
-        for output in cell.outputs:
-            with_links.append(output)
-            offer = output.get("metadata", {}).get("clincompare")
-            if offer:
-                with_links.append(download_link(offered_file(offer, folder, counts)))
-        cell.outputs = with_links
-
-
-def offered_file(offer, folder, counts):
-    """An output's file. One that the notebook holds is written out, numbered by `counts`."""
-    file = Path(offer["download"])
-    if "base64" in offer:
-        counts[file] += 1
-        file = file.with_stem(f"{file.stem}{counts[file]}")
-        (folder / file).write_bytes(base64.b64decode(offer["base64"]))
-    return file
-
-
-def download_link(file):
-    words = f"Download as {file.suffix[1:].upper()}"
-    markup = f'<p class="download">{link(file.as_posix(), words)}</p>'
-    return new_output("display_data", {"text/html": markup})
-
-
-def unlinked_tables(cells, folder):
-    """A last cell that offers the saved tables to which no output links."""
-    shown = str(cells)
-    items = []
-    for path in sorted(folder.glob("tables/*.csv")):
-        file = f"tables/{path.name}"
-        if file not in shown:
-            items.append(f"- {link(file, path.name)}")
-    if not items:
-        return []
-    return [new_markdown_cell("\n".join(["## Further tables\n", *items]))]
+        if cell.cell_type == "code":
+            cell.outputs = [
+                each for each in cell.outputs if SIGNPOST not in each.get("metadata", {})
+            ]
 
 
 def adapt_output(output):
@@ -124,6 +84,7 @@ def as_page(notebook, report, folder, files):
     is_lesson = report.startswith("lessons/")
     title, *cells = notebook.cells
     cells = unsolved(cells) if is_lesson else folded(cells)
+    drop_signposts(cells)
     offer_downloads(cells, folder)
     for cell in cells:
         for output in cell.get("outputs", []):

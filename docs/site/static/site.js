@@ -1,4 +1,4 @@
-// Enlarging figures, marking wide tables, unfolding all code, and closing the phone's menus.
+// Enlarging figures, marking wide tables and formulas, unfolding all code, and closing the phone's menus.
 
 function enlarge(picture) {
   const dialog = document.createElement("dialog");
@@ -12,11 +12,21 @@ function enlarge(picture) {
   dialog.showModal();
 }
 
-function sayIfItScrolls(table) {
+function sayIfItScrolls(box, words) {
   const note = Object.assign(document.createElement("p"), { className: "scrolls" });
-  note.textContent = "Scroll sideways for more columns →";
-  table.before(note);
-  new ResizeObserver(() => { note.hidden = table.scrollWidth <= table.clientWidth + 1; }).observe(table);
+  note.textContent = `Scroll sideways for ${words} →`;
+  const update = () => { note.hidden = box.scrollWidth <= box.clientWidth + 1; };
+  update(); // At once: a note that went away later would move the place that a link has led to.
+  box.before(note);
+  new ResizeObserver(update).observe(box);
+}
+
+// A browser never breaks a formula, so one that is longer than the line gets a line that scrolls.
+function setApartIfTooWide(math) {
+  if (math.getBoundingClientRect().width <= math.closest("p, li, td, article").clientWidth) return;
+  const formula = Object.assign(document.createElement("div"), { className: "formula" });
+  math.replaceWith(formula);
+  formula.append(math);
 }
 
 function toggleAllCode(button) {
@@ -40,7 +50,9 @@ document.addEventListener("DOMContentLoaded", () => {
   for (const cell of document.querySelectorAll("table.docutils td")) {
     cell.classList.toggle("sentence", cell.textContent.length > 60);
   }
-  document.querySelectorAll("article table").forEach(sayIfItScrolls);
+  for (const table of document.querySelectorAll("article table")) sayIfItScrolls(table, "more columns");
+  document.querySelectorAll('math[display="inline"]').forEach(setApartIfTooWide);
+  for (const formula of document.querySelectorAll(".formula")) sayIfItScrolls(formula, "the rest of the formula");
   const all = document.querySelector(".all-code");
   all?.addEventListener("click", () => toggleAllCode(all));
   for (const link of document.querySelectorAll(".sidebar-drawer a, .toc-drawer a")) {

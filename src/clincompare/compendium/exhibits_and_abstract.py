@@ -16,6 +16,8 @@ from ..reporting.tables import Formatted
 from .notebook_outputs import Report, as_html, download, show_html, show_png
 from .publishing import seen_from_notebook
 
+SIGNPOST = "clincompare_signpost"  # In the metadata of an output that only JupyterLab needs.
+
 
 class Exhibit(NamedTuple):
     """A table or a figure. One that is saved and not shown has no number."""
@@ -107,7 +109,8 @@ class Article(Report):
     def _heading(self, anchor: str) -> str:
         exhibit = self.exhibits[anchor]
         words = f"<strong>{exhibit.label}.</strong> {html.escape(exhibit.caption)}"
-        return f'<p class="exhibit" id="{anchor}">{words}</p>'
+        # JupyterLab looks for its own attribute, and adds that only in an untrusted notebook.
+        return f'<p class="exhibit" id="{anchor}" data-jupyter-id="{anchor}">{words}</p>'
 
     def table(
         self,
@@ -136,6 +139,7 @@ class Article(Report):
     def _show_numbered(self, anchor: str, formatted: Formatted, file: str) -> None:
         plain = f"{self.exhibits[anchor].label}. {formatted.plain()}"
         show_html(f"{self._heading(anchor)}\n{formatted.grid()}", plain, download(file))
+        _show_signpost(anchor)
 
     def figure(self, name: str, drawing: Any, alt: str, redoes: str = "") -> None:
         """Save a figure, and show it under the next number with `alt` as its caption.
@@ -147,6 +151,7 @@ class Article(Report):
         anchor = self._enter("Figure", name, _with_original(caption, redoes), shown=True)
         show_html(self._heading(anchor), f"{self.exhibits[anchor].label}. {caption}")
         show_png(png, caption, download(f"figures/{name}.pdf"))
+        _show_signpost(anchor)
 
     def _anchor(self, name: str) -> str:
         """From "table differences" or "figure errors"."""
@@ -234,6 +239,16 @@ class Article(Report):
 def _anchor_of(kind: str, name: str) -> str:
     """An exhibit's address within the page, such as "table-told-apart"."""
     return re.sub("[_ ]", "-", f"{kind.lower()}-{name}")
+
+
+def _show_signpost(anchor: str) -> None:
+    """Let a link from another notebook find an exhibit while JupyterLab is still opening this one.
+
+    No output is drawn by then, and JupyterLab can search only the headings in Markdown. This hidden
+    one leads it to the cell, where it goes to the first element of that name: the caption.
+    """
+    heading = f'<h6 class="jp-toc-ignore" hidden>{anchor}</h6>'
+    display({"text/markdown": heading, "text/plain": ""}, raw=True, metadata={SIGNPOST: True})
 
 
 def _with_original(caption: str, redoes: str) -> str:

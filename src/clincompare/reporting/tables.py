@@ -56,6 +56,19 @@ def _heading(column: str) -> str:
     return HEADINGS.get(column, column)
 
 
+def with_readers_names(table: pd.DataFrame) -> pd.DataFrame:
+    """A saved table with the names that readers know for its columns, methods and metrics."""
+    named = table.copy()
+    headings = {}
+    for column in table.columns:
+        headings[column] = _heading(column).replace("_", " ")
+        if column in METHOD_COLUMNS:
+            named[column] = table[column].map(label)
+        elif column == "metric":
+            named[column] = table[column].map(_heading)
+    return named.rename(columns=headings)
+
+
 def _cell(value: Any, column: str, percent: bool, decimals: int | None) -> str:
     if pd.isna(value):
         return "–"
