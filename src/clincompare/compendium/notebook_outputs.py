@@ -19,6 +19,7 @@ from .._text import csv_text, not_math, plain_warning
 from ..reporting import fonts, plots
 from ..reporting.tables import Formatted, flat
 from .parameters import check_injected
+from .refusals import show_refusals_briefly
 
 # JupyterLab points a link at its server's /files/, but takes the click for its own viewer, which
 # keeps an old page and runs no script. Other programs leave the address alone, and need the click.
@@ -170,8 +171,9 @@ class Report:
     def __init__(self, folder: str | Path, cohort: str | None = None) -> None:
         check_injected()
         plots.use_style()
-        if get_ipython():
+        if shell := get_ipython():
             warnings.formatwarning = plain_warning
+            show_refusals_briefly(shell)
         self.folder = Path(folder).expanduser()
         self.cohort = cohort
         self.html: dict[str, str] = {}

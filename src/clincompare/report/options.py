@@ -7,6 +7,8 @@ from typing import Any, get_args, get_origin
 
 from .._checks import require_known
 from .._text import in_words
+from ..compendium.parameters import PATHS
+from .typed_paths import as_meant
 
 
 @dataclass(frozen=True)
@@ -144,6 +146,8 @@ class Declared:
     def __post_init__(self) -> None:
         for name, declared in options_of(type(self)).items():
             value = declared.from_parameter(getattr(self, name))
+            if name in PATHS and isinstance(value, str):
+                value = as_meant(value)
             declared.require_valid(value)
             self._settle(**{name: value})
 
