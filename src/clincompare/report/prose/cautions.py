@@ -61,7 +61,7 @@ def cautions(study: Study, plan: Plan) -> list[str]:
         "The test that compares the methods was developed for clincompare, and has not been peer "
         "reviewed. Its error rates were measured in a simulation study (the project's calibration "
         "study), on simulated patients and on samples from real cohorts.",
-        "All estimates apply to patients like these, with this prevalence of the outcome. "
+        "All estimates apply to patients like these, with the same frequency of the outcome. "
         "Performance in another setting must be measured on data from that setting.",
     ]
     if plan.with_replacement:

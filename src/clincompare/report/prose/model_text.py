@@ -63,10 +63,10 @@ def _from_sum_to_risk(model: Model, equation: Equation) -> str:
             "hazard at that time."
         )
     return (
-        "Do the same with the column 'competing'. The exponentials of the two sums are the "
-        "patient's cumulative hazards at the horizon, and tables/baseline_hazards.csv gives the "
-        "share of each that falls at each time. Start with a risk of 0 and S = 1. At each time, "
-        "let a be the increase in the event's cumulative hazard, and b the increase for both "
+        "Calculate a second sum from the column 'competing'. The exponentials of the two sums are "
+        "the patient's cumulative hazards at the horizon, and tables/baseline_hazards.csv gives "
+        "the share of each that falls at each time. Start with a risk of 0 and S = 1. At each "
+        "time, let a be the increase in the event's cumulative hazard, and b the increase for both "
         "causes together: add S × (1 − exp(−b)) × a / b to the risk, and then multiply S by "
         f"exp(−b). {risk} is the total."
     )

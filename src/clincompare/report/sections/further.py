@@ -155,7 +155,10 @@ def validation_in_detail(
         add_each_class(paper, own, classes, other.name)
         return None
     follow_up = worded(other).follow_up
-    happened = [follow_up_text.what_happened(follow_up)] if follow_up else []
+    happened = []
+    if follow_up:  # Results has the same sentence for the first table, so this one names its own.
+        counts = follow_up_text.what_happened(follow_up)
+        happened.append(f"In {other.name}, {counts[0].lower()}{counts[1:]}")
     paper.text(happened)
     answer = add_calibration(paper, external.only([advice.shown]), other)
     return answer._replace(finding=" ".join([*happened, answer.finding]))

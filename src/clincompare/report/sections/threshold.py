@@ -22,7 +22,7 @@ def consequences(
         return
     threshold = as_percent(advice.threshold)
     origin = (
-        "which is the prevalence of the outcome and serves only as an illustration: choose one "
+        "which is the overall risk of the outcome and serves only as an illustration: choose one "
         "that suits the clinical decision"
     )
     if request.threshold:

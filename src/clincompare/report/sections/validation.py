@@ -115,7 +115,7 @@ def update(
     if found.choice.way != updating.REFITTED and isinstance(found.model.classifier, Recalibrated):
         correction = found.model.classifier
         saved.append(validation_text.on_the_correction(correction.intercept, correction.slope))
-    saved.append("These patients cannot validate it, so it needs a validation of its own.")
+    saved.append("The updated model needs a validation of its own, in other patients.")
     paper.text(" ".join(saved))
     return answer
 
