@@ -153,3 +153,11 @@ def test_the_released_check_still_stops_with_its_hint(capsys):
         check([np.float64(0.5), 2], [0.5, 1], "General", [([0.5, 2], "Own")])
     with pytest.raises(NotYet, match="No answer yet"):
         check(None, 1, "General")
+
+
+def test_no_variants_check_lets_a_wrong_cut_off_through():
+    # Few draws make a false alarm the costlier mistake, which one wrong answer needs to show.
+    for seed in range(100, 110):
+        trial = exercises()["best_cut"].trial({"seed": seed}, "practice")
+        for wrong in ANSWERS["WRONG"]["best_cut"]:
+            assert trial.fault(attempt(wrong, trial.inputs))

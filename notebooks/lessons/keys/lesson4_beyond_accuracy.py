@@ -145,6 +145,10 @@ KEY = [
                 "If a miss costs more, the cut-off should fall.",
             ),
             (lambda miss, alarm: alarm / miss, "Those are odds; turn them into a probability."),
+            (
+                lambda miss, alarm: min(miss, alarm) / (miss + alarm),
+                "A false alarm may be the costlier mistake, and the cut-off is then over a half.",
+            ),
         ],
     ),
     Exercise(
