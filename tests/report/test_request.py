@@ -125,15 +125,9 @@ def test_the_help_has_every_group_and_examples_that_parse(capsys):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "fault, is_heavy",
-    [
-        ("--drop sight", False),
-        ("--margin 2", False),
-        ("--metric net_benefit", False),
-        ("--methods forrest", True),  # Only the rosters know their keys.
-    ],
+    "fault", ["--drop sight", "--margin 2", "--metric net_benefit", "--methods forrest"]
 )
-def test_a_refusal_waits_for_no_heavy_import(fault, is_heavy, tmp_path):
+def test_the_command_itself_loads_no_heavy_library_to_refuse(fault, tmp_path):
     clinic_table().to_csv(tmp_path / "t.csv", index=False)
     script = (
         "import sys; from clincompare.cli import main\n"
@@ -141,7 +135,7 @@ def test_a_refusal_waits_for_no_heavy_import(fault, is_heavy, tmp_path):
     )
     line = [sys.executable, "-c", script, "compare", *REQUIRED, *fault.split()]
     printed = subprocess.check_output(line, cwd=tmp_path, text=True)
-    assert printed.split() == ["1", str(is_heavy), "False"]
+    assert printed.split() == ["1", "False", "False"]
 
 
 def test_a_released_notebook_can_still_hand_over_its_variables():
