@@ -92,7 +92,7 @@ def test_the_folder_holds_every_file_of_the_library(course):
 
 def test_the_studies_have_their_results_and_every_link_leads_somewhere(course):
     assert all(pictures(notebook_in(course, name)) > 2 for name in FINISHED)
-    for path in [*course.glob("*.ipynb"), course / "README.md", *course.glob("manual/*")]:
+    for path in [*course.glob("*.ipynb"), course / "README.md", *course.glob("manual/*.md")]:
         links = re.findall(r"\]\(([\w./-]+)(?:#[^)]*)?\)", path.read_text("utf-8"))
         assert [link for link in links if not (path.parent / link).exists()] == [], path
 

@@ -32,14 +32,22 @@ FINISHED = {
 STUDIES = tuple(sorted([*FINISHED, CAPSTONE]))
 MANUAL = (
     "capstone",
+    "first-study",
     "own-data",
+    "options",
+    "files",
+    "warnings",
+    "form",
     "follow-up",
+    "case-control",
+    "further-questions",
     "classes",
     "wide",
     "gaps",
     "regression",
     "validation",
     "report",
+    "measures",
     "models",
     "library",
     "methods",
@@ -67,11 +75,12 @@ than its check uses, so it must work from its arguments. Put written answers in 
 |---|---|
 | `03_own_data.ipynb`, `icu.csv` | The [capstone](manual/capstone.md) |
 | The other numbered notebooks | The studies that the lessons point to, with their results |
-| `manual/` | [The report](manual/report.md), its [options](manual/own-data.md), [the library](manual/library.md) and [the methods](manual/methods.md). In JupyterLab, right-click a page and open it with Markdown Preview. Where a page says `clincompare`, run `.venv/bin/python -m clincompare` in this folder |
+| `manual/` | [The report](manual/report.md), its [options](manual/options.md), [the library](manual/library.md) and [the methods](manual/methods.md). In JupyterLab, right-click a page and open it with Markdown Preview. Where a page says `clincompare`, run `.venv/bin/python -m clincompare` in this folder |
 | `clincompare/` | The library and the [data, with their credits](clincompare/bundled/data/README.md). Keep the notebooks beside it |
 
 Everything here is under the GPL, version 3.
 """  # noqa: E501
+PICTURE = re.compile(r"\]\(([\w-]+\.png)\)")
 UNANSWERED = "*Your answer here.*"
 
 
@@ -221,6 +230,8 @@ def _write_manual(folder: Path) -> None:
     for name in MANUAL:
         page = f"{name}.md"
         text = relinked((DOCS / page).read_text("utf-8"), partial(_address, top="../"))
+        for picture in PICTURE.findall(text):
+            shutil.copy(DOCS / picture, folder / "manual")
         (folder / "manual" / page).write_text(text, "utf-8")
 
 
