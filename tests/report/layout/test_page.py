@@ -88,3 +88,18 @@ def test_the_readers_tables_show_one_estimate(out):
     assert "accuracy" in (out / "tables/summary.csv").read_text("utf-8")
     assert "accuracy" not in (out / "tables/summary.tex").read_text("utf-8").lower()
     assert (pairs["patients"].notna() == (pairs["verdict"] == "undecided")).all()
+
+
+def test_it_is_dark_on_a_dark_screen_but_never_in_print(out, page):
+    def lightness(selector, part):
+        colour = page.locator(selector).first.evaluate(f"e => getComputedStyle(e).{part}")
+        return sum(map(int, colour.removeprefix("rgb(").removesuffix(")").split(","))) / 3 / 255
+
+    page.goto((out / "report.html").as_uri())
+    for media, scheme in [("screen", "dark"), ("screen", "light"), ("print", "dark")]:
+        page.emulate_media(media=media, color_scheme=scheme)
+        is_dark = (media, scheme) == ("screen", "dark")
+        for ground in ("body", "#conclusion", "#warnings"):
+            assert (lightness(ground, "backgroundColor") < 0.5) == is_dark, ground
+        for text in ("h1", "td", "caption", "nav a", "#slider dt"):
+            assert (lightness(text, "color") > 0.5) == is_dark, text
