@@ -13,6 +13,7 @@ import nbformat
 import pytest
 from helpers import ROOT
 
+from clincompare._text import not_a_formula
 from clincompare.compendium.jobs import JOBS, LESSONS, STUDIES
 from clincompare.compendium.notebook_files import tagged
 
@@ -75,6 +76,26 @@ def test_every_page_fits_a_phone_and_describes_its_figures(site, page):
     assert n_figures > 30
 
 
+def rows_of(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.reader(file))
+
+
+def assert_downloads_are_as_shown(page, folder):
+    shapes = """all => all.map(table => [
+        [...table.querySelectorAll('thead th')].map(th => th.textContent),
+        table.querySelectorAll('tbody tr').length])"""
+    shown = page.eval_on_selector_all(".cell_output table:not(.abstract *)", shapes)
+    files = addresses(page, ".download a:first-child[href$='.csv']")
+    for (headings, n_rows), file in zip(shown, files, strict=True):
+        first, *others = rows_of(folder / file)
+        assert (first, len(others)) == (list(map(not_a_formula, headings)), n_rows), folder / file
+    for file in addresses(page, "article a[download][href$='.csv']"):
+        assert not {"err_oob", "method_a", "p_adjusted"} & set(rows_of(folder / file)[0]), file
+    for words in page.locator(".files a, .download a").all_text_contents():
+        assert words.startswith("Download"), folder
+
+
 def test_every_table_figure_and_notebook_has_its_file(visit, page):
     for report in JOBS:
         folder = visit(report)
@@ -87,6 +108,7 @@ def test_every_table_figure_and_notebook_has_its_file(visit, page):
         assert any(address.endswith(".ipynb") for address in offered)
         written = {f"tables/{p.name}" for p in (ROOT / "reports" / report).glob("tables/*.csv")}
         assert written <= {address.removeprefix("./") for address in offered}, report
+        assert_downloads_are_as_shown(page, folder)
 
 
 def test_a_download_holds_what_its_table_shows(browser, site):
@@ -105,27 +127,7 @@ def test_a_download_holds_what_its_table_shows(browser, site):
     assert shown == [name, *values]
 
 
-def rows_of(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.reader(file))
-
-
-def test_downloads_have_the_pages_columns_and_no_keys(site, visit, page):
-    shapes = """all => all.map(table => [
-        [...table.querySelectorAll('thead th')].map(th => th.textContent),
-        table.querySelectorAll('tbody tr').length])"""
-    for report in JOBS:
-        folder = visit(report)
-        shown = page.eval_on_selector_all(".cell_output table:not(.abstract *)", shapes)
-        files = addresses(page, ".download a:first-child[href$='.csv']")
-        for (headings, n_rows), file in zip(shown, files, strict=True):
-            first, *others = rows_of(folder / file)
-            assert ([name.lstrip("'") for name in first], len(others)) == (headings, n_rows)
-        for file in addresses(page, "article a[download][href$='.csv']"):
-            assert not {"err_oob", "method_a", "p_adjusted"} & set(rows_of(folder / file)[0]), file
-        for words in page.locator(".files a, .download a").all_inner_texts():
-            assert words.startswith("Download"), report
-
+def test_an_unrounded_download_has_names_for_keys_and_the_same_numbers(site):
     saved = rows_of(ROOT / "reports/glaucoma/tables/summary.csv")
     offered = rows_of(site / "reports/glaucoma/tables/summary.csv")
     column = saved[0].index("err_oob")

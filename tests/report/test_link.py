@@ -1,4 +1,4 @@
-"""The link to the report, in a real JupyterLab."""
+"""The links to the report and to a verdict's table, in a real JupyterLab."""
 
 import json
 import os
@@ -8,9 +8,10 @@ import sys
 import time
 
 import nbformat
+import pandas as pd
 import pytest
 
-from clincompare.compendium import notebook_outputs
+from clincompare.compendium import exhibits_and_abstract, notebook_outputs
 
 pytestmark = pytest.mark.slow
 
@@ -27,16 +28,38 @@ def link(monkeypatch):
 
 
 @pytest.fixture
-def lab(tmp_path, link):
-    """The address of a notebook that shows the link, and is trusted as if it had just been run."""
+def study(monkeypatch, tmp_path):
+    """A notebook with two long tables in each cell."""
+    cells = []
+
+    def display(data, raw, metadata):
+        output = nbformat.v4.new_output("display_data", data, metadata=metadata)
+        cells[-1].outputs.append(output)
+
+    article = exhibits_and_abstract.Article(tmp_path)
+    with monkeypatch.context() as patch:
+        patch.setattr(notebook_outputs, "display", display)
+        patch.setattr(exhibits_and_abstract, "display", display)
+        for number in range(12):
+            if number % 2 == 0:
+                cells.append(nbformat.v4.new_code_cell())
+            article.table(f"t{number}", pd.DataFrame({"n": range(30)}), "Numbers.")
+    return nbformat.v4.new_notebook(cells=cells)
+
+
+@pytest.fixture
+def lab(tmp_path, link, study):
+    """The address of a notebook that shows the links, and is trusted as if it had just been run."""
     root = tmp_path / "root"
     for folder in ("notebooks", FOLDER):
         (root / folder).mkdir(parents=True)
     cell = nbformat.v4.new_code_cell(outputs=[nbformat.v4.new_output("display_data", link)])
-    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), root / "notebooks/own.ipynb")
+    verdict = nbformat.v4.new_markdown_cell("[The evidence](study.ipynb#table-t9)")
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell, verdict]), root / "notebooks/own.ipynb")
+    nbformat.write(study, root / "notebooks/study.ipynb")
     folders = ["JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_RUNTIME_DIR"]
     own = {"cwd": root, "env": os.environ | dict.fromkeys(folders, str(tmp_path))}
-    sign = [sys.executable, "-m", "nbformat.sign", "notebooks/own.ipynb"]
+    sign = [sys.executable, "-m", "nbformat.sign", "notebooks/own.ipynb", "notebooks/study.ipynb"]
     subprocess.run(sign, check=True, **own)
     token = secrets.token_hex()
     options = [
@@ -59,7 +82,7 @@ def lab(tmp_path, link):
             server.kill()  # Asked to stop, it may wait for ever for a thread of its own.
 
 
-def test_the_link_opens_the_latest_report_and_its_scripts_run(browser, lab, tmp_path):
+def test_one_link_opens_the_latest_report_and_another_lands_on_its_table(browser, lab, tmp_path):
     page = browser.new_page()
     page.goto(lab)
     page.locator("dialog").get_by_role("button", name="No Kernel").click(timeout=60_000)
@@ -74,6 +97,14 @@ def test_the_link_opens_the_latest_report_and_its_scripts_run(browser, lab, tmp_
         assert opened.value.inner_text("h1") == run
         opened.value.press("input", "ArrowRight")
         assert opened.value.inner_text("output") == "moved"
+
+    page.get_by_role("link", name="The evidence").click()  # Its notebook is not open yet.
+    page.wait_for_function(
+        """() => {
+            const top = document.querySelector('p#table-t9')?.getBoundingClientRect().top;
+            return top > 0 && top < 200;
+        }"""
+    )
 
 
 def test_elsewhere_the_program_that_shows_the_notebook_still_gets_the_click(page, link, tmp_path):

@@ -21,14 +21,6 @@ function sayIfItScrolls(box, words) {
   new ResizeObserver(update).observe(box);
 }
 
-// A browser never breaks a formula, so one that is longer than the line gets a line that scrolls.
-function setApartIfTooWide(math) {
-  if (math.getBoundingClientRect().width <= math.closest("p, li, td, article").clientWidth) return;
-  const formula = Object.assign(document.createElement("div"), { className: "formula" });
-  math.replaceWith(formula);
-  formula.append(math);
-}
-
 function toggleAllCode(button) {
   const open = button.getAttribute("aria-pressed") !== "true";
   button.setAttribute("aria-pressed", open);
@@ -51,7 +43,6 @@ document.addEventListener("DOMContentLoaded", () => {
     cell.classList.toggle("sentence", cell.textContent.length > 60);
   }
   for (const table of document.querySelectorAll("article table")) sayIfItScrolls(table, "more columns");
-  document.querySelectorAll('math[display="inline"]').forEach(setApartIfTooWide);
   for (const formula of document.querySelectorAll(".formula")) sayIfItScrolls(formula, "the rest of the formula");
   const all = document.querySelector(".all-code");
   all?.addEventListener("click", () => toggleAllCode(all));
