@@ -1,7 +1,7 @@
 """A fault in the input is a short message and a status of 1."""
 
 import pytest
-from helpers import clinic_table
+from helpers import clinic_table, command
 
 from clincompare import cli, rosters
 from clincompare.report.screening import limits
@@ -147,3 +147,9 @@ def test_a_label_is_shown_as_it_was_written(label, tmp_path, capsys):
 def test_reproduce_checks_before_it_runs(options, expected, tmp_path, capsys):
     assert expected in refusal(capsys, "reproduce", "--out", tmp_path, *options)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.slow
+def test_a_file_in_the_working_folder_hides_no_library(tmp_path):
+    (tmp_path / "random.py").write_text("raise SystemExit(3)")
+    assert command("--version", cwd=tmp_path).returncode == 0
