@@ -38,7 +38,7 @@ def test_in_a_browser_without_a_network(out, page):
     assert sections[:2] == ["warnings", "conclusion"]
     assert "until the warning above is settled" in page.inner_text(".headline")
     assert "59 patients" in page.inner_text("body") and POSITIVE in page.inner_text("h1")
-    assert "'$x$' alone all but gives the outcome away" in page.inner_text("#warnings")
+    assert "'$x$' predicts the outcome almost perfectly" in page.inner_text("#warnings")
     assert "1 row has no outcome" in page.inner_text("body")
     pictures = page.eval_on_selector_all("img", "all => all.map(i => [i.naturalWidth, i.alt])")
     assert len(pictures) == 9 and all(width > 300 and alt for width, alt in pictures)
