@@ -16,25 +16,27 @@ from clincompare.course.student_copy import build_course
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
-MANUAL = [
-    "form",
-    "own-data",
-    "examples",
-    "report",
-    "follow-up",
-    "classes",
-    "wide",
-    "gaps",
-    "regression",
-    "validation",
-    "models",
-    "reproducing",
-    "library",
-    "methods",
-    "inference",
-    "performance",
-    "publishing",
-]
+MANUAL = {
+    "Getting started": ["first-study", "form", "examples"],
+    "How to": [
+        "own-data",
+        "report",
+        "warnings",
+        "follow-up",
+        "classes",
+        "wide",
+        "gaps",
+        "case-control",
+        "regression",
+        "further-questions",
+        "validation",
+        "models",
+        "reproducing",
+        "publishing",
+    ],
+    "The statistics": ["measures", "inference"],
+    "Reference": ["options", "files", "library", "extending", "methods", "performance"],
+}
 COURSE = "clincompare-course"
 DOWNLOADS = ("*.ipynb", "tables/*", "figures/*.pdf", "report.*", "calculator.html")
 
@@ -85,12 +87,10 @@ def menu():
     """The site's menu, as Sphinx's hidden tables of contents."""
     studies = [page(report) for report in ["overview", *STUDIES, *EXAMPLE]]
     lessons = [page(lesson) for lesson in LESSONS]
-    manual = [f"docs/{name}" for name in MANUAL]
-    sections = {
-        "Studies": studies,
-        "Course": [*lessons, "docs/capstone", "docs/teaching"],
-        "Manual": [*manual, "data/README", "data/tables/README", "data/followed/README", "api"],
-    }
+    sections = {"Studies": studies, "Course": [*lessons, "docs/capstone", "docs/teaching"]}
+    for caption, names in MANUAL.items():
+        sections[caption] = [f"docs/{name}" for name in names]
+    sections["Reference"] += ["data/README", "data/tables/README", "data/followed/README", "api"]
     text = ""
     for caption, pages in sections.items():
         lines = ["```{toctree}", f":caption: {caption}", ":hidden:", *pages, "```"]

@@ -2,7 +2,6 @@
 
 import sys
 from importlib import import_module
-from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -12,8 +11,12 @@ from .old_paths import MOVED
 PACKAGE = "clincompare"
 
 
-class Aliases(MetaPathFinder, Loader):
-    """Imports an old path as its new module, or as a view of the several that it was split into."""
+class Aliases:
+    """Imports an old path as its new module, or as a view of the several that it was split into.
+
+    It is a finder and a loader without their base classes, which would import `random` before
+    `python -m clincompare` can keep a user's file of that name out of the way.
+    """
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         """Claim the old paths, and leave every other to Python."""
@@ -21,7 +24,10 @@ class Aliases(MetaPathFinder, Loader):
         if package != PACKAGE or old_path not in MOVED:
             return None
         is_package = any(other.startswith(f"{old_path}.") for other in MOVED)
-        return ModuleSpec(name, self, is_package=is_package)
+        return ModuleSpec(name, self, is_package=is_package)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        """Leave it to Python to make an empty module."""
 
     def exec_module(self, module: ModuleType) -> None:
         """Give the module the names of its new homes."""
