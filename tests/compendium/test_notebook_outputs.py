@@ -4,6 +4,7 @@ from fractions import Fraction
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
+import pytest
 
 from clincompare.compendium.notebook_outputs import Report
 from clincompare.reporting.tables import Formatted
@@ -44,3 +45,13 @@ def test_latex_breaks_a_long_table_over_pages_and_wraps_a_wide_one():
     assert r"\begin{longtable}" in wide
     shares = re.findall(r"linewidth\*(\d+/\d+)", wide)
     assert len(shares) == 2 and sum(map(Fraction, shares)) == 1
+
+
+@pytest.mark.parametrize("layout", ["none", "constrained"])
+def test_a_saved_figure_has_a_margin_all_round(layout, tmp_path):
+    report = Report(tmp_path, cohort="A cohort")
+    figure, axes = plt.subplots(2, 2, layout=layout)
+    axes[1, 0].set(xlabel="x", ylabel="y")
+    report.figure("panels", figure, "Four panels.")
+    is_ink = plt.imread(tmp_path / "figures/panels.png")[..., :3].min(axis=2) < 0.98
+    assert is_ink.any() and is_ink.sum() == is_ink[8:-8, 8:-8].sum()

@@ -13,7 +13,6 @@ import matplotlib.pyplot as plt
 import pandas as pd
 from IPython import get_ipython
 from IPython.display import Markdown, display
-from matplotlib.transforms import Bbox
 
 from .._text import csv_text, not_math, plain_warning
 from ..reporting import fonts, plots
@@ -92,22 +91,18 @@ def show_png(png: bytes, alt: str, metadata: dict[str, Any] | None = None) -> No
 def _pictures(drawing: Any) -> _Pictures:
     """A figure as PNG and as PDF, with no date or version in either."""
     figure = drawing.figure
-    box = _laid_out(figure)
+    figure.set_dpi(PNG_DPI)
+    figure.draw_without_rendering()  # The layout is worked out once, for both formats.
+    box = figure.get_tightbbox().padded(plt.rcParams["savefig.pad_inches"])
     pdf = BytesIO()
-    figure.savefig(pdf, format="pdf", bbox_inches=box, metadata={"CreationDate": None})
     png = BytesIO()
-    figure.savefig(png, format="png", dpi=PNG_DPI, bbox_inches=box, metadata={"Software": None})
+    # An engine of None means the default one, to which Matplotlib also returns after each save.
+    with plt.rc_context({"figure.constrained_layout.use": False}):
+        figure.set_layout_engine(None)
+        figure.savefig(pdf, format="pdf", bbox_inches=box, metadata={"CreationDate": None})
+        figure.savefig(png, format="png", dpi=PNG_DPI, bbox_inches=box, metadata={"Software": None})
     plt.close(figure)
     return _Pictures(png.getvalue(), pdf.getvalue())
-
-
-def _laid_out(figure: Any) -> Bbox:
-    """Fix the layout, which each format would otherwise work out anew, and give the box to save."""
-    figure.set_dpi(PNG_DPI)
-    figure.draw_without_rendering()
-    with plt.rc_context({"figure.constrained_layout.use": False}):
-        figure.set_layout_engine(None)  # This asks for the default, which has to be none.
-    return figure.get_tightbbox().padded(plt.rcParams["savefig.pad_inches"])
 
 
 def _key(replaced: dict[str, str]) -> pd.DataFrame:
