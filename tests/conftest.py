@@ -5,7 +5,9 @@ import matplotlib
 import pytest
 
 import clincompare as cc
+from clincompare._startup import start_quickly
 
+start_quickly()
 matplotlib.use("agg")
 
 
@@ -14,9 +16,9 @@ def glaucoma():
     return cc.load_study("glaucoma")
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def browser():
-    """The system's Chromium."""
+    """The system's Chromium, started once for a file of tests."""
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if not chromium:
         stop = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
@@ -36,5 +38,6 @@ def page(browser):
     page.on("request", lambda request: requested.append(request.url))
     page.on("pageerror", lambda error: errors.append(error))
     yield page
+    page.context.close()
     assert [url for url in requested if not url.startswith(("file:", "data:"))] == []
     assert errors == []

@@ -1,5 +1,6 @@
 import json
 import shutil
+from unittest.mock import patch
 
 import nbformat
 import pandas as pd
@@ -71,10 +72,17 @@ def test_a_notebook_may_be_saved_again_but_not_edited(pair):
     assert [finding.fails for finding in verify.compare_reports(*pair)] == [True]
 
 
+def copy_the_committed_report(out, *_):
+    """In place of a second run, which would only repeat the first."""
+    shutil.copytree(ROOT / "reports/mci_adrc", out / "mci_adrc")
+
+
 @pytest.mark.slow
 def test_a_committed_report_verifies_until_a_number_is_changed(tmp_path, capsys):
     folder = shutil.copytree(ROOT / "reports/mci_adrc", tmp_path / "mci_adrc")
-    assert verify.verify(tmp_path, ["mci_adrc"], {"n_jobs": 1})
+    local = {"n_jobs": 1}
+    assert verify.verify(tmp_path, ["mci_adrc"], local)
     move(folder, "summary.csv", 0.001)
-    assert not verify.verify(tmp_path, ["mci_adrc"], {"n_jobs": 1})
+    with patch.object(verify, "reproduce", copy_the_committed_report):
+        assert not verify.verify(tmp_path, ["mci_adrc"], local)
     assert "summary.csv, line 2 (lda), accuracy: stored" in capsys.readouterr().out

@@ -21,6 +21,13 @@ from helpers import command, followed_table, graded_table
 pytestmark = pytest.mark.slow
 MARKUP = "<img src=x onerror=alert(1)>$x$"
 LONG = 240_000  # milliseconds, for a report
+# The command itself, but a closed page's files go after a third of the usual time.
+WITH_A_SHORT_WAIT = """
+import runpy
+from clincompare.cli import app
+app.IDLE_SECONDS //= 3
+runpy.run_module("clincompare", run_name="__main__")
+"""
 
 
 class Server(NamedTuple):
@@ -35,7 +42,7 @@ def server(tmp_path_factory):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    line = [sys.executable, "-m", "clincompare", "app", "--no-browser", "--port", str(port)]
+    line = [sys.executable, "-c", WITH_A_SHORT_WAIT, "app", "--no-browser", "--port", str(port)]
     log = tmp_path_factory.mktemp("log") / "app.log"
     with log.open("w") as file:
         process = subprocess.Popen(line, stderr=file, env=os.environ | {"TMPDIR": str(temporary)})
@@ -143,16 +150,17 @@ def test_from_a_workbook_with_a_mistake_to_word_risks_and_the_same_tables(form, 
     upload(form, ".new-patients", tmp_path / "my patients.xlsx")
     assert len(pd.read_excel(downloaded(form, "The risks", tmp_path), engine="calamine")) == 100
 
+    everything = downloaded(form, "Everything", tmp_path)
     _, *arguments = shlex.split(form.inner_text(".command p:last-child"))
+    assert list(server.temporary.rglob("my patients.xlsx"))
+    form.close(run_before_unload=True)
+
     assert command(*arguments, cwd=tmp_path).returncode == 0
     tables = sorted((tmp_path / "report/tables").glob("*.csv"))
-    with zipfile.ZipFile(downloaded(form, "Everything", tmp_path)) as archive:
+    with zipfile.ZipFile(everything) as archive:
         assert len(tables) > 10
         for file in tables:
             assert archive.read(f"tables/{file.name}") == file.read_bytes()
-
-    assert list(server.temporary.rglob("my patients.xlsx"))
-    form.close(run_before_unload=True)
     wait_for(lambda: not list(server.temporary.rglob("*.xlsx")))
 
 
