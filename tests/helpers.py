@@ -184,7 +184,9 @@ def wide_table(n=60, n_columns=700, seed=0, shift=2.0):
 
 
 def eventually(condition):
+    """Wait for the condition to give something true, and return that."""
     deadline = time.monotonic() + 120
-    while not condition():
+    while not (found := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.1)
+    return found

@@ -1,6 +1,5 @@
 import json
 import shutil
-from unittest.mock import patch
 
 import nbformat
 import pandas as pd
@@ -78,11 +77,10 @@ def copy_the_committed_report(out, *_):
 
 
 @pytest.mark.slow
-def test_a_committed_report_verifies_until_a_number_is_changed(tmp_path, capsys):
+def test_a_committed_report_verifies_until_a_number_is_changed(tmp_path, capsys, monkeypatch):
     folder = shutil.copytree(ROOT / "reports/mci_adrc", tmp_path / "mci_adrc")
-    local = {"n_jobs": 1}
-    assert verify.verify(tmp_path, ["mci_adrc"], local)
+    assert verify.verify(tmp_path, ["mci_adrc"], {"n_jobs": 1})
     move(folder, "summary.csv", 0.001)
-    with patch.object(verify, "reproduce", copy_the_committed_report):
-        assert not verify.verify(tmp_path, ["mci_adrc"], local)
+    monkeypatch.setattr(verify, "reproduce", copy_the_committed_report)
+    assert not verify.verify(tmp_path, ["mci_adrc"], {"n_jobs": 1})
     assert "summary.csv, line 2 (lda), accuracy: stored" in capsys.readouterr().out

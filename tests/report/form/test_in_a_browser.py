@@ -6,7 +6,6 @@ import shlex
 import socket
 import subprocess
 import sys
-import time
 import zipfile
 from typing import NamedTuple
 from urllib.error import HTTPError
@@ -16,7 +15,7 @@ import docx
 import pandas as pd
 import psutil
 import pytest
-from helpers import command, followed_table, graded_table
+from helpers import command, eventually, followed_table, graded_table
 
 pytestmark = pytest.mark.slow
 MARKUP = "<img src=x onerror=alert(1)>$x$"
@@ -46,18 +45,10 @@ def server(tmp_path_factory):
     log = tmp_path_factory.mktemp("log") / "app.log"
     with log.open("w") as file:
         process = subprocess.Popen(line, stderr=file, env=os.environ | {"TMPDIR": str(temporary)})
-    address = wait_for(lambda: re.search(r"http://\S+token=\w+", log.read_text()))[0]
+    address = eventually(lambda: re.search(r"http://\S+token=\w+", log.read_text()))[0]
     yield Server(address, temporary, process)
     process.terminate()
     process.wait()
-
-
-def wait_for(condition, seconds=120):
-    deadline = time.monotonic() + seconds
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
-    return found
 
 
 @pytest.fixture
@@ -161,7 +152,7 @@ def test_from_a_workbook_with_a_mistake_to_word_risks_and_the_same_tables(form, 
         assert len(tables) > 10
         for file in tables:
             assert archive.read(f"tables/{file.name}") == file.read_bytes()
-    wait_for(lambda: not list(server.temporary.rglob("*.xlsx")))
+    eventually(lambda: not list(server.temporary.rglob("*.xlsx")))
 
 
 def test_follow_up_with_a_run_that_is_stopped(form, tmp_path):
